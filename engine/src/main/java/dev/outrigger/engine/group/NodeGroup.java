@@ -1,0 +1,148 @@
+package dev.outrigger.engine.group;
+
+import dev.outrigger.engine.model.Labels;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A set of like machines with one target size, as its provider reports it.
+ *
+ * @param name unique, stable, and what reports show
+ * @param min the configured minimum, or the cloud's if that is higher
+ * @param max the configured maximum, or the cloud's if that is lower
+ * @param cloudMin the size below which the cloud itself refuses to go; a schedule cannot override it
+ * @param cloudMax likewise above; {@link Integer#MAX_VALUE} where the cloud has none
+ * @param zones where its machines may be launched, as values of the zone label; empty if unknown
+ * @param template the provider's prediction, used when no node of the group has been seen
+ * @param templateVersion changes whenever new machines may differ from earlier ones
+ * @param options per-group overrides by Cluster Autoscaler's lower-case names, such as {@code scaledownunneededtime}
+ * @param hourlyPrice of one machine; absent if unknown
+ * @param version the etag or resource version of this read, for the provider's own conditional writes
+ */
+public record NodeGroup(
+        String name,
+        int min,
+        int max,
+        int cloudMin,
+        int cloudMax,
+        int target,
+        List<Instance> instances,
+        List<String> zones,
+        @Nullable NodeTemplate template,
+        String templateVersion,
+        Labels options,
+        List<Hold> holds,
+        @Nullable LaunchFailure launchFailure,
+        @Nullable Double hourlyPrice,
+        String version) {
+
+    public static Builder builder(String name, int min, int max, int target) {
+        return new Builder(name, min, max, target);
+    }
+
+    public Optional<Instance> instance(String id) {
+        return instances.stream().filter(instance -> instance.id().equals(id)).findFirst();
+    }
+
+    /** How many machines count towards the target. */
+    public int filled() {
+        return (int) instances.stream().filter(Instance::countsTowardsTarget).count();
+    }
+
+    /** Starts from a group with no machines, no limits of the cloud's own and nothing known about it. */
+    public static final class Builder {
+        private final String name;
+        private final int min;
+        private final int max;
+        private final int target;
+        private int cloudMin;
+        private int cloudMax = Integer.MAX_VALUE;
+        private List<Instance> instances = List.of();
+        private List<String> zones = List.of();
+        private @Nullable NodeTemplate template;
+        private String templateVersion = "";
+        private Labels options = Labels.NONE;
+        private List<Hold> holds = List.of();
+        private @Nullable LaunchFailure launchFailure;
+        private @Nullable Double hourlyPrice;
+        private String version = "";
+
+        private Builder(String name, int min, int max, int target) {
+            this.name = name;
+            this.min = min;
+            this.max = max;
+            this.target = target;
+        }
+
+        public Builder cloudBounds(int least, int most) {
+            cloudMin = least;
+            cloudMax = most;
+            return this;
+        }
+
+        public Builder instances(List<Instance> value) {
+            instances = List.copyOf(value);
+            return this;
+        }
+
+        public Builder zones(List<String> value) {
+            zones = List.copyOf(value);
+            return this;
+        }
+
+        public Builder template(@Nullable NodeTemplate value) {
+            template = value;
+            return this;
+        }
+
+        public Builder templateVersion(String value) {
+            templateVersion = value;
+            return this;
+        }
+
+        public Builder options(Labels value) {
+            options = value;
+            return this;
+        }
+
+        public Builder holds(List<Hold> value) {
+            holds = List.copyOf(value);
+            return this;
+        }
+
+        public Builder launchFailure(@Nullable LaunchFailure value) {
+            launchFailure = value;
+            return this;
+        }
+
+        public Builder hourlyPrice(@Nullable Double value) {
+            hourlyPrice = value;
+            return this;
+        }
+
+        public Builder version(String value) {
+            version = value;
+            return this;
+        }
+
+        public NodeGroup build() {
+            return new NodeGroup(
+                    name,
+                    Math.max(min, cloudMin),
+                    Math.min(max, cloudMax),
+                    cloudMin,
+                    cloudMax,
+                    target,
+                    instances,
+                    zones,
+                    template,
+                    templateVersion,
+                    options,
+                    holds,
+                    launchFailure,
+                    hourlyPrice,
+                    version);
+        }
+    }
+}

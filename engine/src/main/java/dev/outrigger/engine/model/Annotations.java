@@ -1,0 +1,26 @@
+package dev.outrigger.engine.model;
+
+/** The annotations that decisions read. Cluster Autoscaler's mean the same here. */
+public final class Annotations {
+    private static final String AUTOSCALER = "cluster-autoscaler.kubernetes.io/";
+    private static final String OUTRIGGER = "outrigger.dev/";
+
+    public static final String SAFE_TO_EVICT = AUTOSCALER + "safe-to-evict";
+    public static final String SAFE_TO_EVICT_LOCAL_VOLUMES = AUTOSCALER + "safe-to-evict-local-volumes";
+    public static final String ENABLE_DAEMONSET_EVICTION = AUTOSCALER + "enable-ds-eviction";
+    public static final String DAEMONSET_POD = AUTOSCALER + "daemonset-pod";
+    public static final String POD_SCALE_UP_DELAY = AUTOSCALER + "pod-scale-up-delay";
+    public static final String SCALE_DOWN_DISABLED = AUTOSCALER + "scale-down-disabled";
+    public static final String DELAY_DELETION_PREFIX = "delay-deletion." + AUTOSCALER;
+    /** On a node: our mark, with all that we changed. */
+    public static final String MARK = OUTRIGGER + "mark";
+    /** On the kube-system namespace: "true" pauses Outrigger. */
+    public static final String PAUSED = OUTRIGGER + "paused";
+
+    private Annotations() {}
+
+    /** Readers drop all other annotations, which may be large and may hold secrets. */
+    public static boolean matters(String key) {
+        return key.startsWith(AUTOSCALER) || key.startsWith(OUTRIGGER) || key.startsWith(DELAY_DELETION_PREFIX);
+    }
+}

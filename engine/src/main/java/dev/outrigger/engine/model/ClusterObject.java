@@ -1,0 +1,20 @@
+package dev.outrigger.engine.model;
+
+/** What is kept of one API object. */
+public sealed interface ClusterObject
+        permits Node,
+                Pod,
+                Controller,
+                DaemonSet,
+                Budget,
+                Namespace,
+                LimitRange,
+                RuntimeClass,
+                VolumeClaim,
+                Volume,
+                StorageClass,
+                CsiNode,
+                CsiDriver,
+                StorageCapacity,
+                ExpanderPriorities,
+                Rival {}

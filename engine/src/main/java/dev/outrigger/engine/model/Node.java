@@ -1,0 +1,34 @@
+package dev.outrigger.engine.model;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A node.
+ *
+ * @param providerId empty until the cloud controller sets it
+ * @param annotations only those that {@link Annotations#matters}
+ * @param ready the Ready condition is true, and NetworkUnavailable is not
+ * @param readinessSince the Ready condition's last transition; its creation if it has none
+ * @param deleted it has a deletion timestamp
+ */
+public record Node(
+        String name,
+        String uid,
+        Instant created,
+        String providerId,
+        Labels labels,
+        Labels annotations,
+        List<Taint> taints,
+        boolean cordoned,
+        Resources capacity,
+        Resources allocatable,
+        boolean ready,
+        Instant readinessSince,
+        boolean deleted)
+        implements ClusterObject {
+
+    public boolean hasTaint(String key) {
+        return taints.stream().anyMatch(taint -> taint.key().equals(key));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.outrigger.engine.model;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pod.
+ *
+ * @param claims names of its PersistentVolumeClaims; an ephemeral volume's claim is named {@code <pod>-<volume>}
+ * @param deletionTime when its grace period ends, if it is being deleted
+ */
+public record Pod(
+        String namespace,
+        String name,
+        String uid,
+        Instant created,
+        Labels labels,
+        PodShape shape,
+        List<String> claims,
+        @Nullable Owner controller,
+        @Nullable String nodeName,
+        @Nullable String nominatedNode,
+        Status status,
+        @Nullable Instant deletionTime)
+        implements ClusterObject {
+
+    public enum Status {
+        /** Phase Pending: not judged by the scheduler yet, or bound and starting. */
+        PENDING,
+        /** Unbound, with the condition {@code PodScheduled=False} for the reason {@code Unschedulable}. */
+        UNSCHEDULABLE,
+        /** Past phase Pending, without the condition {@code Ready=True}. */
+        UNREADY,
+        READY,
+        /** Phase Succeeded or Failed. */
+        FINISHED
+    }
+
+    public String key() {
+        return namespace + "/" + name;
+    }
+
+    public boolean isDaemon() {
+        return (controller != null && controller.kind().equals("DaemonSet"))
+                || shape.annotations().has(Annotations.DAEMONSET_POD, "true");
+    }
+
+    /** DaemonSet and static pods belong to their node and need no place elsewhere. */
+    public boolean endsWithNode() {
+        return shape.mirror() || isDaemon();
+    }
+
+    public boolean isFinished() {
+        return status == Status.FINISHED;
+    }
+
+    public boolean isTerminating() {
+        return deletionTime != null;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.outrigger.engine.model;
+
+import java.util.List;
+
+/**
+ * What a pod spec says about resources, and the scheduler's way of summing it. Pods keep only {@link #total()};
+ * DaemonSets keep the whole, because admission has yet to complete their templates.
+ *
+ * @param podRequests pod-level requests
+ * @param podLimits pod-level limits
+ * @param resizeInfeasible the kubelet has refused the in-place resize that the spec asks for
+ */
+public record PodResources(
+        List<Container> containers,
+        List<Container> initContainers,
+        Resources overhead,
+        Resources podRequests,
+        Resources podLimits,
+        boolean resizeInfeasible) {
+
+    /**
+     * One container's share.
+     *
+     * @param sidecar an init container with {@code restartPolicy: Always}
+     * @param held the larger of its status's {@code resources.requests} and {@code allocatedResources}; none if absent
+     */
+    public record Container(Resources requests, Resources limits, boolean sidecar, Resources held) {}
+
+    public static PodResources of(Resources requests) {
+        Container only = new Container(requests, Resources.NONE, false, Resources.NONE);
+        return new PodResources(List.of(only), List.of(), Resources.NONE, Resources.NONE, Resources.NONE, false);
+    }
+
+    public Resources total() {
+        return total(Resources.NONE);
+    }
+
+    /** The sum once admission has given {@code defaultRequests} to containers with neither a request nor a limit. */
+    public Resources total(Resources defaultRequests) {
+        Resources sidecars = Resources.NONE;
+        Resources startUpPeak = Resources.NONE;
+        for (Container container : initContainers) {
+            Resources together = sidecars.plus(requested(container, defaultRequests));
+            startUpPeak = startUpPeak.max(together);
+            if (container.sidecar()) {
+                sidecars = together;
+            }
+        }
+        Resources running = sidecars;
+        for (Container container : containers) {
+            running = running.plus(requested(container, defaultRequests));
+        }
+        return podRequests.orElse(running.max(startUpPeak)).orElse(podLimits).plus(overhead);
+    }
+
+    private Resources requested(Container container, Resources defaultRequests) {
+        if (resizeInfeasible && !container.held().isEmpty()) {
+            return container.held();
+        }
+        return container
+                .requests()
+                .orElse(container.limits())
+                .orElse(defaultRequests)
+                .max(container.held());
+    }
+}

@@ -1,0 +1,196 @@
+package dev.outrigger.engine.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that decisions need of a pod's spec and that replicas share. Readers intern shapes: the engine's cost follows
+ * the number of distinct instances.
+ *
+ * @param requests the sum that {@link PodResources} gives, without the pod's own slot
+ * @param nodeAffinity absent for a bound DaemonSet pod, whose affinity only names its node
+ * @param mayPreempt false under {@code preemptionPolicy: Never}
+ * @param gated it has scheduling gates
+ * @param unmodelled what it depends on that the engine cannot judge, as phrases such as "a resource claim"
+ * @param localVolumes names of its hostPath and disk-backed emptyDir volumes
+ * @param mirror it mirrors a static pod
+ * @param annotations only those that {@link Annotations#matters}
+ */
+public record PodShape(
+        Resources requests,
+        Labels nodeSelector,
+        @Nullable NodeSelector nodeAffinity,
+        List<Toleration> tolerations,
+        List<HostPort> hostPorts,
+        List<AffinityTerm> affinity,
+        List<AffinityTerm> antiAffinity,
+        List<SpreadConstraint> spread,
+        int priority,
+        boolean mayPreempt,
+        boolean gated,
+        String schedulerName,
+        List<String> unmodelled,
+        List<String> localVolumes,
+        long graceSeconds,
+        boolean mirror,
+        Labels annotations) {
+    public static final String DEFAULT_SCHEDULER = "default-scheduler";
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    public Builder toBuilder() {
+        return builder()
+                .requests(requests)
+                .nodeSelector(nodeSelector)
+                .nodeAffinity(nodeAffinity)
+                .tolerations(tolerations)
+                .hostPorts(hostPorts)
+                .affinity(affinity)
+                .antiAffinity(antiAffinity)
+                .spread(spread)
+                .priority(priority)
+                .mayPreempt(mayPreempt)
+                .gated(gated)
+                .schedulerName(schedulerName)
+                .unmodelled(unmodelled)
+                .localVolumes(localVolumes)
+                .graceSeconds(graceSeconds)
+                .mirror(mirror)
+                .annotations(annotations);
+    }
+
+    public boolean tolerates(Taint taint) {
+        return tolerations.stream().anyMatch(toleration -> toleration.tolerates(taint));
+    }
+
+    /** Starts from Kubernetes' defaults. */
+    public static final class Builder {
+        private Resources requests = Resources.NONE;
+        private Labels nodeSelector = Labels.NONE;
+        private @Nullable NodeSelector nodeAffinity;
+        private List<Toleration> tolerations = List.of();
+        private List<HostPort> hostPorts = List.of();
+        private List<AffinityTerm> affinity = List.of();
+        private List<AffinityTerm> antiAffinity = List.of();
+        private List<SpreadConstraint> spread = List.of();
+        private int priority;
+        private boolean mayPreempt = true;
+        private boolean gated;
+        private String schedulerName = DEFAULT_SCHEDULER;
+        private List<String> unmodelled = List.of();
+        private List<String> localVolumes = List.of();
+        private long graceSeconds = 30;
+        private boolean mirror;
+        private Labels annotations = Labels.NONE;
+
+        private Builder() {}
+
+        public Builder requests(Resources value) {
+            requests = value;
+            return this;
+        }
+
+        public Builder nodeSelector(Labels value) {
+            nodeSelector = value;
+            return this;
+        }
+
+        public Builder nodeAffinity(@Nullable NodeSelector value) {
+            nodeAffinity = value;
+            return this;
+        }
+
+        public Builder tolerations(List<Toleration> value) {
+            tolerations = value;
+            return this;
+        }
+
+        public Builder hostPorts(List<HostPort> value) {
+            hostPorts = value;
+            return this;
+        }
+
+        public Builder affinity(List<AffinityTerm> value) {
+            affinity = value;
+            return this;
+        }
+
+        public Builder antiAffinity(List<AffinityTerm> value) {
+            antiAffinity = value;
+            return this;
+        }
+
+        public Builder spread(List<SpreadConstraint> value) {
+            spread = value;
+            return this;
+        }
+
+        public Builder priority(int value) {
+            priority = value;
+            return this;
+        }
+
+        public Builder mayPreempt(boolean value) {
+            mayPreempt = value;
+            return this;
+        }
+
+        public Builder gated(boolean value) {
+            gated = value;
+            return this;
+        }
+
+        public Builder schedulerName(String value) {
+            schedulerName = value;
+            return this;
+        }
+
+        public Builder unmodelled(List<String> value) {
+            unmodelled = value;
+            return this;
+        }
+
+        public Builder localVolumes(List<String> value) {
+            localVolumes = value;
+            return this;
+        }
+
+        public Builder graceSeconds(long value) {
+            graceSeconds = value;
+            return this;
+        }
+
+        public Builder mirror(boolean value) {
+            mirror = value;
+            return this;
+        }
+
+        public Builder annotations(Labels value) {
+            annotations = value;
+            return this;
+        }
+
+        public PodShape build() {
+            return new PodShape(
+                    requests,
+                    nodeSelector,
+                    nodeAffinity,
+                    tolerations,
+                    hostPorts,
+                    affinity,
+                    antiAffinity,
+                    spread,
+                    priority,
+                    mayPreempt,
+                    gated,
+                    schedulerName,
+                    unmodelled,
+                    localVolumes,
+                    graceSeconds,
+                    mirror,
+                    annotations);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.outrigger.engine.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A PersistentVolume.
+ *
+ * @param driver its CSI driver, or the one that its in-tree type is migrated to; empty for other types
+ * @param claim {@code namespace/name} of its {@code claimRef}
+ * @param available its phase is Available
+ */
+public record Volume(
+        String name,
+        Labels labels,
+        String storageClass,
+        String driver,
+        @Nullable NodeSelector nodeAffinity,
+        long bytes,
+        List<String> accessModes,
+        @Nullable String claim,
+        boolean available)
+        implements ClusterObject {}

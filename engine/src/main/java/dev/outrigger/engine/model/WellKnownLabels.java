@@ -1,0 +1,49 @@
+package dev.outrigger.engine.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Node labels that Kubernetes and the clouds set. */
+public final class WellKnownLabels {
+    public static final String HOSTNAME = "kubernetes.io/hostname";
+    public static final String OS = "kubernetes.io/os";
+    public static final String ARCH = "kubernetes.io/arch";
+    public static final String INSTANCE_TYPE = "node.kubernetes.io/instance-type";
+    public static final String REGION = "topology.kubernetes.io/region";
+    public static final String ZONE = "topology.kubernetes.io/zone";
+    public static final String LEGACY_ZONE = "failure-domain.beta.kubernetes.io/zone";
+    public static final String EXCLUDE_FROM_LOAD_BALANCERS = "node.kubernetes.io/exclude-from-external-load-balancers";
+
+    /** Labels under which the cloud controller and the common CSI drivers repeat a node's zone. */
+    public static final List<String> ZONE_ALIASES = List.of(
+            LEGACY_ZONE,
+            "topology.ebs.csi.aws.com/zone",
+            "topology.gke.io/zone",
+            "topology.disk.csi.azure.com/zone",
+            "topology.cinder.csi.openstack.org/zone",
+            "topology.diskplugin.csi.alibabacloud.com/zone");
+
+    /** Labels that name a node's pool, most specific first. */
+    public static final List<String> NODE_POOL = List.of(
+            "eks.amazonaws.com/nodegroup",
+            "alpha.eksctl.io/nodegroup-name",
+            "cloud.google.com/gke-nodepool",
+            "oke.oraclecloud.com/pool.name",
+            "kubernetes.azure.com/agentpool",
+            "agentpool",
+            "lke.linode.com/pool-id",
+            "doks.digitalocean.com/node-pool",
+            "kops.k8s.io/instancegroup",
+            "machine.openshift.io/cluster-api-machineset",
+            "hypershift.openshift.io/nodePool",
+            "node-pool",
+            "nodepool",
+            "pool");
+
+    private WellKnownLabels() {}
+
+    public static @Nullable String zoneOf(Labels labels) {
+        String zone = labels.get(ZONE);
+        return zone != null ? zone : labels.get(LEGACY_ZONE);
+    }
+}

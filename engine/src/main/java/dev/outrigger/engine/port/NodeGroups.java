@@ -1,0 +1,34 @@
+package dev.outrigger.engine.port;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import java.util.List;
+
+/**
+ * A cloud's node groups. Reads throw {@link dev.outrigger.engine.ServiceException}, or
+ * {@link dev.outrigger.engine.BadInputException} for a missing right. Changes return an {@link Outcome}, and are sent
+ * at most once: the SDK's retries must be off for them.
+ */
+public interface NodeGroups {
+    /** All managed groups. Only providers whose groups are defined by labels need {@code nodes}. */
+    GroupListing list(List<Node> nodes, Deadline deadline);
+
+    /** One group, read afresh just before a change. Its bounds, target, instances, holds and version must be current. */
+    NodeGroup read(String group, Deadline deadline);
+
+    /** Sets the target of a group as {@link #read} just gave it, on condition of that version where the cloud allows. */
+    Outcome resize(NodeGroup group, int target, Deadline deadline);
+
+    /**
+     * Ends this one machine and lowers the target by one. If that takes several steps, a repeat finishes them and never
+     * takes a second machine, and the instance reads as {@code ENDING} once the target has been lowered.
+     */
+    Outcome terminate(NodeGroup group, Instance instance, Deadline deadline);
+
+    /** Whether the Node object of an ended machine may stay behind unless Outrigger deletes it. */
+    default boolean leavesNodeObjects() {
+        return false;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.outrigger.engine.scan;
+
+import dev.outrigger.engine.port.ClusterApi;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.State;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The cheap question that a timed invocation asks first. It needs no settings and no cloud, and writes nothing. */
+public final class Tick {
+    /** How far ahead a scan sets {@code wakeAt} at most. */
+    static final Duration FULL_SCAN_PERIOD = Duration.ofMinutes(1);
+
+    private Tick() {}
+
+    public static boolean callsForScan(State state, ClusterApi cluster, Instant now, Deadline deadline) {
+        if (state.lease() != null && state.lease().isHeldAt(now)) {
+            return false;
+        }
+        Instant wakeAt = state.cadence().wakeAt();
+        // A wake time further ahead than any scan would set was written by a wrong clock.
+        boolean due =
+                wakeAt == null || !now.isBefore(wakeAt) || wakeAt.isAfter(now.plus(FULL_SCAN_PERIOD.multipliedBy(2)));
+        return due
+                || state.lease() != null
+                || state.hasOpenOperations()
+                || !Digest.ofAll(cluster.unschedulablePods(deadline))
+                        .equals(state.cadence().pendingDigest());
+    }
+}

@@ -1,0 +1,10 @@
+package dev.outrigger.engine.settings;
+
+/** The ways to choose among groups that could all grow. */
+public enum ExpanderName {
+    RANDOM,
+    LEAST_WASTE,
+    MOST_PODS,
+    LEAST_NODES,
+    PRIORITY
+}

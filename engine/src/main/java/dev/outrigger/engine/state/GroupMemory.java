@@ -1,0 +1,93 @@
+package dev.outrigger.engine.state;
+
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Resources;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is remembered of one group.
+ *
+ * @param backoff after failed launches
+ * @param damping after growth that came right behind a removal
+ * @param unregistered when each machine without a node was first seen, by instance ID
+ * @param raisedTo the target that our last growth set, while nothing of ours has lowered it
+ * @param resets how often someone has lowered that target again
+ */
+public record GroupMemory(
+        @Nullable Instant lastGrowth,
+        @Nullable Instant lastRemoval,
+        @Nullable Instant lastFailedRemoval,
+        @Nullable Backoff backoff,
+        @Nullable Backoff damping,
+        @Nullable Unfilled unfilled,
+        Map<String, Instant> unregistered,
+        @Nullable Learned learned,
+        @Nullable Purchase purchase,
+        @Nullable Purchase futile,
+        int raisedTo,
+        int resets) {
+    public static final GroupMemory EMPTY =
+            new GroupMemory(null, null, null, null, null, null, Map.of(), null, null, null, 0, 0);
+
+    /** The group has had fewer machines than its target since this time; the figures are those of the last scan. */
+    public record Unfilled(Instant since, int target, int filled, boolean failed) {}
+
+    /** The prediction from the group's own nodes, kept for when it is empty. {@code staticPods} counts their slots too. */
+    public record Learned(String templateVersion, NodeTemplate template, Resources staticPods) {}
+
+    /** A sample of the pods that nodes were bought for, as digests of their UIDs. */
+    public record Purchase(Instant at, String templateVersion, List<String> pods) {}
+
+    public GroupMemory edit(Consumer<Draft> edit) {
+        Draft draft = new Draft(this);
+        edit.accept(draft);
+        return new GroupMemory(
+                draft.lastGrowth,
+                draft.lastRemoval,
+                draft.lastFailedRemoval,
+                draft.backoff,
+                draft.damping,
+                draft.unfilled,
+                draft.unregistered,
+                draft.learned,
+                draft.purchase,
+                draft.futile,
+                draft.raisedTo,
+                draft.resets);
+    }
+
+    /** A changeable copy, which lives only inside {@link #edit}. */
+    public static final class Draft {
+        public @Nullable Instant lastGrowth;
+        public @Nullable Instant lastRemoval;
+        public @Nullable Instant lastFailedRemoval;
+        public @Nullable Backoff backoff;
+        public @Nullable Backoff damping;
+        public @Nullable Unfilled unfilled;
+        public Map<String, Instant> unregistered;
+        public @Nullable Learned learned;
+        public @Nullable Purchase purchase;
+        public @Nullable Purchase futile;
+        public int raisedTo;
+        public int resets;
+
+        private Draft(GroupMemory memory) {
+            lastGrowth = memory.lastGrowth;
+            lastRemoval = memory.lastRemoval;
+            lastFailedRemoval = memory.lastFailedRemoval;
+            backoff = memory.backoff;
+            damping = memory.damping;
+            unfilled = memory.unfilled;
+            unregistered = memory.unregistered;
+            learned = memory.learned;
+            purchase = memory.purchase;
+            futile = memory.futile;
+            raisedTo = memory.raisedTo;
+            resets = memory.resets;
+        }
+    }
+}

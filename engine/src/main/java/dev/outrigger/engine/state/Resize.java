@@ -1,0 +1,16 @@
+package dev.outrigger.engine.state;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A change of a group's target. It is made only while the target is still {@code from}.
+ *
+ * @param why for people
+ * @param pods a sample of the pods that it is for, as digests of their UIDs
+ */
+public record Resize(String group, int from, int to, Instant at, String why, List<String> pods) {
+    public boolean isGrowth() {
+        return to > from;
+    }
+}

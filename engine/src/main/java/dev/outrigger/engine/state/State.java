@@ -1,0 +1,74 @@
+package dev.outrigger.engine.state;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that Outrigger remembers about a cluster. The records of this package are the stored format: a change to them is
+ * a change of format.
+ *
+ * @param resizes written down before the call, and kept until the cloud shows them or they have settled
+ * @param history the latest actions, oldest first
+ */
+public record State(
+        @Nullable Lease lease,
+        Cadence cadence,
+        Timers timers,
+        Map<String, GroupMemory> groups,
+        List<Resize> resizes,
+        List<Removal> removals,
+        List<Action> history) {
+    public static final State EMPTY =
+            new State(null, Cadence.NEVER_SCANNED, Timers.NONE, Map.of(), List.of(), List.of(), List.of());
+
+    private static final int HISTORY_LENGTH = 40;
+
+    public GroupMemory group(String name) {
+        return groups.getOrDefault(name, GroupMemory.EMPTY);
+    }
+
+    public boolean hasOpenOperations() {
+        return !resizes.isEmpty() || !removals.isEmpty();
+    }
+
+    public State withLease(@Nullable Lease value) {
+        return new State(value, cadence, timers, groups, resizes, removals, history);
+    }
+
+    public State withCadence(Cadence value) {
+        return new State(lease, value, timers, groups, resizes, removals, history);
+    }
+
+    public State withTimers(Timers value) {
+        return new State(lease, cadence, value, groups, resizes, removals, history);
+    }
+
+    public State withGroups(Map<String, GroupMemory> value) {
+        return new State(lease, cadence, timers, value, resizes, removals, history);
+    }
+
+    public State withResizes(List<Resize> value) {
+        return new State(lease, cadence, timers, groups, List.copyOf(value), removals, history);
+    }
+
+    public State withRemovals(List<Removal> value) {
+        return new State(lease, cadence, timers, groups, resizes, List.copyOf(value), history);
+    }
+
+    public State editGroup(String name, Consumer<GroupMemory.Draft> edit) {
+        Map<String, GroupMemory> edited = new TreeMap<>(groups);
+        edited.put(name, group(name).edit(edit));
+        return withGroups(edited);
+    }
+
+    public State remembering(Action action) {
+        List<Action> latest = Stream.concat(
+                        history.stream().skip(Math.max(0, history.size() + 1 - HISTORY_LENGTH)), Stream.of(action))
+                .toList();
+        return new State(lease, cadence, timers, groups, resizes, removals, latest);
+    }
+}
