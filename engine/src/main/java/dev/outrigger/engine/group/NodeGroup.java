@@ -129,8 +129,8 @@ public record NodeGroup(
         public NodeGroup build() {
             return new NodeGroup(
                     name,
-                    Math.max(min, cloudMin),
-                    Math.min(max, cloudMax),
+                    /* min= */ Math.max(min, cloudMin),
+                    /* max= */ Math.min(max, cloudMax),
                     cloudMin,
                     cloudMax,
                     target,
