@@ -1,4 +1,4 @@
 package dev.outrigger.engine.model;
 
-/** A LimitRange's default container requests: {@code defaultRequest}, else {@code default}, else {@code max}, else {@code min}. */
+/** The requests that a LimitRange gives a container: the first stated of its defaultRequest, default, max and min. */
 public record LimitRange(String namespace, String name, Resources defaultRequests) implements ClusterObject {}
