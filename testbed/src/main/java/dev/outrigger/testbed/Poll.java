@@ -1,0 +1,49 @@
+package dev.outrigger.testbed;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Waits for a condition. The limits are generous: they only keep a broken test from hanging. */
+public final class Poll {
+    private static final Duration LIMIT = Duration.ofMinutes(3);
+    private static final long LONGEST_PAUSE_MILLIS = 250;
+
+    private Poll() {}
+
+    /** Fails with "Gave up waiting until" and {@code what} if the condition never holds. */
+    public static void until(String what, BooleanSupplier condition) {
+        if (!within(LIMIT, condition)) {
+            throw new AssertionError("Gave up waiting until " + what);
+        }
+    }
+
+    /** The first value that passes. A failure shows the last one. */
+    public static <T> T until(String what, Supplier<T> read, Predicate<T> passes) {
+        AtomicReference<T> last = new AtomicReference<>();
+        if (!within(LIMIT, () -> passes.test(last.updateAndGet(unused -> read.get())))) {
+            throw new AssertionError("Gave up waiting until " + what + "; last saw " + last.get());
+        }
+        return Objects.requireNonNull(last.get());
+    }
+
+    /** Whether the condition came true in time. */
+    public static boolean within(Duration limit, BooleanSupplier condition) {
+        long start = System.nanoTime();
+        for (long pause = 20; !condition.getAsBoolean(); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+            if (System.nanoTime() - start > limit.toNanos()) {
+                return false;
+            }
+            try {
+                Thread.sleep(pause);
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+                throw new IllegalStateException(interrupted);
+            }
+        }
+        return true;
+    }
+}

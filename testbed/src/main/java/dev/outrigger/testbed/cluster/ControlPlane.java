@@ -1,0 +1,260 @@
+package dev.outrigger.testbed.cluster;
+
+import dev.outrigger.testbed.ChildProcess;
+import dev.outrigger.testbed.Loopback;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * A real etcd and kube-apiserver on loopback, and the scheduler and controllers that a test asks for. Nothing runs pods:
+ * see {@link Kubelet}.
+ */
+public final class ControlPlane implements AutoCloseable {
+    private static final String ADMIN_TOKEN = "admin-" + UUID.randomUUID();
+    private static final String OUTRIGGER_TOKEN = "outrigger-" + UUID.randomUUID();
+    private static final Map<Parts, ControlPlane> SHARED = new HashMap<>();
+
+    /** What is to run. */
+    public record Parts(
+            KubernetesVersion version, boolean scheduler, List<String> controllers, List<String> apiServerFlags) {
+        public Parts withScheduler() {
+            return new Parts(version, true, controllers, apiServerFlags);
+        }
+
+        /** By kube-controller-manager's short names, such as {@code replicaset}. */
+        public Parts withControllers(String... names) {
+            return new Parts(version, scheduler, List.of(names), apiServerFlags);
+        }
+
+        /** The scheduler, and the controllers that replace evicted pods and keep budgets' status. */
+        public Parts withWorkloads() {
+            return withScheduler()
+                    .withControllers("deployment", "replicaset", "daemonset", "statefulset", "disruption");
+        }
+
+        public Parts withApiServerFlags(String... flags) {
+            return new Parts(version, scheduler, controllers, List.of(flags));
+        }
+
+        /** A control plane of the caller's own, to close. */
+        public ControlPlane start() {
+            try {
+                return new ControlPlane(this);
+            } catch (IOException | GeneralSecurityException failure) {
+                throw new IllegalStateException(failure);
+            }
+        }
+
+        /** The JVM's one control plane with these parts, emptied of what earlier tests made. Do not close it. */
+        public ControlPlane shared() {
+            synchronized (SHARED) {
+                ControlPlane plane = SHARED.computeIfAbsent(this, Parts::start);
+                plane.reset();
+                return plane;
+            }
+        }
+    }
+
+    private final Parts parts;
+    private final Path folder;
+    private final int port = Loopback.freePort();
+    private final int etcdPort = Loopback.freePort();
+    private final List<ChildProcess> others = new ArrayList<>();
+    private final Admin admin;
+    private final Sweeper sweeper;
+    private ChildProcess apiServer;
+
+    private ControlPlane(Parts parts) throws IOException, GeneralSecurityException {
+        this.parts = parts;
+        folder = Files.createTempDirectory(
+                Files.createDirectories(Path.of("target").toAbsolutePath()), "control-plane-");
+        writeCredentials();
+        others.add(startEtcd());
+        apiServer = launchApiServer();
+        admin = new Admin(server(), certificateAuthority(), ADMIN_TOKEN);
+        awaitReady();
+        Files.writeString(adminKubeconfig(), kubeconfig(server(), ADMIN_TOKEN));
+        Files.writeString(outriggerKubeconfig(), kubeconfig(server(), OUTRIGGER_TOKEN));
+        sweeper = new Sweeper(admin);
+        if (parts.scheduler()) {
+            others.add(startClient("kube-scheduler"));
+        }
+        if (!parts.controllers().isEmpty()) {
+            others.add(
+                    startClient("kube-controller-manager", "--controllers=" + String.join(",", parts.controllers())));
+        }
+    }
+
+    /** The API server alone, to which more can be added. */
+    public static Parts of(KubernetesVersion version) {
+        return new Parts(version, false, List.of(), List.of());
+    }
+
+    public Admin admin() {
+        return admin;
+    }
+
+    public URI server() {
+        return URI.create("https://" + Loopback.HOST + ":" + port);
+    }
+
+    /** The PEM that verifies the server. */
+    public String certificateAuthority() {
+        try {
+            return Files.readString(folder.resolve("apiserver.crt"));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    public Path adminKubeconfig() {
+        return folder.resolve("admin.kubeconfig");
+    }
+
+    /** For the user {@code outrigger} in the group {@code outrigger}, who has no rights until a test grants them. */
+    public Path outriggerKubeconfig() {
+        return folder.resolve("outrigger.kubeconfig");
+    }
+
+    public String outriggerToken() {
+        return OUTRIGGER_TOKEN;
+    }
+
+    /** A kubeconfig that names no file, for this server or a relay to it. */
+    public String kubeconfig(URI server, String token) {
+        return """
+                apiVersion: v1
+                kind: Config
+                current-context: testbed
+                clusters:
+                - name: testbed
+                  cluster:
+                    server: %s
+                    certificate-authority-data: %s
+                users:
+                - name: testbed
+                  user:
+                    token: %s
+                contexts:
+                - name: testbed
+                  context: {cluster: testbed, user: testbed}
+                """.formatted(
+                server,
+                Base64.getEncoder().encodeToString(certificateAuthority().getBytes(StandardCharsets.UTF_8)),
+                token);
+    }
+
+    /** Deletes what tests have made, rights and custom resources included. Namespaces stay, empty. */
+    public void reset() {
+        if (!apiServer.isAlive()) {
+            restartApiServer();
+        }
+        sweeper.sweep();
+    }
+
+    /** With SIGKILL, so that requests in flight are cut. */
+    public void stopApiServer() {
+        apiServer.close();
+    }
+
+    /** Kills it if it runs, and starts it again with the same port, certificate and data. */
+    public void restartApiServer() {
+        stopApiServer();
+        apiServer = launchApiServer();
+        awaitReady();
+    }
+
+    @Override
+    public void close() {
+        apiServer.close();
+        others.forEach(ChildProcess::close);
+    }
+
+    private void writeCredentials() throws IOException, GeneralSecurityException {
+        Files.write(
+                folder.resolve("tokens.csv"),
+                List.of(ADMIN_TOKEN + ",admin,1,system:masters", OUTRIGGER_TOKEN + ",outrigger,2,outrigger"));
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+        generator.initialize(2048);
+        String key = Base64.getMimeEncoder()
+                .encodeToString(generator.generateKeyPair().getPrivate().getEncoded());
+        Files.write(
+                folder.resolve("accounts.key"),
+                List.of("-----BEGIN PRIVATE KEY-----", key, "-----END PRIVATE KEY-----"));
+    }
+
+    private ChildProcess startEtcd() {
+        String peer = "http://" + Loopback.HOST + ":" + Loopback.freePort();
+        return ChildProcess.start(
+                        KubernetesVersion.NEWEST.program("etcd"),
+                        "--data-dir=" + folder.resolve("etcd"),
+                        "--listen-client-urls=" + etcdAddress(),
+                        "--advertise-client-urls=" + etcdAddress(),
+                        "--listen-peer-urls=" + peer,
+                        "--initial-advertise-peer-urls=" + peer,
+                        "--initial-cluster=default=" + peer,
+                        "--unsafe-no-fsync")
+                .awaitPort(etcdPort);
+    }
+
+    private String etcdAddress() {
+        return "http://" + Loopback.HOST + ":" + etcdPort;
+    }
+
+    private ChildProcess launchApiServer() {
+        List<String> flags = new ArrayList<>(List.of(
+                "--etcd-servers=" + etcdAddress(),
+                "--bind-address=" + Loopback.HOST,
+                "--advertise-address=" + Loopback.HOST,
+                "--secure-port=" + port,
+                "--cert-dir=" + folder,
+                "--token-auth-file=" + folder.resolve("tokens.csv"),
+                "--authorization-mode=RBAC",
+                "--service-account-issuer=" + server(),
+                "--service-account-key-file=" + folder.resolve("accounts.key"),
+                "--service-account-signing-key-file=" + folder.resolve("accounts.key"),
+                "--service-cluster-ip-range=10.96.0.0/24",
+                "--endpoint-reconciler-type=none",
+                // Each of these waits for a controller that does not run here.
+                "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection"));
+        flags.addAll(parts.apiServerFlags());
+        return launch("kube-apiserver", flags).awaitPort(port);
+    }
+
+    private void awaitReady() {
+        apiServer.await("it is ready", () -> admin.answers("/readyz") && admin.answers("/api/v1/namespaces/default"));
+    }
+
+    private ChildProcess startClient(String name, String... more) {
+        List<String> flags = new ArrayList<>(List.of(
+                "--kubeconfig=" + adminKubeconfig(),
+                "--leader-elect=false",
+                "--secure-port=0",
+                "--kube-api-qps=1000",
+                "--kube-api-burst=1000"));
+        if (parts.version() == KubernetesVersion.OLDEST) {
+            flags.add("--port=0");
+        }
+        flags.addAll(List.of(more));
+        return launch(name, flags);
+    }
+
+    private ChildProcess launch(String name, List<String> flags) {
+        ProcessBuilder command = ChildProcess.command(parts.version().program(name), flags);
+        // Trades memory for start-up time.
+        command.environment().put("GOGC", "300");
+        return ChildProcess.start(command);
+    }
+}
