@@ -20,7 +20,8 @@ public final class DrainOptions {
             "The longest grace period that an evicted pod gets, in seconds.");
     public static final Option<List<DrainTier>> DRAIN_PRIORITY_CONFIG = SECTION.add(
             "drainPriorityConfig",
-            ValueType.scalar("priority:seconds", DrainOptions::tier).list(),
+            ValueType.distinct(
+                    ValueType.scalar("priority:seconds", DrainOptions::tier).list(), DrainTier::priority),
             "",
             "Evicts tier by tier, lowest priority first, each with its own longest grace period. Excludes `maxGracefulTerminationSec`.");
     public static final Option<Duration> MAX_POD_EVICTION_TIME = SECTION.add(
@@ -52,7 +53,9 @@ public final class DrainOptions {
     private DrainOptions() {}
 
     private static DrainTier tier(String text) {
-        String[] parts = text.split(":", 2);
-        return new DrainTier(Integer.parseInt(parts[0]), Duration.ofSeconds(Long.parseLong(parts[1])));
+        List<String> fields = Scalars.fields(text, "priority:seconds");
+        return new DrainTier(
+                Scalars.integer(fields.get(0), Integer.MIN_VALUE),
+                Duration.ofSeconds(Scalars.integer(fields.get(1), 0)));
     }
 }

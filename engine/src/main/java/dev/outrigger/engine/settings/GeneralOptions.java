@@ -4,8 +4,8 @@ import static dev.outrigger.engine.settings.ValueType.BOOLEAN;
 import static dev.outrigger.engine.settings.ValueType.COUNT;
 import static dev.outrigger.engine.settings.ValueType.DURATION;
 import static dev.outrigger.engine.settings.ValueType.INTEGER;
+import static dev.outrigger.engine.settings.ValueType.KEY;
 import static dev.outrigger.engine.settings.ValueType.RANGE;
-import static dev.outrigger.engine.settings.ValueType.TEXT;
 
 import java.time.Duration;
 import java.util.List;
@@ -15,7 +15,10 @@ public final class GeneralOptions {
     static final Section SECTION = new Section("General");
 
     public static final Option<Duration> SCAN_INTERVAL = SECTION.add(
-            "scanInterval", DURATION, "10s", "Time between ticks. A tick scans only if something calls for it.");
+            "scanInterval",
+            DURATION.where(interval -> interval.toSeconds() >= 1, "must be at least 1s"),
+            "10s",
+            "Time between ticks. A tick scans only if something calls for it.");
     public static final Option<Boolean> PAUSED =
             SECTION.add("paused", BOOLEAN, "false", "Starts nothing, and undoes open drains.");
     public static final Option<Boolean> IGNORE_RIVALS = SECTION.add(
@@ -25,7 +28,7 @@ public final class GeneralOptions {
             "Acts even while another autoscaler runs, as when each has groups of its own.");
     public static final Option<String> INSTALLATION = SECTION.add(
             "installation",
-            TEXT,
+            KEY,
             "outrigger",
             "The owner written in node marks. Two installations on one cluster need different names.");
     public static final Option<Integer> MAX_NODES_TOTAL =
@@ -36,7 +39,8 @@ public final class GeneralOptions {
             SECTION.add("memoryTotal", RANGE, "0:6400000", "Bounds on the cluster's memory, in GiB.");
     public static final Option<List<GpuLimit>> GPU_TOTAL = SECTION.add(
             "gpuTotal",
-            ValueType.scalar("type:min:max", GeneralOptions::gpuLimit).list(),
+            ValueType.distinct(
+                    ValueType.scalar("type:min:max", GeneralOptions::gpuLimit).list(), GpuLimit::type),
             "",
             "Bounds on the cluster's GPUs of a type: an accelerator label's value, or a resource name.");
     public static final Option<Integer> OK_TOTAL_UNREADY_COUNT =
@@ -53,23 +57,23 @@ public final class GeneralOptions {
             "Pods below this priority get no node and need no new place.");
     public static final Option<List<String>> COMPATIBLE_SCHEDULERS = SECTION.add(
             "compatibleSchedulers",
-            TEXT.list(),
+            KEY.list(),
             "gke.io/optimize-utilization-scheduler",
             "Schedulers that filter nodes as the default one does, so that their pods may be moved.");
     public static final Option<List<String>> STARTUP_TAINT =
-            SECTION.add("startupTaint", TEXT.list(), "", "Taint keys that mean a node is still starting.");
+            SECTION.add("startupTaint", KEY.list(), "", "Taint keys that mean a node is still starting.");
     public static final Option<List<String>> STARTUP_TAINT_PREFIX =
-            SECTION.add("startupTaintPrefix", TEXT.list(), "", "The same, by prefix.");
+            SECTION.add("startupTaintPrefix", KEY.list(), "", "The same, by prefix.");
     public static final Option<List<String>> IGNORE_TAINT =
-            SECTION.add("ignoreTaint", TEXT.list(), "", "An older name for `startupTaint`; both lists apply.");
+            SECTION.add("ignoreTaint", KEY.list(), "", "An older name for `startupTaint`; both lists apply.");
     public static final Option<List<String>> STATUS_TAINT = SECTION.add(
-            "statusTaint", TEXT.list(), "", "Taint keys that a new node will not have, on nodes that count as ready.");
+            "statusTaint", KEY.list(), "", "Taint keys that a new node will not have, on nodes that count as ready.");
     public static final Option<String> NAMESPACE =
-            SECTION.add("namespace", TEXT, "kube-system", "Where the status and priority expander ConfigMaps are.");
+            SECTION.add("namespace", KEY, "kube-system", "Where the status and priority expander ConfigMaps are.");
     public static final Option<Boolean> WRITE_STATUS_CONFIGMAP =
             SECTION.add("writeStatusConfigmap", BOOLEAN, "true", "Writes the status ConfigMap.");
     public static final Option<String> STATUS_CONFIG_MAP_NAME =
-            SECTION.add("statusConfigMapName", TEXT, "cluster-autoscaler-status", "Its name.");
+            SECTION.add("statusConfigMapName", KEY, "cluster-autoscaler-status", "Its name.");
     public static final Option<Boolean> RECORD_DUPLICATED_EVENTS = SECTION.add(
             "recordDuplicatedEvents", BOOLEAN, "false", "Records an event again in each scan that it applies to.");
     public static final Option<Boolean> EMIT_PER_NODEGROUP_METRICS =
@@ -83,7 +87,7 @@ public final class GeneralOptions {
     private GeneralOptions() {}
 
     private static GpuLimit gpuLimit(String text) {
-        String[] parts = text.split(":", 2);
-        return new GpuLimit(parts[0], ValueType.range(parts[1]));
+        List<String> fields = Scalars.fields(text, "type:min:max");
+        return new GpuLimit(fields.get(0), Scalars.range(fields.get(1), fields.get(2), ValueType.LARGEST_BOUND));
     }
 }

@@ -1,5 +1,11 @@
 package dev.outrigger.engine.settings;
 
+import static dev.outrigger.engine.settings.ProviderName.AWS;
+import static dev.outrigger.engine.settings.ProviderName.CLUSTERAPI;
+import static dev.outrigger.engine.settings.ProviderName.GKE;
+import static dev.outrigger.engine.settings.ProviderName.OCI;
+import static dev.outrigger.engine.settings.ProviderName.OPENSHIFT;
+import static dev.outrigger.engine.settings.ProviderName.STATIC;
 import static dev.outrigger.engine.settings.ValueType.TEXT;
 
 import java.util.List;
@@ -12,21 +18,39 @@ public final class ProviderOptions {
             SECTION.add("provider", ValueType.choice(ProviderName.class), "static", "Where node groups come from.");
     public static final Option<List<NamedGroup>> NODES = SECTION.add(
             "nodes",
-            ValueType.scalar("min:max:name", ProviderOptions::namedGroup).list(),
+            ValueType.distinct(
+                    ValueType.scalar("min:max:name", ProviderOptions::namedGroup)
+                            .encodedList(),
+                    NamedGroup::name),
             "",
-            "Groups by name, each with its bounds.");
+            "Groups by name, each with its bounds.",
+            AWS,
+            OCI,
+            GKE);
     public static final Option<List<String>> NODE_GROUP_AUTO_DISCOVERY = SECTION.add(
             "nodeGroupAutoDiscovery",
-            TEXT.repeated(),
+            ValueType.NAME.repeated(),
             "",
-            "Finds groups by tag or label, in the provider's own spelling.");
-    public static final Option<String> CLUSTER_NAME =
-            SECTION.add("clusterName", TEXT, "", "The cluster's name or ID at its cloud.");
+            "Finds groups by tag or label, in the provider's own spelling.",
+            AWS,
+            OCI,
+            CLUSTERAPI,
+            OPENSHIFT,
+            GKE);
+    public static final Option<String> CLUSTER_NAME = SECTION.add(
+            "clusterName", TEXT, "", "The cluster's name or ID at its cloud.", AWS, OCI, CLUSTERAPI, OPENSHIFT, GKE);
+    public static final Option<List<DescribedGroup>> NODE_GROUPS = SECTION.add(
+            "nodeGroups",
+            ValueType.distinct(GroupKeys.TYPE.list(), DescribedGroup::name),
+            "",
+            "Groups that are described here, for planning only. With none, they are inferred from node-pool labels.",
+            STATIC);
 
     private ProviderOptions() {}
 
     private static NamedGroup namedGroup(String text) {
-        String[] parts = text.split(":", 3);
-        return new NamedGroup(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]), parts[2]);
+        List<String> fields = Scalars.fields(text, "min:max:name");
+        Range bounds = Scalars.range(fields.get(0), fields.get(1), Integer.MAX_VALUE);
+        return new NamedGroup((int) bounds.min(), (int) bounds.max(), fields.get(2));
     }
 }

@@ -2,8 +2,8 @@ package dev.outrigger.engine.settings;
 
 import static dev.outrigger.engine.settings.ValueType.BOOLEAN;
 import static dev.outrigger.engine.settings.ValueType.DURATION;
+import static dev.outrigger.engine.settings.ValueType.KEY;
 import static dev.outrigger.engine.settings.ValueType.RATIO;
-import static dev.outrigger.engine.settings.ValueType.TEXT;
 
 import java.time.Duration;
 import java.util.List;
@@ -14,16 +14,17 @@ public final class ScaleUpOptions {
 
     public static final Option<List<ExpanderName>> EXPANDER = SECTION.add(
             "expander",
-            ValueType.choice(ExpanderName.class).list(),
+            ValueType.distinct(ValueType.choice(ExpanderName.class).list(), ValueType::spelling)
+                    .where(chain -> !chain.isEmpty(), "has no value"),
             "random",
             "How to choose the group to grow. Each later one breaks the ties of those before it.");
     public static final Option<Boolean> BALANCE_SIMILAR_NODE_GROUPS = SECTION.add(
             "balanceSimilarNodeGroups", BOOLEAN, "false", "Shares growth among similar groups, smallest first.");
     public static final Option<List<String>> BALANCING_IGNORE_LABEL =
-            SECTION.add("balancingIgnoreLabel", TEXT.list(), "", "Further labels in which similar groups may differ.");
+            SECTION.add("balancingIgnoreLabel", KEY.list(), "", "Further labels in which similar groups may differ.");
     public static final Option<List<String>> BALANCING_LABEL = SECTION.add(
             "balancingLabel",
-            TEXT.list(),
+            KEY.list(),
             "",
             "Groups are similar when they agree on these labels, whatever else differs.");
     public static final Option<Double> MEMORY_DIFFERENCE_RATIO = SECTION.add(

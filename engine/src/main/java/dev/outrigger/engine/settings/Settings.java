@@ -3,48 +3,65 @@ package dev.outrigger.engine.settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A validated configuration. Anything not given has its default. */
 public final class Settings {
-    public static final Settings DEFAULTS = new Settings(Map.of(), List.of());
+    public static final Settings DEFAULTS = new Settings(Values.NONE);
 
-    private final Map<String, Object> given;
-    private final List<String> notices;
+    private final Values values;
 
-    Settings(Map<String, Object> given, List<String> notices) {
-        this.given = Map.copyOf(given);
-        this.notices = List.copyOf(notices);
+    private Settings(Values values) {
+        this.values = values;
     }
 
-    /** From a tree of strings, lists and maps. Throws one {@link BadInputException} that lists every mistake. */
-    public static Settings parse(Map<String, ?> tree) {
-        Map<String, Object> given = new HashMap<>();
-        for (Option<?> option : Options.all()) {
-            Object value = tree.get(option.key());
-            if (value != null) {
-                given.put(option.key(), option.type().parse(value));
-            }
+    /**
+     * From a tree of scalars, lists and maps, whose keys are strings or {@link WrittenKey}s. Throws one
+     * {@link dev.outrigger.engine.BadInputException} that lists every mistake.
+     */
+    public static Settings parse(Map<?, ?> tree) {
+        return DEFAULTS.overriddenBy(tree);
+    }
+
+    /** As {@link #parse}, with these settings where the tree is silent. */
+    public Settings overriddenBy(Map<?, ?> tree) {
+        try {
+            return new Settings(Options.KEYS.read(tree, values));
+        } catch (Mistakes.Found found) {
+            throw found.asBadInput();
         }
-        return new Settings(given, List.of());
     }
 
-    @SuppressWarnings("unchecked") // A value is only ever filed under the key of the option that parsed it.
     public <T> T get(Option<T> option) {
-        return (T) given.getOrDefault(option.key(), option.defaultValue());
+        return values.get(option);
     }
 
     public boolean isGiven(Option<?> option) {
-        return given.containsKey(option.key());
+        return values.isGiven(option);
     }
 
     public <T> Settings with(Option<T> option, T value) {
-        Map<String, Object> changed = new HashMap<>(given);
+        Map<String, Object> changed = new HashMap<>(values.given());
         changed.put(option.key(), value);
-        return new Settings(changed, notices);
+        return new Settings(new Values(Map.copyOf(changed), Set.of()));
     }
 
     /** One for each given key that has no meaning in a function. */
     public List<String> notices() {
-        return notices;
+        return ReplacedOptions.SECTION.options().stream()
+                .filter(this::isGiven)
+                .map(option -> option.key() + " has no effect here. " + option.description())
+                .toList();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Settings settings && values.equals(settings.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
     }
 }

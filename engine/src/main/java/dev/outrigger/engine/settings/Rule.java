@@ -1,0 +1,43 @@
+package dev.outrigger.engine.settings;
+
+import dev.outrigger.engine.BadInputException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** A check across keys. What it throws is reported at {@code subject}. */
+record Rule(Option<?> subject, Consumer<Values> check) {
+
+    static <T extends Comparable<T>> Rule notAbove(Option<T> lower, Option<T> upper, Function<T, String> format) {
+        return new Rule(lower, values -> {
+            if (values.get(lower).compareTo(values.get(upper)) > 0) {
+                throw new BadInputException(format.apply(values.get(lower)) + " is above " + upper.key() + ", which is "
+                        + format.apply(values.get(upper)));
+            }
+        });
+    }
+
+    /** A default that is merely spelt out excludes nothing. */
+    static Rule exclusive(Option<?> one, Option<?> other) {
+        return new Rule(one, values -> {
+            if (isChanged(values, one) && isChanged(values, other)) {
+                throw new BadInputException("cannot be given together with " + other.key());
+            }
+        });
+    }
+
+    static Rule forItsProviders(Option<?> option) {
+        return new Rule(option, values -> {
+            ProviderName provider = values.get(ProviderOptions.PROVIDER);
+            if (isChanged(values, option) && !option.providers().contains(provider)) {
+                throw new BadInputException("is for provider "
+                        + option.providers().stream().map(ValueType::spelling).collect(Collectors.joining(", "))
+                        + ", but provider is " + ValueType.spelling(provider));
+            }
+        });
+    }
+
+    private static boolean isChanged(Values values, Option<?> option) {
+        return !values.get(option).equals(option.defaultValue());
+    }
+}
