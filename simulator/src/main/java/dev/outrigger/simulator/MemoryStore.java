@@ -1,0 +1,44 @@
+package dev.outrigger.simulator;
+
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.StateStore;
+import dev.outrigger.engine.state.State;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A state store with compare-and-swap, whose versions never repeat. */
+public final class MemoryStore implements StateStore {
+    private static final Stored NOTHING = new Stored(State.EMPTY, null);
+
+    private Stored stored = NOTHING;
+    private int writes;
+
+    public State state() {
+        return stored.state();
+    }
+
+    public int writes() {
+        return writes;
+    }
+
+    /** Someone deletes the document. */
+    public void lose() {
+        stored = NOTHING;
+    }
+
+    @Override
+    public Stored load(Deadline deadline) {
+        return stored;
+    }
+
+    @Override
+    public Optional<String> save(State state, @Nullable String expectedVersion, Deadline deadline) {
+        if (!Objects.equals(expectedVersion, stored.version())) {
+            return Optional.empty();
+        }
+        String version = Integer.toString(++writes);
+        stored = new Stored(state, version);
+        return Optional.of(version);
+    }
+}

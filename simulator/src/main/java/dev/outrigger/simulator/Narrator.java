@@ -1,0 +1,80 @@
+package dev.outrigger.simulator;
+
+import dev.outrigger.engine.plan.NodeDecision;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.simulator.cluster.ClusterEvent;
+import dev.outrigger.simulator.time.Timeline;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** Prints what is new in each scan: its actions, and the nodes whose verdict has changed. */
+final class Narrator {
+    private static final Set<ReasonCode> UNREMARKABLE = EnumSet.of(
+            ReasonCode.NOT_UNDERUTILIZED,
+            ReasonCode.NODE_STARTING,
+            ReasonCode.NO_PLACE_TO_MOVE_PODS,
+            ReasonCode.AWAITING_REPLACEMENTS);
+
+    private final Timeline timeline;
+    private final Instant start;
+    private final PrintWriter out;
+    private final Map<String, String> told = new HashMap<>();
+
+    Narrator(Simulation simulation, PrintWriter out) {
+        this.timeline = simulation.timeline();
+        this.start = timeline.now();
+        this.out = out;
+        timeline.listen(event -> {
+            if (event instanceof Simulation.Scanned scanned) {
+                scanned.scan().plan().nodes().forEach(this::tell);
+                scanned.scan().actions().forEach(this::tell);
+            } else if (event instanceof ClusterEvent.ReadinessChanged changed && changed.ready()) {
+                say("cluster", event.describe());
+            }
+        });
+    }
+
+    void say(String who, String what) {
+        Duration since = timeline.since(start);
+        out.println(
+                String.format(Locale.ROOT, "%02d:%02d  %-9s  %s", since.toMinutes(), since.toSecondsPart(), who, what));
+    }
+
+    private void tell(NodeDecision decision) {
+        String name = decision.node().name();
+        if (decision.verdict() == NodeDecision.Verdict.UNNEEDED && isNews(name, "unneeded")) {
+            say(
+                    "Outrigger",
+                    name + " is unneeded at "
+                            + Math.round(100 * decision.utilization().share()) + "% use; its timer starts");
+        } else if (decision.verdict() == NodeDecision.Verdict.KEEP
+                && decision.utilization().isBelowThreshold()) {
+            for (Reason reason : decision.reasons()) {
+                if (!UNREMARKABLE.contains(reason.code())
+                        && isNews(name, reason.code().code())) {
+                    say(
+                            "Outrigger",
+                            "keeps " + name + ": " + reason.message() + " ("
+                                    + reason.code().code() + ")");
+                    out.println(" ".repeat(18) + "fix: " + reason.fix());
+                }
+            }
+        }
+    }
+
+    private void tell(Action action) {
+        say("Outrigger", action.subject() + ": " + action.message());
+    }
+
+    private boolean isNews(String node, String verdict) {
+        return !verdict.equals(told.put(node, verdict));
+    }
+}

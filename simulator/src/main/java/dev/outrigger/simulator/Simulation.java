@@ -1,0 +1,191 @@
+package dev.outrigger.simulator;
+
+import dev.outrigger.engine.scan.Invocation;
+import dev.outrigger.engine.scan.Mode;
+import dev.outrigger.engine.scan.Ports;
+import dev.outrigger.engine.scan.Scan;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.scan.Tick;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Option;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.State;
+import dev.outrigger.simulator.cloud.Cloud;
+import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cluster.ApiServer;
+import dev.outrigger.simulator.cluster.SimulatedCluster;
+import dev.outrigger.simulator.cluster.Workload;
+import dev.outrigger.simulator.time.Event;
+import dev.outrigger.simulator.time.Timeline;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * A cluster, a cloud and a store on virtual time, with the real scan run against them. Nothing in it is random, so
+ * the same steps give the same trace.
+ *
+ * <pre>{@code
+ * Simulation simulation = new Simulation();
+ * Group general = simulation.group("general", 1, 10).withNodes(2);
+ * simulation.replicaSet("shop/web").requests("1", "2Gi").replicas(12);
+ * simulation.run(Duration.ofMinutes(5));
+ * }</pre>
+ */
+public final class Simulation {
+    /** What an invocation gets unless it is given another deadline. */
+    public static final Duration INVOCATION_TIME = Duration.ofMinutes(2);
+
+    /** A scan has ended without throwing. */
+    public record Scanned(String invocation, ScanResult.Completed scan) implements Event {
+        @Override
+        public String describe() {
+            return invocation + " completes"
+                    + scan.actions().stream()
+                            .map(action ->
+                                    "; " + action.kind() + " " + action.subject() + " (" + action.message() + ")")
+                            .collect(Collectors.joining());
+        }
+    }
+
+    private final Timeline timeline = new Timeline();
+    private final SimulatedCluster cluster = new SimulatedCluster(timeline);
+    private final Cloud cloud = new Cloud(timeline, cluster);
+    private final MemoryStore store = new MemoryStore();
+    private Ports ports = new Ports(new ApiServer(cluster), cloud, store, (scan, inForce, deadline) -> {});
+    private Settings settings = Settings.DEFAULTS;
+    private Mode mode = Mode.ACT;
+    private int invocations;
+
+    public Group group(String name, int min, int max) {
+        return cloud.add(name, min, max);
+    }
+
+    /** Like the other kinds, it is named {@code namespace/name} and has no replicas yet. */
+    public Workload replicaSet(String key) {
+        return cluster.add(Workload.Kind.REPLICA_SET, key);
+    }
+
+    public Workload statefulSet(String key) {
+        return cluster.add(Workload.Kind.STATEFUL_SET, key);
+    }
+
+    public Workload job(String key) {
+        return cluster.add(Workload.Kind.JOB, key);
+    }
+
+    public Workload daemonSet(String key) {
+        return cluster.add(Workload.Kind.DAEMON_SET, key);
+    }
+
+    public Workload barePods(String key) {
+        return cluster.add(Workload.Kind.BARE, key);
+    }
+
+    /** Adds one running replica on each of the named nodes. A group's nodes are {@code <group>-1} and so on. */
+    public Workload place(Workload workload, String... nodes) {
+        for (String name : nodes) {
+            cluster.place(workload, cluster.node(name).orElseThrow());
+        }
+        return workload;
+    }
+
+    /** Sets an option, spelt as in a configuration file. */
+    public <T> Simulation set(Option<T> option, String text) {
+        return use(settings.with(option, option.type().parse(text)));
+    }
+
+    public Simulation use(Settings next) {
+        settings = next;
+        return this;
+    }
+
+    public Simulation inMode(Mode next) {
+        mode = next;
+        return this;
+    }
+
+    /** Puts something between later invocations and the world, such as a fault. */
+    public Simulation wrapPorts(UnaryOperator<Ports> wrap) {
+        ports = wrap.apply(ports);
+        return this;
+    }
+
+    /** Lets time pass with Outrigger not running. */
+    public void pass(Duration time) {
+        timeline.pass(time);
+    }
+
+    /** Lets time pass with a tick each {@code scanInterval}, the first one now. */
+    public void run(Duration time) {
+        runUntil(() -> false, time);
+    }
+
+    /** Ticks until the condition holds, and says how long that took; empty if it did not within {@code limit}. */
+    public Optional<Duration> runUntil(BooleanSupplier condition, Duration limit) {
+        Instant start = timeline.now();
+        while (timeline.since(start).compareTo(limit) < 0) {
+            tick(ports, invocation());
+            if (condition.getAsBoolean()) {
+                return Optional.of(timeline.since(start));
+            }
+            pass(settings.get(GeneralOptions.SCAN_INTERVAL));
+        }
+        return Optional.empty();
+    }
+
+    /** A timed invocation: it scans only if something calls for it. */
+    public Optional<ScanResult> tick(Ports through, Invocation invocation) {
+        State state = through.store().load(invocation.deadline()).state();
+        return Tick.callsForScan(state, through.cluster(), invocation.clock().instant(), invocation.deadline())
+                ? Optional.of(scan(through, invocation))
+                : Optional.empty();
+    }
+
+    /** A manual invocation, which always scans. */
+    public ScanResult scan() {
+        return scan(ports, invocation());
+    }
+
+    public ScanResult scan(Ports through, Invocation invocation) {
+        ScanResult result = Scan.run(through, settings, invocation);
+        if (result instanceof ScanResult.Completed completed) {
+            timeline.record(new Scanned(invocation.id(), completed));
+        }
+        return result;
+    }
+
+    /** A new invocation that starts now, with a true clock. */
+    public Invocation invocation() {
+        Instant start = timeline.now();
+        return new Invocation(
+                "scan " + ++invocations, mode, timeline.clock(), () -> INVOCATION_TIME.minus(timeline.since(start)));
+    }
+
+    public Timeline timeline() {
+        return timeline;
+    }
+
+    public SimulatedCluster cluster() {
+        return cluster;
+    }
+
+    public Cloud cloud() {
+        return cloud;
+    }
+
+    public MemoryStore store() {
+        return store;
+    }
+
+    public Ports ports() {
+        return ports;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+}

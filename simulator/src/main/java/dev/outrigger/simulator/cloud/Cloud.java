@@ -1,0 +1,99 @@
+package dev.outrigger.simulator.cloud;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.simulator.cluster.SimulatedCluster;
+import dev.outrigger.simulator.time.Timeline;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The simulated cloud as Outrigger reaches it. It is the least forgiving of the real ones: no write is conditional, and
+ * ending a machine twice lowers the target twice. Every call is instant and current; tests wrap it to add faults.
+ */
+public final class Cloud implements NodeGroups {
+    private final SortedMap<String, Group> groups = new TreeMap<>();
+    private final AutoScaling service;
+
+    public Cloud(Timeline timeline, SimulatedCluster cluster) {
+        this.service = new AutoScaling(timeline, cluster);
+    }
+
+    /** A group with no machines yet. */
+    public Group add(String name, int min, int max) {
+        Group group = new Group(service, name, min, max);
+        groups.put(name, group);
+        return group;
+    }
+
+    /** No cloud controller deletes the Node objects of ended machines. */
+    public void leaveNodeObjects() {
+        service.leavesNodeObjects = true;
+    }
+
+    public List<Group> groups() {
+        return List.copyOf(groups.values());
+    }
+
+    public Group group(String name) {
+        return Objects.requireNonNull(groups.get(name), name);
+    }
+
+    public GroupListing snapshot() {
+        return GroupListing.of(groups.values().stream().map(Group::view).toList());
+    }
+
+    @Override
+    public GroupListing list(List<Node> nodes, Deadline deadline) {
+        return snapshot();
+    }
+
+    @Override
+    public NodeGroup read(String group, Deadline deadline) {
+        return group(group).view();
+    }
+
+    @Override
+    public Outcome resize(NodeGroup seen, int target, Deadline deadline) {
+        Group group = group(seen.name());
+        if (target < group.cloudMin) {
+            return belowMinimum(group);
+        }
+        service.setTarget(group, target, true);
+        return Outcome.ACCEPTED;
+    }
+
+    @Override
+    public Outcome terminate(NodeGroup seen, Instance instance, Deadline deadline) {
+        Group group = group(seen.name());
+        Optional<Machine> machine = group.machines.stream()
+                .filter(candidate -> candidate.id.equals(instance.id()))
+                .findFirst();
+        if (machine.isEmpty()) {
+            return new Outcome.Refused("no managed instance " + instance.id() + " was found", false);
+        }
+        if (group.target <= group.cloudMin) {
+            return belowMinimum(group);
+        }
+        service.end(machine.get(), CloudEvent.Cause.NAMED_BY_OUTRIGGER);
+        service.setTarget(group, group.target - 1, true);
+        return Outcome.ACCEPTED;
+    }
+
+    @Override
+    public boolean leavesNodeObjects() {
+        return service.leavesNodeObjects;
+    }
+
+    private static Outcome belowMinimum(Group group) {
+        return new Outcome.Refused("the group's size may not fall below its minimum of " + group.cloudMin, false);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.outrigger.simulator.cluster;
+
+import dev.outrigger.engine.model.Budget;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.port.ClusterApi;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Eviction;
+import dev.outrigger.engine.port.LiveNode;
+import dev.outrigger.engine.port.NodeEdit;
+import dev.outrigger.engine.port.Outcome;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The simulated cluster as Outrigger reaches it. Every call is instant, current and succeeds; tests wrap it to add faults. */
+public final class ApiServer implements ClusterApi {
+    private final SimulatedCluster cluster;
+
+    public ApiServer(SimulatedCluster cluster) {
+        this.cluster = cluster;
+    }
+
+    @Override
+    public List<String> unschedulablePods(Deadline deadline) {
+        return cluster.unschedulablePods().stream().map(pod -> pod.view().uid()).toList();
+    }
+
+    @Override
+    public Cluster read(String lastVersion, Deadline deadline) {
+        return cluster.snapshot();
+    }
+
+    @Override
+    public Optional<LiveNode> node(String name, Deadline deadline) {
+        return cluster.node(name).map(node -> new LiveNode(node.view, Long.toString(node.resourceVersion)));
+    }
+
+    @Override
+    public List<Pod> podsOn(String nodeName, Deadline deadline) {
+        return cluster.node(nodeName).stream()
+                .flatMap(node -> node.pods().stream())
+                .map(SimulatedPod::view)
+                .toList();
+    }
+
+    @Override
+    public List<Node> nodes(Deadline deadline) {
+        return cluster.nodes().stream().map(SimulatedNode::view).toList();
+    }
+
+    @Override
+    public Outcome edit(LiveNode seen, NodeEdit edit, Deadline deadline) {
+        SimulatedNode node = cluster.nodes.get(seen.node().name());
+        if (node == null) {
+            return new Outcome.Refused("node " + seen.node().name() + " not found", false);
+        }
+        if (!seen.resourceVersion().equals(Long.toString(node.resourceVersion))) {
+            return new Outcome.Refused("the object has been modified", true);
+        }
+        cluster.edit(node, edit, true);
+        return Outcome.ACCEPTED;
+    }
+
+    /** As in the real one, the budget is asked before the UID is compared. */
+    @Override
+    public Eviction evict(Pod pod, Duration grace, Deadline deadline) {
+        SimulatedPod found = cluster.workloads.stream()
+                .flatMap(workload -> workload.pods.stream())
+                .filter(candidate ->
+                        candidate.name.equals(pod.name()) && candidate.workload.namespace.equals(pod.namespace()))
+                .findFirst()
+                .orElse(null);
+        if (found == null) {
+            return Eviction.of(Eviction.Result.GONE);
+        }
+        if (found.workload.budget().filter(budget -> refuses(budget, found)).isPresent()) {
+            return new Eviction(
+                    Eviction.Result.BUDGET_REFUSED,
+                    "Cannot evict pod as it would violate the pod's disruption budget.");
+        }
+        if (!found.view().uid().equals(pod.uid())) {
+            return Eviction.of(Eviction.Result.GONE);
+        }
+        cluster.timeline.record(new ClusterEvent.PodEvicted(found, grace));
+        cluster.kubelets().disrupt(found, grace);
+        return Eviction.of(Eviction.Result.EVICTED);
+    }
+
+    @Override
+    public Outcome deleteNode(Node node, Deadline deadline) {
+        cluster.node(node.name())
+                .filter(found -> found.view.uid().equals(node.uid()))
+                .ifPresent(found -> cluster.kubelets().deleteNode(found, true));
+        return Outcome.ACCEPTED;
+    }
+
+    /** Pending, finished and terminating pods pass any budget, and an unready one passes a budget that is met. */
+    private static boolean refuses(Budget budget, SimulatedPod pod) {
+        boolean running = pod.isActive() && (pod.status == Pod.Status.READY || pod.status == Pod.Status.UNREADY);
+        boolean met = budget.desiredHealthy() > 0 && budget.currentHealthy() >= budget.desiredHealthy();
+        return running && budget.disruptionsAllowed() == 0 && !(pod.status == Pod.Status.UNREADY && met);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.outrigger.simulator.cluster;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The workload controllers: each keeps its number of pods. */
+final class Controllers {
+    private final SimulatedCluster cluster;
+    private final Kubelets kubelets;
+
+    Controllers(SimulatedCluster cluster, Kubelets kubelets) {
+        this.cluster = cluster;
+        this.kubelets = kubelets;
+    }
+
+    void reconcile() {
+        for (Workload workload : cluster.workloads) {
+            switch (workload.kind) {
+                case REPLICA_SET, JOB, BARE -> keepCount(workload);
+                case STATEFUL_SET -> keepNames(workload);
+                case DAEMON_SET -> coverNodes(workload);
+            }
+        }
+    }
+
+    SimulatedPod create(Workload workload) {
+        int number = workload.kind == Workload.Kind.STATEFUL_SET ? workload.pods.size() : ++workload.podsMade;
+        return create(workload, workload.name + "-" + number);
+    }
+
+    private SimulatedPod create(Workload workload, String name) {
+        SimulatedPod pod = new SimulatedPod(workload, name, cluster.nextUid(), cluster.timeline.now());
+        workload.pods.add(pod);
+        cluster.changed();
+        return pod;
+    }
+
+    /** A pod is replaced as soon as its deletion begins. Surplus pods go unbound first, then unready, then newest. */
+    private void keepCount(Workload workload) {
+        List<SimulatedPod> active = new ArrayList<>(workload.pods);
+        active.removeIf(pod -> !pod.isActive());
+        for (int count = active.size(); count < workload.replicas; count++) {
+            create(workload);
+        }
+        if (active.size() > workload.replicas) {
+            active.sort(Comparator.comparing((SimulatedPod pod) -> !pod.bound).thenComparing(pod -> !pod.isHealthy()));
+            active.subList(workload.replicas, active.size()).forEach(kubelets::retire);
+        }
+    }
+
+    /** A pod is replaced, under the same name, only once it is gone. */
+    private void keepNames(Workload workload) {
+        Set<String> missing = new LinkedHashSet<>();
+        for (int ordinal = 0; ordinal < workload.replicas; ordinal++) {
+            missing.add(workload.name + "-" + ordinal);
+        }
+        for (SimulatedPod pod : workload.pods()) {
+            if (!missing.remove(pod.name)) {
+                kubelets.retire(pod);
+            }
+        }
+        missing.forEach(name -> create(workload, name));
+    }
+
+    private void coverNodes(Workload workload) {
+        for (SimulatedNode node : cluster.nodes.values()) {
+            if (node.pods.stream().noneMatch(pod -> pod.workload.equals(workload)) && Scheduler.fits(workload, node)) {
+                kubelets.bind(create(workload), node);
+            }
+        }
+    }
+}

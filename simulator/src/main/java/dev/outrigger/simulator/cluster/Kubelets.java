@@ -1,0 +1,213 @@
+package dev.outrigger.simulator.cluster;
+
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.model.WellKnownLabels;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The lives of nodes and of the pods on them: the kubelets, the node controller and the pod garbage collector. */
+public final class Kubelets {
+    private static final Taint NOT_READY = Taint.of("node.kubernetes.io/not-ready", "", Taint.NO_SCHEDULE);
+    private static final Taint UNREACHABLE = Taint.of("node.kubernetes.io/unreachable", "", Taint.NO_SCHEDULE);
+    private static final Duration MONITOR_GRACE_PERIOD = Duration.ofSeconds(40);
+    private static final Duration DEFAULT_TOLERATION = Duration.ofMinutes(5);
+    private static final Duration FINISHED_PODS_STAY = Duration.ofMinutes(10);
+
+    private final SimulatedCluster cluster;
+
+    Kubelets(SimulatedCluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** A new node, not ready yet. */
+    public SimulatedNode register(String name, String providerId, NodeTemplate like) {
+        Instant now = cluster.timeline.now();
+        SimulatedNode node = new SimulatedNode(new Node(
+                name,
+                cluster.nextUid(),
+                now,
+                providerId,
+                like.labels().with(WellKnownLabels.HOSTNAME, name),
+                Labels.NONE,
+                like.taints(),
+                false,
+                like.capacity(),
+                like.allocatable(),
+                false,
+                now,
+                false));
+        cluster.timeline.record(new ClusterEvent.NodeRegistered(node));
+        cluster.nodes.put(name, node);
+        report(node, NOT_READY);
+        return node;
+    }
+
+    public void becomeReady(SimulatedNode node) {
+        if (node.kubeletRuns && exists(node)) {
+            cluster.timeline.record(new ClusterEvent.ReadinessChanged(node, true));
+            report(node, null);
+            node.pods().forEach(this::startSoon);
+        }
+    }
+
+    /** The kubelet stops for good. The control plane notices later, and later still deletes the pods, which then linger. */
+    public void die(SimulatedNode node) {
+        if (!node.kubeletRuns) {
+            return;
+        }
+        node.kubeletRuns = false;
+        cluster.timeline.after(MONITOR_GRACE_PERIOD, () -> {
+            if (exists(node)) {
+                cluster.timeline.record(new ClusterEvent.ReadinessChanged(node, false));
+                report(node, UNREACHABLE);
+                node.pods().stream()
+                        .filter(pod -> pod.status == Pod.Status.READY)
+                        .forEach(pod -> pod.status = Pod.Status.UNREADY);
+                cluster.timeline.after(
+                        DEFAULT_TOLERATION,
+                        () -> node.pods().stream()
+                                .filter(pod -> !pod.isDaemon())
+                                .forEach(pod -> disrupt(pod, Duration.ofSeconds(pod.shape.graceSeconds()))));
+            }
+        });
+    }
+
+    /** The cloud controller deletes the Node object of a machine that is gone. */
+    public void deleteNode(SimulatedNode node) {
+        deleteNode(node, false);
+    }
+
+    /** Deletes a pod that its owner still wants, heeding no budget. */
+    public void disrupt(SimulatedPod pod, Duration grace) {
+        Workload workload = pod.workload;
+        if (pod.isActive() && workload.kind == Workload.Kind.BARE) {
+            workload.replicas = Math.max(0, workload.replicas - 1);
+        } else if (pod.isActive() && workload.kind == Workload.Kind.JOB) {
+            workload.replicas = workload.failuresLeft == 0 ? 0 : workload.replicas;
+            workload.failuresLeft = Math.max(0, workload.failuresLeft - 1);
+        }
+        stop(pod, grace);
+    }
+
+    void deleteNode(SimulatedNode node, boolean byOutrigger) {
+        if (!exists(node)) {
+            return;
+        }
+        cluster.timeline.record(new ClusterEvent.NodeDeleted(node, byOutrigger));
+        cluster.nodes.remove(node.name());
+        for (SimulatedPod pod : List.copyOf(node.pods)) {
+            if (pod.bound) {
+                disrupt(pod, Duration.ZERO);
+                remove(pod);
+            } else {
+                pod.node = null;
+            }
+        }
+        node.pods.clear();
+        cluster.changed();
+    }
+
+    void bind(SimulatedPod pod, SimulatedNode node) {
+        if (!pod.isDaemon()) {
+            cluster.timeline.record(new ClusterEvent.PodBound(pod, node));
+        }
+        node.pods.add(pod);
+        pod.node = node;
+        pod.bound = true;
+        pod.status = Pod.Status.PENDING;
+        cluster.changed();
+        startSoon(pod);
+    }
+
+    void start(SimulatedPod pod) {
+        if (pod.status == Pod.Status.PENDING && runs(pod)) {
+            pod.status = Pod.Status.READY;
+            cluster.changed();
+            if (pod.workload.kind == Workload.Kind.JOB) {
+                cluster.timeline.after(pod.workload.runTime, () -> complete(pod));
+            }
+        }
+    }
+
+    /** Deletes a pod that its owner no longer wants. */
+    void retire(SimulatedPod pod) {
+        stop(pod, Duration.ofSeconds(pod.shape.graceSeconds()));
+    }
+
+    private void startSoon(SimulatedPod pod) {
+        cluster.timeline.after(pod.workload.startTime, () -> start(pod));
+    }
+
+    private void complete(SimulatedPod pod) {
+        if (runs(pod)) {
+            pod.status = Pod.Status.FINISHED;
+            pod.workload.replicas = Math.max(0, pod.workload.replicas - 1);
+            cluster.changed();
+            cluster.timeline.after(FINISHED_PODS_STAY, () -> remove(pod));
+        }
+    }
+
+    private void stop(SimulatedPod pod, Duration grace) {
+        SimulatedNode node = pod.node;
+        if (node == null || !pod.bound || pod.status == Pod.Status.FINISHED) {
+            remove(pod);
+        } else if (pod.deletionTime == null) {
+            pod.deletionTime = cluster.timeline.now().plus(grace);
+            cluster.changed();
+            cluster.timeline.after(Collections.min(List.of(grace, pod.workload.stopTime)), () -> {
+                if (node.kubeletRuns) {
+                    remove(pod);
+                }
+            });
+        }
+    }
+
+    private void remove(SimulatedPod pod) {
+        if (pod.workload.pods.remove(pod)) {
+            if (pod.node != null) {
+                pod.node.pods.remove(pod);
+            }
+            cluster.changed();
+        }
+    }
+
+    private static boolean runs(SimulatedPod pod) {
+        return pod.exists() && pod.isActive() && pod.node != null && pod.node.kubeletRuns && pod.node.view.ready();
+    }
+
+    private boolean exists(SimulatedNode node) {
+        return node.equals(cluster.nodes.get(node.name()));
+    }
+
+    /** Sets the Ready condition, and the taint that stands for what is wrong. */
+    private void report(SimulatedNode node, @Nullable Taint trouble) {
+        Node old = node.view;
+        List<Taint> taints = Stream.concat(
+                        old.taints().stream().filter(taint -> !taint.equals(NOT_READY)), Stream.ofNullable(trouble))
+                .toList();
+        cluster.update(
+                node,
+                new Node(
+                        old.name(),
+                        old.uid(),
+                        old.created(),
+                        old.providerId(),
+                        old.labels(),
+                        old.annotations(),
+                        taints,
+                        old.cordoned(),
+                        old.capacity(),
+                        old.allocatable(),
+                        trouble == null,
+                        cluster.timeline.now(),
+                        false));
+    }
+}

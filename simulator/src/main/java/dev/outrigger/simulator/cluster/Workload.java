@@ -1,0 +1,214 @@
+package dev.outrigger.simulator.cluster;
+
+import dev.outrigger.engine.model.AffinityTerm;
+import dev.outrigger.engine.model.Budget;
+import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.model.Controller;
+import dev.outrigger.engine.model.DaemonSet;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Owner;
+import dev.outrigger.engine.model.PodResources;
+import dev.outrigger.engine.model.PodShape;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.Selector;
+import dev.outrigger.engine.model.Toleration;
+import dev.outrigger.engine.model.WellKnownLabels;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A controller, its pod template and its disruption budget. A change of the template reaches only new pods. */
+public final class Workload {
+    public enum Kind {
+        REPLICA_SET("ReplicaSet"),
+        STATEFUL_SET("StatefulSet"),
+        JOB("Job"),
+        DAEMON_SET("DaemonSet"),
+        /** Pods with no controller, which nothing replaces. */
+        BARE("");
+
+        private final String spelling;
+
+        Kind(String spelling) {
+            this.spelling = spelling;
+        }
+    }
+
+    final Set<SimulatedPod> pods = new LinkedHashSet<>();
+    final Kind kind;
+    final String namespace;
+    final String name;
+    final Labels podLabels;
+    int replicas;
+    int podsMade;
+    int failuresLeft = 6;
+    Duration startTime = Duration.ofSeconds(5);
+    Duration stopTime = Duration.ofSeconds(2);
+    Duration runTime = Duration.ofMinutes(5);
+
+    @Nullable
+    Integer maxUnavailable;
+
+    @Nullable
+    Integer minAvailable;
+
+    private final Runnable changed;
+    private PodShape shape =
+            PodShape.builder().requests(Resources.of(100, 1L << 27)).build();
+
+    Workload(Kind kind, String key, Runnable changed) {
+        this.kind = kind;
+        this.namespace = key.substring(0, key.indexOf('/'));
+        this.name = key.substring(key.indexOf('/') + 1);
+        this.podLabels = Labels.of("app", name);
+        this.changed = changed;
+    }
+
+    /** For a Job, the pods that have yet to complete, all of which run at once. */
+    public Workload replicas(int count) {
+        replicas = count;
+        return changed();
+    }
+
+    public Workload requests(String cpu, String memory) {
+        return template(pod -> pod.requests(Resources.parse(Map.of(Resources.CPU, cpu, Resources.MEMORY, memory))));
+    }
+
+    public Workload selecting(String label, String value) {
+        return template(pod -> pod.nodeSelector(shape.nodeSelector().with(label, value)));
+    }
+
+    /** The empty key tolerates every taint. */
+    public Workload tolerating(String taintKey) {
+        return template(pod ->
+                pod.tolerations(Stream.concat(shape.tolerations().stream(), Stream.of(Toleration.exists(taintKey)))
+                        .toList()));
+    }
+
+    public Workload onePerNode() {
+        return template(
+                pod -> pod.antiAffinity(List.of(AffinityTerm.of(Selector.of(podLabels), WellKnownLabels.HOSTNAME))));
+    }
+
+    public Workload annotated(String key, String value) {
+        return template(pod -> pod.annotations(shape.annotations().with(key, value)));
+    }
+
+    /** The simulated scheduler heeds requests, the node selector, tolerations, priority order and {@link #onePerNode}. */
+    public Workload template(UnaryOperator<PodShape.Builder> edit) {
+        shape = edit.apply(shape.toBuilder()).build();
+        return changed();
+    }
+
+    public Workload startsIn(Duration time) {
+        startTime = time;
+        return this;
+    }
+
+    /** How long a pod takes to stop, if its grace period lets it. */
+    public Workload stopsIn(Duration time) {
+        stopTime = time;
+        return this;
+    }
+
+    /** How long a Job's pod runs. */
+    public Workload runsFor(Duration time) {
+        runTime = time;
+        return this;
+    }
+
+    public Workload backoffLimit(int failures) {
+        failuresLeft = failures;
+        return changed();
+    }
+
+    public Workload maxUnavailable(int count) {
+        maxUnavailable = count;
+        minAvailable = null;
+        return changed();
+    }
+
+    public Workload minAvailable(int count) {
+        minAvailable = count;
+        maxUnavailable = null;
+        return changed();
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public String namespace() {
+        return namespace;
+    }
+
+    public String key() {
+        return namespace + "/" + name;
+    }
+
+    public PodShape shape() {
+        return shape;
+    }
+
+    public int wanted() {
+        return replicas;
+    }
+
+    /** How many more pods a Job can lose before it fails for good. */
+    public int failuresLeft() {
+        return failuresLeft;
+    }
+
+    public List<SimulatedPod> pods() {
+        return List.copyOf(pods);
+    }
+
+    public int readyPods() {
+        return (int) pods.stream().filter(SimulatedPod::isHealthy).count();
+    }
+
+    /** Its disruption budget, with the status that the disruption controller would give it now. */
+    public Optional<Budget> budget() {
+        if (minAvailable != null) {
+            return Optional.of(budget("minAvailable: " + minAvailable, minAvailable));
+        }
+        if (maxUnavailable != null) {
+            return Optional.of(budget("maxUnavailable: " + maxUnavailable, Math.max(0, replicas - maxUnavailable)));
+        }
+        return Optional.empty();
+    }
+
+    @Nullable
+    Owner owner() {
+        return kind == Kind.BARE ? null : Owner.builtIn(kind.spelling, name);
+    }
+
+    Optional<ClusterObject> controller() {
+        return switch (kind) {
+            case BARE -> Optional.empty();
+            case REPLICA_SET, STATEFUL_SET -> Optional.of(Controller.of(kind.spelling, namespace, name, replicas));
+            case JOB -> Optional.of(new Controller(kind.spelling, namespace, name, 0, null, failuresLeft));
+            case DAEMON_SET ->
+                Optional.of(new DaemonSet(
+                        namespace, name, podLabels, shape, PodResources.of(shape.requests()), false, null));
+        };
+    }
+
+    private Budget budget(String rule, int desired) {
+        int healthy = readyPods();
+        int allowed = replicas == 0 ? 0 : Math.max(0, healthy - desired);
+        return new Budget(
+                namespace, name, Selector.of(podLabels), rule, allowed, healthy, desired, replicas, true, false);
+    }
+
+    private Workload changed() {
+        changed.run();
+        return this;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.outrigger.simulator.time;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Virtual time: what is due next, and what has happened so far. */
+public final class Timeline {
+    /** A Monday morning. */
+    public static final Instant START = Instant.parse("2026-06-01T08:00:00Z");
+
+    /** An event and its time. */
+    public record Entry(Instant at, Event event) {
+        @Override
+        public String toString() {
+            Duration since = Duration.between(START, at);
+            return String.format(
+                    Locale.ROOT,
+                    "%3d:%02d.%d  %s",
+                    since.toMinutes(),
+                    since.toSecondsPart(),
+                    since.toMillisPart() / 100,
+                    event.describe());
+        }
+    }
+
+    private record Task(Instant due, long order, Runnable action) {}
+
+    private final PriorityQueue<Task> agenda =
+            new PriorityQueue<>(Comparator.comparing(Task::due).thenComparingLong(Task::order));
+    private final List<Entry> entries = new ArrayList<>();
+    private final List<Consumer<Event>> listeners = new ArrayList<>();
+    private Instant now = START;
+    private long tasks;
+
+    public Instant now() {
+        return now;
+    }
+
+    public Clock clock() {
+        InstantSource source = this::now;
+        return source.withZone(ZoneOffset.UTC);
+    }
+
+    public Duration since(Instant earlier) {
+        return Duration.ofMillis(now.toEpochMilli() - earlier.toEpochMilli());
+    }
+
+    public void after(Duration delay, Runnable action) {
+        agenda.add(new Task(now.plus(delay), tasks++, action));
+    }
+
+    /** Runs all that falls due. A task may itself let time pass, which is how a slow call sees the world move on. */
+    public void pass(Duration time) {
+        Instant end = now.plus(time);
+        while (!agenda.isEmpty() && !agenda.element().due().isAfter(end)) {
+            Task task = agenda.remove();
+            moveTo(task.due());
+            task.action().run();
+        }
+        moveTo(end);
+    }
+
+    public void record(Event event) {
+        entries.add(new Entry(now, event));
+        listeners.forEach(listener -> listener.accept(event));
+    }
+
+    public void listen(Consumer<Event> listener) {
+        listeners.add(listener);
+    }
+
+    public List<Entry> entries() {
+        return Collections.unmodifiableList(entries);
+    }
+
+    public <T extends Event> List<T> events(Class<T> kind) {
+        return entries.stream()
+                .map(Entry::event)
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .toList();
+    }
+
+    /** Everything so far, one event to a line. */
+    public String trace() {
+        return entries.stream().map(Entry::toString).collect(Collectors.joining("\n"));
+    }
+
+    private void moveTo(Instant time) {
+        if (time.isAfter(now)) {
+            now = time;
+        }
+    }
+}
