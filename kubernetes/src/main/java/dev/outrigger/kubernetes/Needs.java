@@ -1,0 +1,46 @@
+package dev.outrigger.kubernetes;
+
+import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.model.DaemonSet;
+import dev.outrigger.engine.model.Owner;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.kubernetes.decode.Kind;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds that only some pods give a reason to read, and whether the objects seen so far do. */
+final class Needs {
+    private static final Set<Kind> STORAGE = EnumSet.range(Kind.CLAIM, Kind.STORAGE_CAPACITY);
+    private static final Set<Kind> CONTROLLERS = EnumSet.range(Kind.REPLICA_SET, Kind.JOB);
+
+    private final Set<Kind> needed = EnumSet.allOf(Kind.class);
+
+    Needs() {
+        needed.removeAll(STORAGE);
+        needed.removeAll(CONTROLLERS);
+        needed.removeAll(EnumSet.of(Kind.LIMIT_RANGE, Kind.RUNTIME_CLASS));
+    }
+
+    void see(@Nullable ClusterObject object) {
+        if (object instanceof Pod pod) {
+            if (!pod.claims().isEmpty()) {
+                needed.addAll(STORAGE);
+            }
+            Owner owner = pod.controller();
+            Kind kind = owner != null && owner.builtIn() ? Kind.of("", owner.kind()) : null;
+            if (kind != null) {
+                needed.add(kind);
+            }
+        } else if (object instanceof DaemonSet daemonSet) {
+            needed.add(Kind.LIMIT_RANGE);
+            if (daemonSet.runtimeClass() != null) {
+                needed.add(Kind.RUNTIME_CLASS);
+            }
+        }
+    }
+
+    boolean includes(Kind kind) {
+        return needed.contains(kind);
+    }
+}

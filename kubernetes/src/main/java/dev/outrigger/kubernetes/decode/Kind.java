@@ -1,0 +1,105 @@
+package dev.outrigger.kubernetes.decode;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of API object that decisions read, in the order in which they are read. */
+public enum Kind {
+    // Pods come before nodes and owners: a pod's node and controller are older than it, so a later read has them.
+    POD("Pod", "", "pods", "v1"),
+    NODE("Node", "", "nodes", "v1"),
+    NAMESPACE("Namespace", "", "namespaces", "v1"),
+    DAEMON_SET("DaemonSet", "apps", "daemonsets", "v1"),
+    REPLICA_SET("ReplicaSet", "apps", "replicasets", "v1"),
+    STATEFUL_SET("StatefulSet", "apps", "statefulsets", "v1"),
+    REPLICATION_CONTROLLER("ReplicationController", "", "replicationcontrollers", "v1"),
+    JOB("Job", "batch", "jobs", "v1"),
+    BUDGET("PodDisruptionBudget", "policy", "poddisruptionbudgets", "v1", "v1beta1"),
+    LIMIT_RANGE("LimitRange", "", "limitranges", "v1"),
+    RUNTIME_CLASS("RuntimeClass", "node.k8s.io", "runtimeclasses", "v1"),
+    CLAIM("PersistentVolumeClaim", "", "persistentvolumeclaims", "v1"),
+    VOLUME("PersistentVolume", "", "persistentvolumes", "v1"),
+    STORAGE_CLASS("StorageClass", "storage.k8s.io", "storageclasses", "v1"),
+    CSI_NODE("CSINode", "storage.k8s.io", "csinodes", "v1"),
+    CSI_DRIVER("CSIDriver", "storage.k8s.io", "csidrivers", "v1"),
+    STORAGE_CAPACITY("CSIStorageCapacity", "storage.k8s.io", "csistoragecapacities", "v1", "v1beta1"),
+    CONFIG_MAP("ConfigMap", "", "configmaps", "v1"),
+    DEPLOYMENT("Deployment", "apps", "deployments", "v1"),
+    LEASE("Lease", "coordination.k8s.io", "leases", "v1"),
+    OPENSHIFT_AUTOSCALER("ClusterAutoscaler", "autoscaling.openshift.io", "clusterautoscalers", "v1");
+
+    private static final Map<String, Kind> BY_NAME =
+            Stream.of(values()).collect(Collectors.toMap(Kind::apiName, kind -> kind));
+
+    private final String apiName;
+    private final String group;
+    private final String resource;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+    private final List<String> versions;
+
+    Kind(String apiName, String group, String resource, String... versions) {
+        this.apiName = apiName;
+        this.group = group;
+        this.resource = resource;
+        this.versions = List.of(versions);
+    }
+
+    /** Null for other kinds, and for another group's kind of the same name, such as Longhorn's Node. */
+    public static @Nullable Kind of(String apiVersion, String apiName) {
+        Kind kind = BY_NAME.get(apiName);
+        boolean sameGroup = kind != null
+                && (apiVersion.isEmpty()
+                        || groupOf(apiVersion).equals(kind.group)
+                        || groupOf(apiVersion).equals("extensions"));
+        return sameGroup ? kind : null;
+    }
+
+    static String groupOf(String apiVersion) {
+        return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    }
+
+    public String apiName() {
+        return apiName;
+    }
+
+    public String group() {
+        return group;
+    }
+
+    public String resource() {
+        return resource;
+    }
+
+    /** Such as {@code policy/v1}, the preferred one first. */
+    public List<String> apiVersions() {
+        return versions.stream()
+                .map(version -> group.isEmpty() ? version : group + "/" + version)
+                .toList();
+    }
+
+    /** The name of the one object that matters, for kinds whose other objects are none of our business. */
+    public @Nullable String onlyName() {
+        return switch (this) {
+            case CONFIG_MAP -> "cluster-autoscaler-priority-expander";
+            case LEASE -> "cluster-autoscaler";
+            default -> null;
+        };
+    }
+
+    /** Whether a cluster may well not serve it. */
+    public boolean isOptional() {
+        return this == OPENSHIFT_AUTOSCALER || this == STORAGE_CAPACITY || this == RUNTIME_CLASS;
+    }
+
+    boolean isNamespaced() {
+        return switch (this) {
+            case NODE, NAMESPACE, RUNTIME_CLASS, VOLUME, STORAGE_CLASS, CSI_NODE, CSI_DRIVER, OPENSHIFT_AUTOSCALER ->
+                false;
+            default -> true;
+        };
+    }
+}

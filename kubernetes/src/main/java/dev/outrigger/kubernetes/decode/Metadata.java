@@ -1,0 +1,111 @@
+package dev.outrigger.kubernetes.decode;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Owner;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The metadata of an object, a list or a pod template. */
+final class Metadata {
+    private static final Set<String> BUILT_IN_GROUPS = Set.of("", "apps", "batch", "extensions");
+
+    String name = "";
+    String namespace = "default";
+    String resourceVersion = "";
+    String continueToken = "";
+    long generation;
+    Instant created = Instant.EPOCH;
+
+    @Nullable
+    Instant deleted;
+
+    Labels labels = Labels.NONE;
+    Labels annotations = Labels.NONE;
+
+    @Nullable
+    Owner controller;
+
+    boolean mirror;
+
+    @Nullable
+    String selectedNode;
+
+    @Nullable
+    String legacyStorageClass;
+
+    private String uid = "";
+
+    Metadata() {}
+
+    Metadata(Cursor in) {
+        for (String field : in.fields()) {
+            switch (field) {
+                case "name" -> name = in.text();
+                case "namespace" -> namespace = Objects.requireNonNullElse(in.wordOrNull(), namespace);
+                case "uid" -> uid = in.text();
+                case "resourceVersion" -> resourceVersion = in.peek();
+                case "continue" -> continueToken = in.peek();
+                case "generation" -> generation = in.number(0);
+                case "creationTimestamp" -> created = Objects.requireNonNullElse(in.time(), created);
+                case "deletionTimestamp" -> deleted = in.time();
+                case "labels" -> labels = in.labels();
+                case "annotations" -> readAnnotations(in);
+                case "ownerReferences" -> in.forEach(() -> readOwner(in));
+                default -> {}
+            }
+        }
+    }
+
+    String key() {
+        return namespace + "/" + name;
+    }
+
+    /** Timers are kept by UID, so an object that was typed without one still needs its own. */
+    String uid() {
+        return uid.isEmpty() ? key() : uid;
+    }
+
+    private void readAnnotations(Cursor in) {
+        Map<String, String> kept = new HashMap<>();
+        for (String key : in.fields()) {
+            switch (key) {
+                case "kubernetes.io/config.mirror" -> {
+                    in.text();
+                    mirror = true;
+                }
+                case "volume.kubernetes.io/selected-node" -> selectedNode = in.wordOrNull();
+                case "volume.beta.kubernetes.io/storage-class" -> legacyStorageClass = in.word();
+                default -> {
+                    if (Annotations.matters(key)) {
+                        kept.put(key, in.text());
+                    }
+                }
+            }
+        }
+        annotations = kept.isEmpty() ? Labels.NONE : in.intern(Labels.of(kept));
+    }
+
+    private void readOwner(Cursor in) {
+        String apiVersion = "";
+        String kind = "";
+        String owner = "";
+        boolean controls = false;
+        for (String field : in.fields()) {
+            switch (field) {
+                case "apiVersion" -> apiVersion = in.text();
+                case "kind" -> kind = in.word();
+                case "name" -> owner = in.text();
+                case "controller" -> controls = in.flag();
+                default -> {}
+            }
+        }
+        if (controls) {
+            controller = in.intern(new Owner(kind, owner, BUILT_IN_GROUPS.contains(Kind.groupOf(apiVersion))));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.outrigger.kubernetes.decode;
+
+import com.fasterxml.jackson.core.JsonToken;
+import dev.outrigger.kubernetes.decode.YamlEvents.Item;
+import java.io.Reader;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** YAML documents as JSON's tokens. Scalars stay text, as written, so {@code version: 1.10} keeps its zero. */
+public final class YamlTokens implements Tokens {
+    private static final int MOST_KEYS = 100_000;
+
+    /** An open mapping or list. */
+    private static final class Level {
+        final boolean mapping;
+        final Set<String> keys = new HashSet<>();
+        /** What {@code <<} brought in. It is held back to the mapping's end, since the mapping's own keys win. */
+        final Map<String, List<Item>> merged = new LinkedHashMap<>();
+
+        boolean atKey = true;
+
+        Level(boolean mapping) {
+            this.mapping = mapping;
+        }
+    }
+
+    private final YamlEvents events;
+    private final Deque<Level> levels = new ArrayDeque<>();
+    private final Deque<Item> ready = new ArrayDeque<>();
+    private String text = "";
+    private int held;
+
+    public YamlTokens(Reader text) {
+        events = new YamlEvents(text);
+    }
+
+    @Override
+    public @Nullable JsonToken next() {
+        Item item = ready.isEmpty() ? read() : ready.removeFirst();
+        if (item == null) {
+            return null;
+        }
+        text = item.text();
+        return item.token();
+    }
+
+    @Override
+    public String text() {
+        return text;
+    }
+
+    @Override
+    public void skipChildren() {
+        for (int depth = 1; depth > 0; ) {
+            JsonToken token = Objects.requireNonNull(next());
+            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+        }
+    }
+
+    @Override
+    public int line() {
+        return events.line();
+    }
+
+    private @Nullable Item read() {
+        Item item = events.next();
+        if (item == null) {
+            return null;
+        }
+        if (item.token().isStructEnd()) {
+            return close(levels.pop(), item);
+        }
+        Level level = levels.peek();
+        if (level != null && level.mapping) {
+            level.atKey = !level.atKey;
+            if (!level.atKey) {
+                return key(level, item);
+            }
+        }
+        if (item.token().isStructStart()) {
+            levels.push(new Level(item.token() == JsonToken.START_OBJECT));
+        }
+        return item;
+    }
+
+    private @Nullable Item key(Level level, Item key) {
+        if (key.token().isStructStart()) {
+            throw new MalformedException(line(), "a key is not plain text; is this a template that was not rendered?");
+        }
+        if (!level.keys.add(key.text())) {
+            String hint = levels.size() == 1 ? "; put a line with --- between documents" : "";
+            throw new MalformedException(line(), "a key is repeated: '" + key.text() + "'" + hint);
+        }
+        if (level.keys.size() > MOST_KEYS) {
+            throw new MalformedException(line(), "a mapping is past the limit of " + MOST_KEYS + " keys");
+        }
+        if (!key.text().equals("<<")) {
+            return new Item(JsonToken.FIELD_NAME, key.text());
+        }
+        merge(level, next());
+        return read();
+    }
+
+    private void merge(Level level, @Nullable JsonToken start) {
+        if (start == JsonToken.START_ARRAY) {
+            for (JsonToken source = next(); source != JsonToken.END_ARRAY; source = next()) {
+                merge(level, source);
+            }
+        } else if (start == JsonToken.START_OBJECT) {
+            while (next() == JsonToken.FIELD_NAME) {
+                level.merged.putIfAbsent(text, wholeValue());
+            }
+        } else {
+            throw new MalformedException(line(), "<< must be followed by a mapping or a list of them");
+        }
+    }
+
+    private List<Item> wholeValue() {
+        List<Item> items = new ArrayList<>();
+        int depth = 0;
+        do {
+            JsonToken token = Objects.requireNonNull(next());
+            items.add(new Item(token, text));
+            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            if (++held > YamlEvents.MOST_ANCHORED) {
+                throw new MalformedException(
+                        line(), "merged keys are past the limit of " + YamlEvents.MOST_ANCHORED + " values");
+            }
+        } while (depth > 0);
+        return items;
+    }
+
+    private Item close(Level level, Item end) {
+        level.merged.forEach((key, value) -> {
+            held -= value.size();
+            if (!level.keys.contains(key)) {
+                ready.add(new Item(JsonToken.FIELD_NAME, key));
+                ready.addAll(value);
+            }
+        });
+        ready.add(end);
+        return ready.removeFirst();
+    }
+}
