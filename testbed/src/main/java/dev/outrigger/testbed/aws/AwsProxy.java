@@ -1,0 +1,149 @@
+package dev.outrigger.testbed.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Stands between the SDK and the emulator. It records calls, and lets a test answer, alter, drop or pause them. It
+ * forwards one call at a time, which makes moto's conditional writes atomic.
+ */
+public final class AwsProxy implements AutoCloseable {
+    private static final List<String> FORWARDED =
+            List.of("Authorization", "Content-Type", "X-Amz-Target", "X-Amz-Date");
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** Decides a call's reply. The emulator sees the call only if {@code forward} is used. */
+    @FunctionalInterface
+    public interface Rule {
+        AwsReply answer(AwsCall call, Callable<AwsReply> forward) throws Exception;
+    }
+
+    /** A call that is held up, so that a test can kill its caller at a known point. */
+    public static final class Pause {
+        private final CountDownLatch reached = new CountDownLatch(1);
+
+        public void awaitReached() throws InterruptedException {
+            if (!reached.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                throw new AssertionError("the call was never made");
+            }
+        }
+    }
+
+    private final URI upstream;
+    private final HttpServer server;
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final List<AwsCall> calls = new CopyOnWriteArrayList<>();
+    private final Map<String, Rule> rules = new ConcurrentHashMap<>();
+
+    AwsProxy(URI upstream) throws IOException {
+        this.upstream = upstream;
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.setExecutor(threads);
+        server.createContext("/", this::handle);
+        server.start();
+    }
+
+    URI endpoint() {
+        return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+    }
+
+    public List<AwsCall> calls() {
+        return List.copyOf(calls);
+    }
+
+    /** The calls so far as IAM actions, such as {@code autoscaling:SetDesiredCapacity}. */
+    public List<String> actions() {
+        return calls.stream().map(AwsCall::iamAction).toList();
+    }
+
+    public void always(String action, Rule rule) {
+        rules.put(action, rule);
+    }
+
+    public void once(String action, Rule rule) {
+        rules.put(action, (call, forward) -> {
+            rules.remove(action);
+            return rule.answer(call, forward);
+        });
+    }
+
+    /** The next such call is never answered. It takes effect first if {@code applied}, and otherwise never. */
+    public Pause pause(String action, boolean applied) {
+        Pause pause = new Pause();
+        once(action, (call, forward) -> {
+            if (applied) {
+                forward.call();
+            }
+            pause.reached.countDown();
+            Thread.sleep(PATIENCE.toMillis());
+            return AwsReply.HANG_UP;
+        });
+        return pause;
+    }
+
+    /** Forgets the rules and the recorded calls. */
+    public void reset() {
+        rules.clear();
+        calls.clear();
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            AwsCall call =
+                    AwsCall.of(exchange, new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+            calls.add(call);
+            AwsReply reply = rules.getOrDefault(call.action(), (unused, forward) -> forward.call())
+                    .answer(call, () -> forward(exchange, call));
+            if (!reply.equals(AwsReply.HANG_UP)) {
+                byte[] body = reply.body().getBytes(UTF_8);
+                exchange.getResponseHeaders().set("Content-Type", reply.contentType());
+                exchange.sendResponseHeaders(reply.status(), body.length == 0 ? -1 : body.length);
+                exchange.getResponseBody().write(body);
+            }
+        } catch (Exception failure) {
+            throw new IOException(failure);
+        }
+    }
+
+    private synchronized AwsReply forward(HttpExchange exchange, AwsCall call)
+            throws IOException, InterruptedException {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(upstream.toString() + exchange.getRequestURI()))
+                .timeout(PATIENCE)
+                .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofString(call.body()));
+        for (String name : FORWARDED) {
+            exchange.getRequestHeaders().getOrDefault(name, List.of()).forEach(value -> request.header(name, value));
+        }
+        HttpResponse<String> response = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        return new AwsReply(
+                response.statusCode(),
+                response.headers().firstValue("Content-Type").orElse("text/plain"),
+                response.body());
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+}

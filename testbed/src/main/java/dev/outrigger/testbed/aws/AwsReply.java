@@ -1,0 +1,45 @@
+package dev.outrigger.testbed.aws;
+
+/** What the {@link AwsProxy} answers. */
+public record AwsReply(int status, String contentType, String body) {
+    /** Closes the connection without a word, as a broken network does. */
+    public static final AwsReply HANG_UP = new AwsReply(0, "", "");
+
+    /** A success of the Query protocol, around the members of its result. */
+    public static AwsReply result(AwsCall call, String xml) {
+        return new AwsReply(
+                200,
+                "text/xml",
+                "<%1$sResponse><%1$sResult>%2$s</%1$sResult></%1$sResponse>".formatted(call.action(), xml));
+    }
+
+    public static AwsReply json(String body) {
+        return new AwsReply(200, "application/json", body);
+    }
+
+    /** An error in the protocol of the service that was called. */
+    public static AwsReply error(AwsCall call, int status, String code, String message) {
+        String error = "<Error><Code>" + code + "</Code><Message>" + message + "</Message></Error>";
+        if (call.service().equals("ec2")) {
+            return new AwsReply(status, "text/xml", "<Response><Errors>" + error + "</Errors></Response>");
+        }
+        return call.parameters().isEmpty()
+                ? new AwsReply(
+                        status,
+                        "application/x-amz-json-1.0",
+                        "{\"__type\":\"" + code + "\",\"message\":\"" + message + "\"}")
+                : new AwsReply(status, "text/xml", "<ErrorResponse>" + error + "</ErrorResponse>");
+    }
+
+    /** What each service answers to a caller that lacks the right. */
+    public static AwsReply denied(AwsCall call) {
+        String code = call.service().equals("ec2")
+                ? "UnauthorizedOperation"
+                : call.parameters().isEmpty() ? "AccessDeniedException" : "AccessDenied";
+        return error(call, call.service().equals("dynamodb") ? 400 : 403, code, "not authorized");
+    }
+
+    public AwsReply replace(String text, String replacement) {
+        return new AwsReply(status, contentType, body.replace(text, replacement));
+    }
+}

@@ -1,0 +1,185 @@
+package dev.outrigger.testbed.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the scan relies on in every {@link NodeGroups} provider. */
+public abstract class NodeGroupsContract {
+    protected static final int MIN = 0;
+    protected static final int MAX = 5;
+
+    protected final Deadline deadline = Deadline.after(Duration.ofMinutes(3));
+
+    /** A provider, and the name under which it reports the group that was made for the test. */
+    public record Subject(NodeGroups provider, String group) {}
+
+    /**
+     * Makes a healthy group of {@code size} running machines, with the bounds {@link #MIN} and {@link #MAX} and all that
+     * the provider needs to predict its node. Called once in each test.
+     */
+    protected abstract Subject givenGroupOf(int size);
+
+    /** Lets the cloud carry out its orders: returns once machines have been launched and ended as it was told. */
+    protected abstract void settle();
+
+    @Test
+    void listsTheGroupWithItsBoundsTargetAndMachines() {
+        NodeGroup group = listed(givenGroupOf(3));
+
+        assertThat(List.of(group.min(), group.max(), group.target())).containsExactly(MIN, MAX, 3);
+        assertThat(group.holds()).isEmpty();
+        assertThat(group.launchFailure()).isNull();
+        assertThat(live(group)).hasSize(3).doesNotHaveDuplicates();
+        assertThat(group.instances())
+                .allMatch(instance -> instance.providerId() != null || instance.nodeName() != null);
+    }
+
+    @Test
+    void aFreshReadAgreesWithTheListing() {
+        Subject subject = givenGroupOf(2);
+        NodeGroup listed = listed(subject);
+
+        NodeGroup read = read(subject);
+
+        assertThat(List.of(read.name(), read.min(), read.max(), read.target()))
+                .containsExactly(listed.name(), listed.min(), listed.max(), listed.target());
+        assertThat(read.instances()).containsExactlyInAnyOrderElementsOf(listed.instances());
+    }
+
+    @Test
+    void growthKeepsTheMachinesThatWereThere() {
+        Subject subject = givenGroupOf(1);
+        NodeGroup before = read(subject);
+
+        assertThat(subject.provider().resize(before, 3, deadline)).isEqualTo(Outcome.ACCEPTED);
+        settle();
+
+        NodeGroup after = read(subject);
+        assertThat(after.target()).isEqualTo(3);
+        assertThat(live(after)).hasSize(3).containsAll(live(before));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void terminatingEndsThatMachineAndLowersTheTargetByOne(int position) {
+        Subject subject = givenGroupOf(3);
+        NodeGroup before = read(subject);
+        Instance victim = before.instances().get(position);
+
+        assertThat(subject.provider().terminate(before, victim, deadline)).isEqualTo(Outcome.ACCEPTED);
+        settle();
+
+        assertOnlyTheVictimWent(before, victim, read(subject));
+    }
+
+    @Test
+    void aRepeatedTerminationNeverTakesASecondMachine() {
+        Subject subject = givenGroupOf(3);
+        NodeGroup before = read(subject);
+        Instance victim = before.instances().get(1);
+
+        subject.provider().terminate(before, victim, deadline);
+        subject.provider().terminate(read(subject), victim, deadline);
+        settle();
+        subject.provider().terminate(read(subject), victim, deadline);
+        settle();
+
+        assertOnlyTheVictimWent(before, victim, read(subject));
+    }
+
+    @Test
+    void aGroupGoesToZeroAndComesBackWithANewMachine() {
+        Subject subject = givenGroupOf(1);
+        NodeGroup before = read(subject);
+        subject.provider().terminate(before, before.instances().get(0), deadline);
+        settle();
+        assertThat(listed(subject).target()).isZero();
+
+        assertThat(subject.provider().resize(read(subject), 1, deadline)).isEqualTo(Outcome.ACCEPTED);
+        settle();
+
+        assertThat(live(read(subject))).hasSize(1).doesNotContainAnyElementsOf(live(before));
+    }
+
+    @Test
+    void predictsTheNodeOfAnEmptyGroup() {
+        NodeTemplate template = Objects.requireNonNull(listed(givenGroupOf(0)).template(), "the prediction");
+
+        for (String resource : List.of(Resources.CPU, Resources.MEMORY, Resources.PODS)) {
+            assertThat(template.allocatable().get(resource))
+                    .as(resource)
+                    .isPositive()
+                    .isLessThanOrEqualTo(template.capacity().get(resource));
+        }
+        assertThat(template.labels().asMap())
+                .containsKey(WellKnownLabels.OS)
+                .doesNotContainKey(WellKnownLabels.HOSTNAME);
+    }
+
+    @Test
+    void aResizeLeavesTheTemplateVersionAlone() {
+        Subject subject = givenGroupOf(0);
+        String before = listed(subject).templateVersion();
+
+        subject.provider().resize(read(subject), 1, deadline);
+        settle();
+
+        assertThat(listed(subject).templateVersion()).isEqualTo(before);
+    }
+
+    @Test
+    void readingAGroupThatDoesNotExistNamesIt() {
+        Subject subject = givenGroupOf(1);
+        String missing = subject.group() + "-gone";
+
+        assertThatThrownBy(() -> subject.provider().read(missing, deadline))
+                .isInstanceOfAny(BadInputException.class, ServiceException.class)
+                .hasMessageContaining("-gone");
+    }
+
+    private static void assertOnlyTheVictimWent(NodeGroup before, Instance victim, NodeGroup after) {
+        assertThat(after.target()).isEqualTo(before.target() - 1);
+        assertThat(live(after))
+                .containsExactlyInAnyOrderElementsOf(live(before).stream()
+                        .filter(id -> !id.equals(victim.id()))
+                        .toList());
+    }
+
+    private NodeGroup listed(Subject subject) {
+        GroupListing listing = subject.provider().list(List.of(), deadline);
+        assertThat(listing.unreadable()).isEmpty();
+        return listing.groups().stream()
+                .filter(group -> group.name().equals(subject.group()))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError(subject.group() + " is not in " + listing));
+    }
+
+    private NodeGroup read(Subject subject) {
+        return subject.provider().read(subject.group(), deadline);
+    }
+
+    private static List<String> live(NodeGroup group) {
+        return group.instances().stream()
+                .filter(Instance::countsTowardsTarget)
+                .map(Instance::id)
+                .toList();
+    }
+}
