@@ -18,5 +18,11 @@
       <artifactId>outrigger-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.outrigger</groupId>
+      <artifactId>outrigger-testbed</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

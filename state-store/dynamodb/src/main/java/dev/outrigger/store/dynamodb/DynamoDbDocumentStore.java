@@ -1,0 +1,176 @@
+package dev.outrigger.store.dynamodb;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Diagnosable;
+import dev.outrigger.engine.port.DocumentStore;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.enhanced.dynamodb.DynamoDbEnhancedClient;
+import software.amazon.awssdk.enhanced.dynamodb.DynamoDbTable;
+import software.amazon.awssdk.enhanced.dynamodb.Expression;
+import software.amazon.awssdk.enhanced.dynamodb.model.PutItemEnhancedRequest;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClientBuilder;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+
+/** One cluster's state document as one item of a table whose partition key is the string {@code cluster}. */
+public final class DynamoDbDocumentStore implements DocumentStore, Diagnosable {
+    private static final String READ = "dynamodb:GetItem";
+    private static final String WRITE = "dynamodb:PutItem";
+
+    private final DynamoDbClient client;
+    private final String table;
+    private final String cluster;
+
+    /** The client may be shared between clusters, and stays the caller's to close. */
+    public DynamoDbDocumentStore(DynamoDbClient client, String table, String cluster) {
+        this.client = client;
+        this.table = table;
+        this.cluster = cluster;
+    }
+
+    /** A client for the SDK's own environment, after {@code sdk} has had its say on region, credentials or endpoint. */
+    public static DynamoDbClient client(Consumer<AwsClientBuilder<?, ?>> sdk) {
+        DynamoDbClientBuilder builder = DynamoDbClient.builder().httpClientBuilder(UrlConnectionHttpClient.builder());
+        sdk.accept(builder);
+        try {
+            return builder.build();
+        } catch (SdkException failure) {
+            throw new BadInputException(
+                    "cannot set up DynamoDB: set AWS_REGION, and check AWS_PROFILE and AWS_ENDPOINT_URL", failure);
+        }
+    }
+
+    @Override
+    public Optional<Document> read(Deadline deadline) {
+        StateItem item;
+        try {
+            item = items(deadline)
+                    .getItem(request ->
+                            request.key(key -> key.partitionValue(cluster)).consistentRead(true));
+        } catch (SdkException failure) {
+            throw explain(READ, failure);
+        }
+        if (item == null) {
+            return Optional.empty();
+        }
+        if (item.version == null || item.document == null) {
+            throw new BadInputException(location() + " is not an Outrigger state document, and was left as it is. "
+                    + "Use another table, or delete the item to start afresh.");
+        }
+        return Optional.of(new Document(item.document.asByteArray(), item.version));
+    }
+
+    @Override
+    public Optional<String> replace(@Nullable String expected, byte[] bytes, Deadline deadline) {
+        String version = UUID.randomUUID().toString();
+        // Our own new version also satisfies the condition: the SDK repeats a write whose answer was lost.
+        Expression.Builder condition = Expression.builder()
+                .putExpressionName("#version", StateItem.VERSION)
+                .putExpressionValue(":new", AttributeValue.fromS(version));
+        if (expected == null) {
+            condition
+                    .expression("attribute_not_exists(#key) OR #version = :new")
+                    .putExpressionName("#key", StateItem.KEY);
+        } else {
+            condition
+                    .expression("#version = :expected OR #version = :new")
+                    .putExpressionValue(":expected", AttributeValue.fromS(expected));
+        }
+        return put(StateItem.of(cluster, version, SdkBytes.fromByteArray(bytes)), condition.build(), deadline)
+                ? Optional.of(version)
+                : Optional.empty();
+    }
+
+    @Override
+    public String location() {
+        return "item '" + cluster + "' of DynamoDB table " + table;
+    }
+
+    @Override
+    public List<Check> diagnose(Deadline deadline) {
+        // Rights are checked before conditions, so a write that can never apply shows the right and changes nothing.
+        Expression never = Expression.builder()
+                .expression("attribute_exists(#key) AND attribute_not_exists(#version) AND #version = :none")
+                .putExpressionName("#key", StateItem.KEY)
+                .putExpressionName("#version", StateItem.VERSION)
+                .putExpressionValue(":none", AttributeValue.fromS("none"))
+                .build();
+        StateItem probe = StateItem.of(cluster, "none", SdkBytes.fromUtf8String("none"));
+        return List.of(check(READ, () -> read(deadline)), check(WRITE, () -> put(probe, never, deadline)));
+    }
+
+    private Check check(String action, Runnable call) {
+        try {
+            call.run();
+            return Check.passed(action, location());
+        } catch (BadInputException | ServiceException failure) {
+            return Check.failed(
+                    action,
+                    String.valueOf(failure.getMessage()),
+                    failure instanceof BadInputException
+                            ? "Allow " + action + " on table " + table + ", whose partition key must be the string '"
+                                    + StateItem.KEY + "'."
+                            : "Check the credentials and the network path; from a VPC, DynamoDB needs NAT or a gateway endpoint.");
+        }
+    }
+
+    private boolean put(StateItem item, Expression condition, Deadline deadline) {
+        try {
+            items(deadline)
+                    .putItem(PutItemEnhancedRequest.builder(StateItem.class)
+                            .item(item)
+                            .conditionExpression(condition)
+                            .build());
+            return true;
+        } catch (ConditionalCheckFailedException lost) {
+            return false;
+        } catch (SdkException failure) {
+            throw explain(WRITE, failure);
+        }
+    }
+
+    private DynamoDbTable<StateItem> items(Deadline deadline) {
+        return DynamoDbEnhancedClient.builder()
+                .dynamoDbClient(new TimedClient(client, deadline))
+                .extensions(List.of())
+                .build()
+                .table(table, StateItem.SCHEMA);
+    }
+
+    private RuntimeException explain(String action, SdkException failure) {
+        if (!(failure instanceof AwsServiceException answer)) {
+            return String.valueOf(failure.getMessage()).contains("Unable to load credentials")
+                    ? new BadInputException("no AWS credentials were found for " + location(), failure)
+                    : new ServiceException(action + " on " + location() + " failed: " + failure.getMessage(), failure);
+        }
+        String code = Objects.requireNonNullElse(answer.awsErrorDetails().errorCode(), "HTTP " + answer.statusCode());
+        String failed = action + " on " + location() + " failed: " + code;
+        return switch (code) {
+            case "AccessDeniedException" ->
+                new BadInputException("the right " + action + " on table " + table + " is missing", failure);
+            case "ResourceNotFoundException" ->
+                new BadInputException(
+                        "DynamoDB table " + table + " does not exist in this account and region", failure);
+            // The service's text for these can quote the signed request, session token included.
+            case "UnrecognizedClientException", "InvalidSignatureException", "ExpiredTokenException" ->
+                new BadInputException(failed + "; check the AWS credentials");
+            case "ValidationException" ->
+                new BadInputException(failed + ": " + answer.awsErrorDetails().errorMessage(), failure);
+            default -> new ServiceException(failed, failure);
+        };
+    }
+}

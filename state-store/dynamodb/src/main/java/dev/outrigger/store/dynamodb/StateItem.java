@@ -1,0 +1,52 @@
+package dev.outrigger.store.dynamodb;
+
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
+import software.amazon.awssdk.enhanced.dynamodb.mapper.StaticAttributeTags;
+import software.amazon.awssdk.enhanced.dynamodb.mapper.StaticTableSchema;
+
+/** The table's item. Its schema is static, since introspecting a bean costs a cold start several hundred milliseconds. */
+final class StateItem {
+    static final String KEY = "cluster";
+    static final String VERSION = "version";
+    static final TableSchema<StateItem> SCHEMA = StaticTableSchema.builder(StateItem.class)
+            .newItemSupplier(StateItem::new)
+            .addAttribute(
+                    String.class,
+                    attribute -> attribute
+                            .name(KEY)
+                            .getter(item -> item.cluster)
+                            .setter((item, value) -> item.cluster = value)
+                            .tags(StaticAttributeTags.primaryPartitionKey()))
+            .addAttribute(
+                    String.class,
+                    attribute -> attribute
+                            .name(VERSION)
+                            .getter(item -> item.version)
+                            .setter((item, value) -> item.version = value))
+            .addAttribute(
+                    SdkBytes.class,
+                    attribute -> attribute
+                            .name("document")
+                            .getter(item -> item.document)
+                            .setter((item, value) -> item.document = value))
+            .build();
+
+    @Nullable
+    String cluster;
+
+    @Nullable
+    String version;
+
+    @Nullable
+    SdkBytes document;
+
+    static StateItem of(String cluster, String version, SdkBytes document) {
+        StateItem item = new StateItem();
+        item.cluster = cluster;
+        item.version = version;
+        item.document = document;
+        return item;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.outrigger.store.dynamodb;
+
+import dev.outrigger.engine.port.Deadline;
+import java.time.Duration;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.GetItemResponse;
+import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.PutItemResponse;
+
+/** Puts the Enhanced Client's calls under the invocation's deadline. */
+record TimedClient(DynamoDbClient client, Deadline deadline) implements DynamoDbClient {
+    private static final Duration LONGEST_CALL = Duration.ofSeconds(25);
+    private static final Duration LONGEST_ATTEMPT = Duration.ofSeconds(10);
+
+    @Override
+    public GetItemResponse getItem(GetItemRequest request) {
+        return client.getItem(
+                request.toBuilder().overrideConfiguration(this::limit).build());
+    }
+
+    @Override
+    public PutItemResponse putItem(PutItemRequest request) {
+        return client.putItem(
+                request.toBuilder().overrideConfiguration(this::limit).build());
+    }
+
+    private void limit(AwsRequestOverrideConfiguration.Builder call) {
+        call.apiCallTimeout(deadline.timeout(LONGEST_CALL)).apiCallAttemptTimeout(LONGEST_ATTEMPT);
+    }
+
+    @Override
+    public String serviceName() {
+        return client.serviceName();
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+}

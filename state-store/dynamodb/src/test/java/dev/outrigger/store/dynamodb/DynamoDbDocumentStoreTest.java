@@ -1,0 +1,128 @@
+package dev.outrigger.store.dynamodb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.DocumentStore.Document;
+import dev.outrigger.testbed.aws.AwsCall;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import dev.outrigger.testbed.contract.DocumentStoreContract;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+
+class DynamoDbDocumentStoreTest extends DocumentStoreContract {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private static final byte[] TEXT = "text".getBytes(UTF_8);
+
+    private final String table = "state-" + UUID.randomUUID();
+    private final DynamoDbClient client = DynamoDbDocumentStore.client(sdk -> {
+        sdk.region(Region.of(AwsEmulator.REGION));
+        sdk.credentialsProvider(() -> AwsBasicCredentials.create(AwsEmulator.KEY, AwsEmulator.KEY));
+        sdk.endpointOverride(AWS.endpoint());
+    });
+
+    @BeforeEach
+    void createTable() {
+        AWS.account().createStateTable(table);
+    }
+
+    @Override
+    protected DynamoDbDocumentStore open(String cluster) {
+        return new DynamoDbDocumentStore(client, table, cluster);
+    }
+
+    @Override
+    protected void delete(String cluster) {
+        client.deleteItem(request -> request.tableName(table).key(Map.of("cluster", AttributeValue.fromS(cluster))));
+    }
+
+    @Test
+    void readsAreStronglyConsistent() {
+        open("a").read(deadline);
+
+        assertThat(AWS.proxy().calls())
+                .singleElement()
+                .extracting(AwsCall::body)
+                .asString()
+                .contains("\"ConsistentRead\":true");
+    }
+
+    @Test
+    void aWriteThatIsRetriedAfterItSucceededStillWins() {
+        String version = null;
+        for (int write = 0; write < 2; write++) {
+            AWS.proxy().once("PutItem", (call, forward) -> {
+                forward.call();
+                return AwsReply.error(call, 500, "InternalServerError", "lost");
+            });
+            version = open("a").replace(version, TEXT, deadline).orElseThrow();
+        }
+
+        assertThat(AWS.proxy().calls()).hasSize(4);
+        assertThat(open("a").read(deadline).map(Document::version)).contains(version);
+    }
+
+    @Test
+    void aCallThatHangsEndsWithTheDeadline() {
+        AWS.proxy().pause("GetItem", false);
+
+        assertThatThrownBy(() -> open("a").read(Deadline.after(Duration.ofMillis(500))))
+                .isInstanceOf(ServiceException.class)
+                .hasMessageContaining(table);
+    }
+
+    @Test
+    void aMissingTableAndAForeignItemAreBadInput() {
+        client.putItem(request -> request.tableName(table).item(Map.of("cluster", AttributeValue.fromS("a"))));
+
+        assertThatThrownBy(() -> new DynamoDbDocumentStore(client, "absent", "a").read(deadline))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("table absent does not exist");
+        assertThatThrownBy(() -> open("a").read(deadline))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("not an Outrigger state document");
+        assertThat(open("a").replace(null, TEXT, deadline)).isEmpty();
+    }
+
+    @Test
+    void diagnosisChangesNothing() {
+        String version = open("a").replace(null, TEXT, deadline).orElseThrow();
+
+        assertThat(open("a").diagnose(deadline)).hasSize(2).allMatch(Check::passed);
+        assertThat(open("b").diagnose(deadline)).hasSize(2).allMatch(Check::passed);
+
+        assertThat(open("a").read(deadline).map(Document::version)).contains(version);
+        assertThat(open("b").read(deadline)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"GetItem", "PutItem"})
+    void diagnosisNamesAMissingRight(String action) {
+        AWS.proxy().always(action, (call, forward) -> AwsReply.denied(call));
+
+        assertThat(open("a").diagnose(deadline))
+                .filteredOn(check -> !check.passed())
+                .singleElement()
+                .extracting(Check::remedy)
+                .asString()
+                .contains("dynamodb:" + action, table);
+    }
+}
