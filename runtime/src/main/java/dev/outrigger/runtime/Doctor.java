@@ -1,0 +1,64 @@
+package dev.outrigger.runtime;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Diagnosable;
+import dev.outrigger.engine.port.DocumentStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the checks of every part that a scan needs. It changes nothing, and one failure hides no other. */
+public final class Doctor {
+    private final List<Check> checks = new ArrayList<>();
+
+    private Doctor() {}
+
+    public static List<Check> examine(
+            Supplier<Setup> setup, Connector connector, @Nullable DocumentStore store, Deadline deadline) {
+        Doctor doctor = new Doctor();
+        doctor.attempt("configuration", "Mend the configuration.", setup)
+                .ifPresent(valid -> doctor.diagnoseAdapters(valid, connector, deadline));
+        if (store != null) {
+            doctor.diagnose(store, deadline);
+            doctor.attempt(
+                            "state",
+                            "Mend the cause that the message names.",
+                            () -> new JsonStateStore(store).load(deadline))
+                    .ifPresent(stored -> doctor.checks.add(Check.passed(
+                            "state", store.location() + (stored.version() == null ? " is empty so far" : " opens"))));
+        }
+        return List.copyOf(doctor.checks);
+    }
+
+    private void diagnoseAdapters(Setup setup, Connector connector, Deadline deadline) {
+        checks.add(Check.passed("configuration", "is valid"));
+        attempt(
+                        "connection",
+                        "Check the credentials, the network path and the provider's settings.",
+                        () -> connector.connect(setup.settings(), deadline))
+                .ifPresent(adapters -> {
+                    diagnose(adapters.cluster(), deadline);
+                    diagnose(adapters.groups(), deadline);
+                });
+    }
+
+    private <T> Optional<T> attempt(String name, String remedy, Supplier<T> step) {
+        try {
+            return Optional.of(step.get());
+        } catch (BadInputException | ServiceException failure) {
+            checks.add(Check.failed(name, String.valueOf(failure.getMessage()), remedy));
+            return Optional.empty();
+        }
+    }
+
+    private void diagnose(Object adapter, Deadline deadline) {
+        if (adapter instanceof Diagnosable diagnosable) {
+            checks.addAll(diagnosable.diagnose(deadline));
+        }
+    }
+}

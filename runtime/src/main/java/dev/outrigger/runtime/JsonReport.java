@@ -1,0 +1,245 @@
+package dev.outrigger.runtime;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import dev.outrigger.engine.plan.GroupStatus;
+import dev.outrigger.engine.plan.NodeDecision;
+import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.plan.PodDecision;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Resize;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** The report that scripts read, as docs/report.md describes it. Fields may be added, and never changed or removed. */
+public final class JsonReport {
+    private static final JsonFactory FACTORY =
+            JsonFactory.builder().disable(StreamWriteFeature.AUTO_CLOSE_TARGET).build();
+
+    private final JsonGenerator json;
+
+    @FunctionalInterface
+    private interface Fields<T> {
+        void write(JsonReport report, T subject) throws IOException;
+    }
+
+    private JsonReport(JsonGenerator json) {
+        this.json = json;
+    }
+
+    /** Streams the whole report, indented and with a final line break. The writer stays open. */
+    public static void write(ScanResult result, Writer out) {
+        indented(out, JsonReport::result, result);
+    }
+
+    /** The findings of {@code doctor}. */
+    public static void write(List<Check> checks, Writer out) {
+        indented(out, JsonReport::checks, checks);
+    }
+
+    /** The report in UTF-8 on one line. If that would pass the limit, the nodes and pods are left out, and it says so. */
+    public static byte[] within(int mostBytes, ScanResult result) {
+        try {
+            return compact(mostBytes, JsonReport::result, result);
+        } catch (TooLong whole) {
+            return compact(
+                    Integer.MAX_VALUE,
+                    (report, cut) -> {
+                        report.json.writeStringField(
+                                "truncated",
+                                "the whole report is past the reply's limit of " + mostBytes
+                                        + " bytes, so nodes and pendingPods are left out; the plan command prints it all");
+                        report.overview((ScanResult.Completed) cut);
+                    },
+                    result);
+        }
+    }
+
+    /** How the report spells a mode, a verdict or a kind of action. */
+    public static String spelling(Enum<?> constant) {
+        StringBuilder text = new StringBuilder();
+        for (String word : constant.name().toLowerCase(Locale.ROOT).split("_", -1)) {
+            text.append(text.isEmpty() ? word : Character.toUpperCase(word.charAt(0)) + word.substring(1));
+        }
+        return text.toString();
+    }
+
+    private static <T> void indented(Writer out, Fields<T> fields, T subject) {
+        try (JsonGenerator json = FACTORY.createGenerator(out)) {
+            DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
+            Separators separators = Separators.createDefaultInstance()
+                    .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                    .withArrayEmptySeparator("");
+            json.setPrettyPrinter(new DefaultPrettyPrinter(separators)
+                    .withObjectIndenter(indenter)
+                    .withArrayIndenter(indenter));
+            new JsonReport(json).object(fields, subject);
+            json.writeRaw('\n');
+        } catch (IOException failed) {
+            throw new UncheckedIOException(failed);
+        }
+    }
+
+    private static <T> byte[] compact(int mostBytes, Fields<T> fields, T subject) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] chunk, int offset, int length) {
+                if (length > mostBytes - size()) {
+                    throw new TooLong();
+                }
+                super.write(chunk, offset, length);
+            }
+        };
+        try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
+            new JsonReport(json).object(fields, subject);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return bytes.toByteArray();
+    }
+
+    private void result(ScanResult result) throws IOException {
+        if (result instanceof ScanResult.Completed scan) {
+            overview(scan);
+            array("nodes", scan.plan().nodes(), JsonReport::node);
+            array("pendingPods", scan.plan().pods(), JsonReport::pod);
+        } else if (result instanceof ScanResult.Yielded yielded) {
+            json.writeStringField("yielded", yielded.message());
+            for (String list : List.of("scaleUp", "scaleDown", "nodes", "pendingPods")) {
+                json.writeArrayFieldStart(list);
+                json.writeEndArray();
+            }
+        }
+    }
+
+    private void overview(ScanResult.Completed scan) throws IOException {
+        Plan plan = scan.plan();
+        json.writeStringField("mode", spelling(scan.mode()));
+        json.writeStringField("now", plan.now().toString());
+        json.writeObjectFieldStart("summary");
+        counts("nodes", NodeDecision.Verdict.values(), plan.nodes(), NodeDecision::verdict);
+        counts("pendingPods", PodDecision.Verdict.values(), plan.pods(), PodDecision::verdict);
+        json.writeEndObject();
+        array("scaleUp", plan.scaleUp(), JsonReport::growth);
+        array("scaleDown", plan.nodes(NodeDecision.Verdict.REMOVE), JsonReport::removal);
+        array("actions", scan.actions(), JsonReport::action);
+        array("notices", scan.notices(), JsonReport::reason);
+        array("nodeGroups", plan.groups(), JsonReport::group);
+    }
+
+    private <T, V extends Enum<V>> void counts(String name, V[] verdicts, List<T> decisions, Function<T, V> verdictOf)
+            throws IOException {
+        json.writeObjectFieldStart(name);
+        for (V verdict : verdicts) {
+            json.writeNumberField(
+                    spelling(verdict),
+                    decisions.stream().map(verdictOf).filter(verdict::equals).count());
+        }
+        json.writeEndObject();
+    }
+
+    private void growth(Resize resize) throws IOException {
+        json.writeStringField("nodeGroup", resize.group());
+        json.writeNumberField("from", resize.from());
+        json.writeNumberField("to", resize.to());
+        json.writeStringField("message", resize.why());
+    }
+
+    private void removal(NodeDecision decision) throws IOException {
+        json.writeStringField("node", decision.node().name());
+        json.writeStringField("nodeGroup", decision.group());
+    }
+
+    private void action(Action action) throws IOException {
+        json.writeStringField("kind", spelling(action.kind()));
+        json.writeStringField("nodeGroup", action.group());
+        json.writeStringField("object", action.subject());
+        json.writeNumberField("count", action.count());
+        json.writeStringField("message", action.message());
+    }
+
+    private void group(GroupStatus group) throws IOException {
+        json.writeStringField("name", group.name());
+        json.writeNumberField("min", group.min());
+        json.writeNumberField("max", group.max());
+        json.writeNumberField("targetSize", group.target());
+        json.writeNumberField("ready", group.ready());
+        json.writeNumberField("unready", group.unready());
+        json.writeNumberField("starting", group.starting());
+        json.writeNumberField("onOrder", group.onOrder());
+        json.writeNumberField("failures", group.failures());
+        json.writeObjectField("hourlyPrice", group.hourlyPrice());
+        array("reasons", group.reasons(), JsonReport::reason);
+    }
+
+    private void node(NodeDecision decision) throws IOException {
+        json.writeStringField("name", decision.node().name());
+        json.writeStringField("nodeGroup", decision.group());
+        json.writeStringField("verdict", spelling(decision.verdict()));
+        json.writeStringField("dueAt", Objects.toString(decision.dueAt(), null));
+        json.writeObjectFieldStart("utilization");
+        json.writeStringField("resource", decision.utilization().resource());
+        json.writeNumberField("share", Math.round(decision.utilization().share() * 1e4) / 1e4);
+        json.writeNumberField("threshold", decision.utilization().threshold());
+        json.writeEndObject();
+        array("reasons", decision.reasons(), JsonReport::reason);
+    }
+
+    private void pod(PodDecision decision) throws IOException {
+        json.writeStringField("pod", decision.pod().key());
+        json.writeStringField("verdict", spelling(decision.verdict()));
+        json.writeStringField("nodeGroup", decision.group());
+        json.writeStringField("node", decision.node());
+        array("reasons", decision.reasons(), JsonReport::reason);
+    }
+
+    private void reason(Reason reason) throws IOException {
+        json.writeStringField("code", reason.code().code());
+        json.writeStringField("object", reason.object());
+        json.writeStringField("message", reason.message());
+        json.writeStringField("fix", reason.fix());
+    }
+
+    private void checks(List<Check> checks) throws IOException {
+        json.writeBooleanField("passed", checks.stream().allMatch(Check::passed));
+        array("checks", checks, JsonReport::check);
+    }
+
+    private void check(Check check) throws IOException {
+        json.writeStringField("name", check.name());
+        json.writeBooleanField("passed", check.passed());
+        json.writeStringField("detail", check.detail());
+        json.writeStringField("remedy", check.remedy());
+    }
+
+    private <T> void array(String name, List<T> items, Fields<T> fields) throws IOException {
+        json.writeArrayFieldStart(name);
+        for (T item : items) {
+            object(fields, item);
+        }
+        json.writeEndArray();
+    }
+
+    private <T> void object(Fields<T> fields, T subject) throws IOException {
+        json.writeStartObject();
+        fields.write(this, subject);
+        json.writeEndObject();
+    }
+
+    private static final class TooLong extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.outrigger.runtime.function;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.BadInputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+
+/** What a manual invocation asks for. Anything doubtful is refused, because the fallback would be a real scan. */
+public sealed interface Payload {
+    /** A scan in the function's own mode. */
+    record RealScan() implements Payload {}
+
+    /** {@code trial} is configuration text to lay over the function's own; empty for none. */
+    record DryRun(String trial) implements Payload {}
+
+    record Diagnosis() implements Payload {}
+
+    /** The payload as an object, for an entry to take its own keys out of. No payload at all is an empty one. */
+    static ObjectNode read(InputStream body) {
+        try {
+            JsonNode tree = Json.MAPPER.readTree(body);
+            if (tree.isMissingNode() || tree.isNull()) {
+                return Json.MAPPER.createObjectNode();
+            }
+            if (tree instanceof ObjectNode object) {
+                return object;
+            }
+            throw new BadInputException("the payload must be a JSON object, such as {\"dryRun\": true}");
+        } catch (JsonProcessingException malformed) {
+            throw new BadInputException("the payload is not valid JSON: " + malformed.getOriginalMessage(), malformed);
+        } catch (IOException unreadable) {
+            throw new BadInputException("the payload cannot be read: " + unreadable.getMessage(), unreadable);
+        }
+    }
+
+    static Payload of(ObjectNode payload) {
+        List<String> unknown = payload.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(key -> !List.of("dryRun", "settings", "doctor").contains(key))
+                .toList();
+        if (!unknown.isEmpty()) {
+            throw new BadInputException("the payload has the unknown key " + String.join(", ", unknown)
+                    + ", so nothing was run; the keys are dryRun, settings and doctor");
+        }
+        boolean dryRun = isSet(payload, "dryRun");
+        JsonNode settings = payload.path("settings");
+        if (!settings.isMissingNode() && !dryRun) {
+            throw new BadInputException("the payload's settings can only be tried with \"dryRun\": true");
+        }
+        if (isSet(payload, "doctor")) {
+            if (dryRun) {
+                throw new BadInputException("the payload asks for both dryRun and doctor; send one at a time");
+            }
+            return new Diagnosis();
+        }
+        return dryRun ? new DryRun(settings.isTextual() ? settings.asText() : settings.toString()) : new RealScan();
+    }
+
+    private static boolean isSet(ObjectNode payload, String key) {
+        String value = payload.has(key) ? payload.get(key).asText() : "false";
+        if (!value.equals("true") && !value.equals("false")) {
+            throw new BadInputException("the payload's " + key + " must be true or false");
+        }
+        return value.equals("true");
+    }
+}

@@ -1,0 +1,152 @@
+package dev.outrigger.runtime.function;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.scan.Mode;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Resize;
+import dev.outrigger.runtime.JsonReport;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Tells a scan in log lines. */
+final class ScanLog {
+    private static final int QUIET_TICKS_FROM = 1;
+    private static final int EVERY_REASON_FROM = 4;
+
+    private final Log log;
+    /** A notice is logged when it first appears, and not again in each scan that it lasts. */
+    private Set<Reason> noticed = Set.of();
+
+    ScanLog(Log log) {
+        this.log = log;
+    }
+
+    void quietTick(Settings settings) {
+        if (settings.get(GeneralOptions.VERBOSITY) >= QUIET_TICKS_FROM) {
+            write(Log.Level.INFO, "nothing calls for a scan", "event", "quiet");
+        }
+    }
+
+    void yielded(ScanResult.Yielded result) {
+        write(Log.Level.INFO, result.message(), "event", "yielded");
+    }
+
+    /** Only our own exceptions promise that their message holds no secret. */
+    void failed(String event, RuntimeException failure) {
+        boolean ours = failure instanceof BadInputException || failure instanceof ServiceException;
+        write(
+                Log.Level.ERROR,
+                ours
+                        ? String.valueOf(failure.getMessage())
+                        : "unexpected " + failure.getClass().getName(),
+                "event",
+                event);
+    }
+
+    void completed(ScanResult.Completed scan, Settings settings, List<Metric.Value> metrics) {
+        Plan plan = scan.plan();
+        scan.notices().stream()
+                .filter(notice -> !noticed.contains(notice))
+                .forEach(notice -> reason(Log.Level.WARN, "notice", "", notice));
+        noticed = Set.copyOf(scan.notices());
+        if (scan.mode() != Mode.ACT) {
+            intentions(plan);
+        }
+        for (Action action : scan.actions()) {
+            write(
+                    ScanMetrics.isFailure(action) ? Log.Level.WARN : Log.Level.INFO,
+                    action.message(),
+                    "event",
+                    JsonReport.spelling(action.kind()),
+                    "nodeGroup",
+                    action.group(),
+                    "subject",
+                    action.subject(),
+                    "count",
+                    action.count());
+        }
+        if (settings.get(GeneralOptions.VERBOSITY) >= EVERY_REASON_FROM) {
+            plan.nodes()
+                    .forEach(node -> node.reasons()
+                            .forEach(why -> reason(
+                                    Log.Level.INFO, "nodeStays", node.node().name(), why)));
+            plan.pods()
+                    .forEach(pod -> pod.reasons()
+                            .forEach(why ->
+                                    reason(Log.Level.INFO, "podWaits", pod.pod().key(), why)));
+        }
+        Map<String, Object> summary = new LinkedHashMap<>();
+        summary.put("event", "scan");
+        summary.put("mode", JsonReport.spelling(scan.mode()));
+        metrics.stream()
+                .filter(value -> value.group() == null)
+                .forEach(value -> summary.put(JsonReport.spelling(value.metric()), value.amount()));
+        log.write(Log.Level.INFO, "scan completed", summary);
+    }
+
+    private void intentions(Plan plan) {
+        for (Resize resize : plan.resizes()) {
+            write(
+                    Log.Level.INFO,
+                    "would resize " + resize.group() + " from " + resize.from() + " to " + resize.to() + ": "
+                            + resize.why(),
+                    "event",
+                    "wouldResize",
+                    "nodeGroup",
+                    resize.group(),
+                    "from",
+                    resize.from(),
+                    "to",
+                    resize.to());
+        }
+        for (Removal removal : plan.removals()) {
+            write(
+                    Log.Level.INFO,
+                    "would remove " + removal.subject() + " from " + removal.group(),
+                    "event",
+                    "wouldRemove",
+                    "nodeGroup",
+                    removal.group(),
+                    "subject",
+                    removal.subject(),
+                    "cause",
+                    JsonReport.spelling(removal.cause()));
+        }
+    }
+
+    private void reason(Log.Level level, String event, String subject, Reason reason) {
+        write(
+                level,
+                reason.message(),
+                "event",
+                event,
+                "subject",
+                subject,
+                "code",
+                reason.code().code(),
+                "object",
+                Objects.toString(reason.object(), ""),
+                "fix",
+                reason.fix());
+    }
+
+    private void write(Log.Level level, String message, Object... namesAndValues) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        for (int index = 0; index < namesAndValues.length; index += 2) {
+            if (!namesAndValues[index + 1].equals("")) {
+                fields.put(namesAndValues[index].toString(), namesAndValues[index + 1]);
+            }
+        }
+        log.write(level, message, fields);
+    }
+}

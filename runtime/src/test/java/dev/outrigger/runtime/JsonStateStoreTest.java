@@ -1,0 +1,138 @@
+package dev.outrigger.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.StateStore;
+import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.GroupMemory;
+import dev.outrigger.engine.state.State;
+import dev.outrigger.engine.state.Timers;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class JsonStateStoreTest {
+    private static final Deadline DEADLINE = () -> Duration.ofMinutes(1);
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final MemoryDocuments documents = new MemoryDocuments();
+    private final JsonStateStore store = new JsonStateStore(documents);
+
+    @Test
+    void theSampleOfThisFormatOpensWhole() throws IOException {
+        store.save(FullState.build(), null, DEADLINE);
+        JsonNode written = JSON.readTree(stored());
+        String sample = Committed.text(
+                "runtime/src/test/resources/state/format-" + JsonStateStore.FORMAT + ".json",
+                written.toPrettyString() + "\n");
+
+        assertThat(written.equals(JSON.readTree(sample)))
+                .withFailMessage("The state's records have changed. If this format was released, raise FORMAT and keep"
+                        + " its sample opening. Then run: " + Committed.howToRegenerate(getClass()))
+                .isTrue();
+        documents.replace("v1", packed(sample), DEADLINE);
+        assertThat(store.load(DEADLINE).state()).isEqualTo(FullState.build());
+    }
+
+    @Test
+    void absentValuesAreNotWritten() throws IOException {
+        State state = State.EMPTY.withGroups(Map.of("general", GroupMemory.EMPTY));
+
+        store.save(state, null, DEADLINE);
+
+        assertThat(stored()).doesNotContain("null");
+        assertThat(new JsonStateStore(documents).load(DEADLINE)).isEqualTo(new StateStore.Stored(state, "v1"));
+    }
+
+    @Test
+    void aVersionIsDecodedOnceAndALostRaceIsNotRemembered() {
+        assertThat(store.load(DEADLINE)).isEqualTo(new StateStore.Stored(State.EMPTY, null));
+        new JsonStateStore(documents).save(FullState.build(), null, DEADLINE);
+        State first = store.load(DEADLINE).state();
+
+        assertThat(store.save(State.EMPTY, null, DEADLINE)).isEmpty();
+
+        assertThat(store.load(DEADLINE).state()).isSameAs(first);
+    }
+
+    @Test
+    void fiveThousandUnneededNodesStayWellInsideAnItem() {
+        Random random = new Random(1);
+        Map<String, Timers.Unneeded> unneeded = new HashMap<>();
+        for (int node = 0; node < 5000; node++) {
+            String name = "gke-production-general-%08x-%08x".formatted(random.nextInt(), random.nextInt());
+            Instant since =
+                    Instant.ofEpochSecond(1_780_000_000L + random.nextInt(86_400), random.nextInt(1_000_000_000));
+            unneeded.put(Digest.of(name), new Timers.Unneeded(name, since));
+        }
+
+        store.save(FullState.build().withTimers(new Timers("settings", unneeded, Map.of())), null, DEADLINE);
+
+        assertThat(documents.read(DEADLINE).orElseThrow().bytes().length).isLessThan(200_000);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "format":1    | "format":99      | has format 99, which a newer Outrigger wrote
+            "format":1    | "kind":"List"    | is corrupt: it is not a state document
+            "removals":[] | "removals":null  | is corrupt: state.removals is missing or wrong
+            "removals":[] | "removals":[{}]  | is corrupt: state.removals[0]
+            "removals":[] | "removals":[null]| is corrupt: state.removals
+            ,"removals":[]| ''               | is corrupt: state.removals is missing or wrong
+            "cadence":{   | "cadence":{"wakeAt":"soon", | is corrupt: state.cadence.wakeAt is missing or wrong
+            "cadence":{   | "cadence":{"extra":1, | is corrupt: state.cadence.extra
+            """)
+    void aNewerOrCorruptDocumentIsNamedWithTheWayOut(String part, String replacement, String cause) throws IOException {
+        store.save(State.EMPTY, null, DEADLINE);
+        documents.replace("v1", packed(stored().replace(part, replacement)), DEADLINE);
+
+        assertThatThrownBy(() -> store.load(DEADLINE))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContainingAll("the state in table/cluster " + cause, "delete it");
+    }
+
+    @Test
+    void aDocumentThatIsCutAnywhereIsCorrupt() {
+        store.save(State.EMPTY, null, DEADLINE);
+        byte[] whole = documents.read(DEADLINE).orElseThrow().bytes();
+
+        for (int length = 0; length < whole.length; length++) {
+            documents.replace("v" + documents.writes(), Arrays.copyOf(whole, length), DEADLINE);
+            assertThatThrownBy(() -> store.load(DEADLINE)).hasMessageContaining("is not whole, gzipped JSON");
+        }
+    }
+
+    private String stored() throws IOException {
+        try (InputStream json = new GZIPInputStream(
+                new ByteArrayInputStream(documents.read(DEADLINE).orElseThrow().bytes()))) {
+            return new String(json.readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+
+    private static byte[] packed(String json) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(bytes)) {
+            out.write(json.getBytes(StandardCharsets.UTF_8));
+        }
+        return bytes.toByteArray();
+    }
+}
