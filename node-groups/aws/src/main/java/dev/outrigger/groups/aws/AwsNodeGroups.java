@@ -1,0 +1,155 @@
+package dev.outrigger.groups.aws;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Diagnosable;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
+
+/** Auto Scaling groups, those of EKS managed node groups included. Keep one between scans: it caches what it predicts. */
+public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseable {
+    /** Enough that one slow group delays no other, and few enough to stay clear of the account's throttling. */
+    private static final int GROUPS_AT_ONCE = 4;
+
+    private final Selection selection;
+    private final Clients clients;
+    private final AutoScaling autoScaling;
+    private final GroupReader reader;
+
+    private AwsNodeGroups(Selection selection, Clients clients) {
+        this.selection = selection;
+        this.clients = clients;
+        this.autoScaling = new AutoScaling(clients);
+        this.reader = new GroupReader(selection, autoScaling, clients);
+    }
+
+    /**
+     * Makes no call.
+     *
+     * @param sdk may set the region, credentials or endpoint of each client; the SDK's environment supplies the rest
+     */
+    public static AwsNodeGroups create(Settings settings, Consumer<AwsClientBuilder<?, ?>> sdk) {
+        return new AwsNodeGroups(Selection.of(settings), new Clients(sdk));
+    }
+
+    @Override
+    public GroupListing list(List<Node> nodes, Deadline deadline) {
+        SortedMap<String, AutoScalingGroup> found = autoScaling.find(selection, deadline);
+        Set<String> notices = new ConcurrentSkipListSet<>(selection.unmatchedSearches(found.values()));
+        Map<String, String> unreadable = new TreeMap<>();
+        selection.names().stream()
+                .filter(name -> !found.containsKey(name))
+                .forEach(name -> unreadable.put(name, missing(name)));
+
+        Set<String> examples = instancesWithASoundNode(nodes);
+        List<NodeGroup> groups = new ArrayList<>();
+        ExecutorService threads = Executors.newFixedThreadPool(GROUPS_AT_ONCE);
+        try {
+            Map<String, Future<NodeGroup>> reads = new TreeMap<>();
+            found.forEach((name, group) -> {
+                boolean predict = Instances.of(group).stream()
+                        .noneMatch(instance -> instance.countsTowardsTarget() && examples.contains(instance.id()));
+                reads.put(name, threads.submit(() -> reader.read(group, predict, notices::add, deadline)));
+            });
+            for (Map.Entry<String, Future<NodeGroup>> read : reads.entrySet()) {
+                try {
+                    groups.add(read.getValue().get());
+                } catch (ExecutionException failure) {
+                    unreadable.put(read.getKey(), String.valueOf(failure.getMessage()));
+                }
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new ServiceException("interrupted while reading the Auto Scaling groups", interrupted);
+        } finally {
+            threads.shutdownNow();
+        }
+        return new GroupListing(groups, unreadable, List.copyOf(notices));
+    }
+
+    @Override
+    public NodeGroup read(String name, Deadline deadline) {
+        AutoScalingGroup group = autoScaling.named(List.of(name), deadline).stream()
+                .findFirst()
+                .orElseThrow(() -> new ServiceException(missing(name)));
+        if (!selection.includes(group)) {
+            throw new ServiceException("Auto Scaling group " + name + " no longer has the discovery tags");
+        }
+        return reader.read(group, false, notice -> {}, deadline);
+    }
+
+    @Override
+    public Outcome resize(NodeGroup group, int target, Deadline deadline) {
+        if (target < group.cloudMin() || target > group.cloudMax()) {
+            return new Outcome.Refused(
+                    "%d is outside the Auto Scaling group's own bounds, %d to %d"
+                            .formatted(target, group.cloudMin(), group.cloudMax()),
+                    false);
+        }
+        return autoScaling.setDesiredCapacity(group.name(), target, deadline);
+    }
+
+    @Override
+    public Outcome terminate(NodeGroup group, Instance instance, Deadline deadline) {
+        // AWS has no idempotency token for this call, and a repeat may lower the target again.
+        Instance.State state =
+                group.instance(instance.id()).map(Instance::state).orElse(null);
+        if (state == Instance.State.ENDING) {
+            return Outcome.ACCEPTED;
+        }
+        if (state != Instance.State.LIVE) {
+            return new Outcome.Refused(instance.id() + " is not in service in " + group.name(), false);
+        }
+        if (group.target() <= group.cloudMin()) {
+            return new Outcome.Refused("the Auto Scaling group is at its own minimum, " + group.cloudMin(), false);
+        }
+        return autoScaling.terminate(instance.id(), deadline);
+    }
+
+    @Override
+    public List<Check> diagnose(Deadline deadline) {
+        return new Diagnosis(selection, autoScaling, clients, deadline).run();
+    }
+
+    @Override
+    public void close() {
+        clients.close();
+    }
+
+    private String missing(String name) {
+        return "there is no Auto Scaling group named " + name + " in " + clients.region();
+    }
+
+    /** The engine copies such a node, so its group needs no prediction, and the large EC2 client stays unloaded. */
+    private static Set<String> instancesWithASoundNode(List<Node> nodes) {
+        return nodes.stream()
+                .filter(node -> node.ready()
+                        && !node.cordoned()
+                        && !node.deleted()
+                        && !node.hasTaint("ToBeDeletedByClusterAutoscaler"))
+                .map(Node::providerId)
+                .map(providerId -> providerId.substring(providerId.lastIndexOf('/') + 1))
+                .collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,81 @@
+package dev.outrigger.groups.aws;
+
+import dev.outrigger.engine.BadInputException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.SdkClient;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.services.autoscaling.AutoScalingClient;
+import software.amazon.awssdk.services.autoscaling.AutoScalingClientBuilder;
+import software.amazon.awssdk.services.eks.EksClient;
+
+/** The SDK's clients. All but the first are built when first used, since each costs start-up time. */
+final class Clients implements AutoCloseable {
+    private final Consumer<AwsClientBuilder<?, ?>> sdk;
+    private final SdkHttpClient http = UrlConnectionHttpClient.create();
+    private final List<SdkClient> opened = new ArrayList<>();
+    private final AutoScalingClient reads;
+    private @Nullable AutoScalingClient changes;
+    private @Nullable EksClient eks;
+
+    Clients(Consumer<AwsClientBuilder<?, ?>> sdk) {
+        this.sdk = sdk;
+        this.reads = open(AutoScalingClient.builder());
+    }
+
+    String region() {
+        return reads.serviceClientConfiguration().region().id();
+    }
+
+    AutoScalingClient reads() {
+        return reads;
+    }
+
+    /** Neither the SDK nor the JDK repeats a request of this client. */
+    synchronized AutoScalingClient changes() {
+        if (changes == null) {
+            AutoScalingClientBuilder builder = AutoScalingClient.builder();
+            sdk.accept(builder);
+            builder.overrideConfiguration(builder.overrideConfiguration().toBuilder()
+                    .retryStrategy(AwsRetryStrategy.doNotRetry())
+                    .build());
+            changes = builder.httpClient(new SendOnceHttpClient()).build();
+            opened.add(changes);
+        }
+        return changes;
+    }
+
+    synchronized EksClient eks() {
+        if (eks == null) {
+            eks = open(EksClient.builder());
+        }
+        return eks;
+    }
+
+    synchronized <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C extends SdkClient> C open(
+            B builder) {
+        sdk.accept(builder);
+        try {
+            C client = builder.httpClient(http).build();
+            opened.add(client);
+            return client;
+        } catch (SdkException failure) {
+            throw new BadInputException(
+                    "cannot set up the AWS client: set AWS_REGION, and check AWS_PROFILE and AWS_ENDPOINT_URL",
+                    failure);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        opened.forEach(SdkClient::close);
+        http.close();
+    }
+}

@@ -1,0 +1,215 @@
+package dev.outrigger.groups.aws;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.port.Deadline;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import software.amazon.awssdk.core.SdkPojo;
+import software.amazon.awssdk.services.autoscaling.model.LaunchTemplateOverrides;
+import software.amazon.awssdk.services.autoscaling.model.LaunchTemplateSpecification;
+import software.amazon.awssdk.services.ec2.Ec2Client;
+import software.amazon.awssdk.services.ec2.model.GetInstanceTypesFromInstanceRequirementsRequest;
+import software.amazon.awssdk.services.ec2.model.InstanceTypeInfo;
+import software.amazon.awssdk.services.ec2.model.InstanceTypeInfoFromInstanceRequirements;
+import software.amazon.awssdk.services.ec2.model.LaunchTemplateVersion;
+import software.amazon.awssdk.services.ec2.model.NetworkCardInfo;
+import software.amazon.awssdk.services.ec2.model.NetworkInfo;
+import software.amazon.awssdk.services.ec2.model.ResponseLaunchTemplateData;
+
+/** Launch templates and instance types. What cannot change is asked once. Only a prediction loads this class. */
+final class Ec2Catalog {
+    private static final int TYPES_PER_CALL = 100;
+
+    private final Ec2Client ec2;
+    private final Map<LaunchTemplateSpecification, LaunchTemplateVersion> numberedVersions = new ConcurrentHashMap<>();
+    private final Map<String, MachineType> types = new ConcurrentHashMap<>();
+    private final Map<List<Object>, List<String>> typesByRequirements = new ConcurrentHashMap<>();
+
+    Ec2Catalog(Clients clients) {
+        this.ec2 = clients.open(Ec2Client.builder());
+    }
+
+    Launches.Resolved resolve(
+            LaunchTemplateSpecification template, List<LaunchTemplateOverrides> overrides, Deadline deadline) {
+        LaunchTemplateVersion main = version(template, deadline);
+        // One call for all named types, in place of one for each override.
+        types(
+                overrides.stream()
+                        .map(LaunchTemplateOverrides::instanceType)
+                        .filter(Objects::nonNull)
+                        .toList(),
+                deadline);
+        List<Launch> launches = new ArrayList<>();
+        for (LaunchTemplateOverrides override :
+                overrides.isEmpty() ? List.of(LaunchTemplateOverrides.builder().build()) : overrides) {
+            LaunchTemplateSpecification own = override.launchTemplateSpecification();
+            ResponseLaunchTemplateData data = (own == null ? main : version(own, deadline)).launchTemplateData();
+            for (MachineType type : types(typeNames(override, data, deadline), deadline)) {
+                launches.add(new Launch(type, cpus(type, data), volumes(data)));
+            }
+        }
+        if (launches.isEmpty()) {
+            throw new ServiceException("no instance type meets its instance requirements");
+        }
+        return new Launches.Resolved(launches, String.valueOf(main.versionNumber()));
+    }
+
+    List<MachineType> types(List<String> names, Deadline deadline) {
+        List<String> unknown = names.stream()
+                .distinct()
+                .filter(name -> !types.containsKey(name))
+                .toList();
+        for (int from = 0; from < unknown.size(); from += TYPES_PER_CALL) {
+            List<String> some = unknown.subList(from, Math.min(unknown.size(), from + TYPES_PER_CALL));
+            Api.DESCRIBE_INSTANCE_TYPES
+                    .read(
+                            deadline,
+                            timeouts -> ec2
+                                    .describeInstanceTypesPaginator(request -> request.instanceTypesWithStrings(some)
+                                            .overrideConfiguration(timeouts))
+                                    .instanceTypes()
+                                    .stream()
+                                    .toList())
+                    .forEach(type -> types.put(type.instanceTypeAsString(), facts(type)));
+        }
+        return names.stream()
+                .map(name -> Optional.ofNullable(types.get(name))
+                        .orElseThrow(() -> new ServiceException("EC2 has no instance type " + name)))
+                .toList();
+    }
+
+    private LaunchTemplateVersion version(LaunchTemplateSpecification template, Deadline deadline) {
+        return Launches.isNumber(template.version())
+                ? numberedVersions.computeIfAbsent(template, unused -> describe(template, deadline))
+                : describe(template, deadline);
+    }
+
+    private LaunchTemplateVersion describe(LaunchTemplateSpecification template, Deadline deadline) {
+        String version = Objects.requireNonNullElse(template.version(), "$Default");
+        return Api.DESCRIBE_TEMPLATE_VERSIONS
+                .read(
+                        deadline,
+                        timeouts -> ec2.describeLaunchTemplateVersions(request -> request.launchTemplateId(
+                                        template.launchTemplateId())
+                                .launchTemplateName(
+                                        template.launchTemplateId() == null ? template.launchTemplateName() : null)
+                                .versions(version)
+                                .overrideConfiguration(timeouts)))
+                .launchTemplateVersions()
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> new ServiceException(
+                        "launch template " + template.launchTemplateName() + " has no version " + version));
+    }
+
+    private List<String> typeNames(
+            LaunchTemplateOverrides override, ResponseLaunchTemplateData data, Deadline deadline) {
+        if (override.instanceType() != null) {
+            return List.of(override.instanceType());
+        }
+        SdkPojo requirements =
+                override.instanceRequirements() != null ? override.instanceRequirements() : data.instanceRequirements();
+        if (requirements != null) {
+            String image = Objects.requireNonNullElse(data.imageId(), "");
+            return typesByRequirements.computeIfAbsent(
+                    List.of(requirements, image), unused -> meeting(requirements, image, deadline));
+        }
+        if (data.instanceTypeAsString() == null) {
+            throw new ServiceException("its launch template names no instance type");
+        }
+        return List.of(data.instanceTypeAsString());
+    }
+
+    private List<String> meeting(SdkPojo requirements, String image, Deadline deadline) {
+        GetInstanceTypesFromInstanceRequirementsRequest.Builder request =
+                GetInstanceTypesFromInstanceRequirementsRequest.builder()
+                        .architectureTypesWithStrings(architectures(image, deadline))
+                        .virtualizationTypesWithStrings("hvm")
+                        .instanceRequirements(builder -> SdkModels.copy(requirements, builder));
+        return Api.GET_TYPES_FROM_REQUIREMENTS.read(
+                deadline,
+                timeouts -> ec2
+                        .getInstanceTypesFromInstanceRequirementsPaginator(
+                                request.overrideConfiguration(timeouts).build())
+                        .instanceTypes()
+                        .stream()
+                        .map(InstanceTypeInfoFromInstanceRequirements::instanceType)
+                        .toList());
+    }
+
+    /** Both, where the image is an SSM parameter or gone. The prediction then promises neither. */
+    private List<String> architectures(String image, Deadline deadline) {
+        List<String> found = !image.startsWith("ami-")
+                ? List.of()
+                : Api.DESCRIBE_IMAGES
+                        .read(
+                                deadline,
+                                timeouts -> ec2.describeImages(
+                                        request -> request.imageIds(image).overrideConfiguration(timeouts)))
+                        .images()
+                        .stream()
+                        .map(described -> described.architectureAsString())
+                        .toList();
+        return found.isEmpty() ? List.of("x86_64", "arm64") : found;
+    }
+
+    private static int cpus(MachineType type, ResponseLaunchTemplateData data) {
+        return data.cpuOptions() == null
+                        || data.cpuOptions().coreCount() == null
+                        || data.cpuOptions().threadsPerCore() == null
+                ? type.cpus()
+                : data.cpuOptions().coreCount() * data.cpuOptions().threadsPerCore();
+    }
+
+    private static Map<String, Integer> volumes(ResponseLaunchTemplateData data) {
+        Map<String, Integer> volumes = new HashMap<>();
+        data.blockDeviceMappings().stream()
+                .filter(device -> device.ebs() != null && device.ebs().volumeSize() != null)
+                .forEach(device -> volumes.put(device.deviceName(), device.ebs().volumeSize()));
+        return volumes;
+    }
+
+    private static MachineType facts(InstanceTypeInfo type) {
+        Map<String, Long> devices = new HashMap<>();
+        if (type.gpuInfo() != null) {
+            // A fractional GPU has the count zero, and its device plugin offers one.
+            type.gpuInfo()
+                    .gpus()
+                    .forEach(gpu -> devices.merge(
+                            String.valueOf(gpu.manufacturer()).toLowerCase(Locale.ROOT) + ".com/gpu",
+                            Math.max(1L, Objects.requireNonNullElse(gpu.count(), 1)),
+                            Long::sum));
+        }
+        if (type.neuronInfo() != null) {
+            type.neuronInfo()
+                    .neuronDevices()
+                    .forEach(device -> devices.merge("aws.amazon.com/neuron", (long) device.count(), Long::sum));
+        }
+        boolean arm = type.processorInfo().supportedArchitecturesAsStrings().contains("arm64");
+        return new MachineType(
+                type.instanceTypeAsString(),
+                arm ? "arm64" : "amd64",
+                type.vCpuInfo().defaultVCpus(),
+                type.memoryInfo().sizeInMiB(),
+                Resources.of(devices),
+                podAddresses(type.networkInfo()));
+    }
+
+    /** The VPC CNI uses the first network card only, and keeps one address of each interface for itself. */
+    private static int podAddresses(NetworkInfo network) {
+        int interfaces = network.networkCards().stream()
+                .filter(card -> Objects.equals(card.networkCardIndex(), network.defaultNetworkCardIndex()))
+                .map(NetworkCardInfo::maximumNetworkInterfaces)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(network.maximumNetworkInterfaces());
+        return interfaces * (network.ipv4AddressesPerInterface() - 1) + 2;
+    }
+}

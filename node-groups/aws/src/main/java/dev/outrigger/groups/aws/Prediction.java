@@ -1,0 +1,92 @@
+package dev.outrigger.groups.aws;
+
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.WellKnownLabels;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
+
+/** The node that a group will give. It promises only what holds for every instance type and zone that AWS may pick. */
+record Prediction(AutoScalingGroup group, @Nullable ManagedGroup managed, String region, Consumer<String> notices) {
+    NodeTemplate of(List<Launch> launches) {
+        Tags tags = new Tags((managed == null ? Labels.NONE : managed.tags())
+                .with(Tags.of(group).all()));
+        Resources stated = tags.resources(notices);
+        List<EksNodeSize> sizes =
+                launches.stream().map(launch -> EksNodeSize.of(launch, managed)).toList();
+        Labels labels = launches.stream()
+                .map(launch -> labels(launch.type()))
+                .reduce((first, second) -> first.filter(second::has))
+                .orElseThrow()
+                .with(managed == null ? Labels.NONE : managed.labels())
+                .with(tags.labels())
+                .without(WellKnownLabels.HOSTNAME);
+        return NodeTemplate.of(
+                zoned(labels),
+                Stream.concat(
+                                managed == null ? Stream.empty() : managed.taints().stream(),
+                                tags.taints(notices).stream())
+                        .distinct()
+                        .toList(),
+                stated.orElse(least(sizes, EksNodeSize::capacity)),
+                stated.orElse(least(sizes, EksNodeSize::allocatable)));
+    }
+
+    private Labels labels(MachineType type) {
+        String system = managed != null && managed.imageType().startsWith("WINDOWS") ? "windows" : "linux";
+        return Labels.of(Map.of(
+                WellKnownLabels.OS,
+                system,
+                "beta.kubernetes.io/os",
+                system,
+                WellKnownLabels.ARCH,
+                type.architecture(),
+                "beta.kubernetes.io/arch",
+                type.architecture(),
+                WellKnownLabels.INSTANCE_TYPE,
+                type.name(),
+                "beta.kubernetes.io/instance-type",
+                type.name(),
+                WellKnownLabels.REGION,
+                region,
+                "failure-domain.beta.kubernetes.io/region",
+                region));
+    }
+
+    private Labels zoned(Labels labels) {
+        List<String> zones = group.availabilityZones();
+        if (zones.size() == 1) {
+            return Labels.of(Map.of(
+                            WellKnownLabels.ZONE,
+                            zones.get(0),
+                            WellKnownLabels.LEGACY_ZONE,
+                            zones.get(0),
+                            "topology.ebs.csi.aws.com/zone",
+                            zones.get(0)))
+                    .with(labels);
+        }
+        Labels unzoned = labels.filter(
+                (key, value) -> !key.equals(WellKnownLabels.ZONE) && !WellKnownLabels.ZONE_ALIASES.contains(key));
+        if (unzoned.size() < labels.size()) {
+            notices.accept("its zone label is ignored, since AWS may launch in any of " + String.join(", ", zones));
+        }
+        return unzoned;
+    }
+
+    private static Resources least(List<EksNodeSize> sizes, Function<EksNodeSize, Resources> part) {
+        SortedMap<String, Long> least = part.apply(sizes.get(0)).asMap();
+        for (EksNodeSize size : sizes) {
+            Resources other = part.apply(size);
+            least.keySet().removeIf(name -> !other.has(name));
+            least.replaceAll((name, amount) -> Math.min(amount, other.get(name)));
+        }
+        return Resources.of(least);
+    }
+}

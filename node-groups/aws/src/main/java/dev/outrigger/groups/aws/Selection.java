@@ -1,0 +1,109 @@
+package dev.outrigger.groups.aws;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.settings.NamedGroup;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
+import software.amazon.awssdk.services.autoscaling.model.Filter;
+
+/** Which Auto Scaling groups are ours: those in {@code nodes}, and those that a tag search finds. */
+record Selection(SortedMap<String, NamedGroup> named, List<Search> searches) {
+    private static final String PREFIX = "asg:tag=";
+    private static final String EXAMPLE = PREFIX + "k8s.io/cluster-autoscaler/enabled,k8s.io/cluster-autoscaler/";
+
+    /** One discovery value. All of its tags must match; an empty value matches any. */
+    record Search(String text, SortedMap<String, String> tags) {
+        List<Filter> filters() {
+            return tags.entrySet().stream()
+                    .map(tag -> tag.getValue().isEmpty()
+                            ? Filter.builder()
+                                    .name("tag-key")
+                                    .values(tag.getKey())
+                                    .build()
+                            : Filter.builder()
+                                    .name("tag:" + tag.getKey())
+                                    .values(tag.getValue())
+                                    .build())
+                    .toList();
+        }
+
+        boolean matches(AutoScalingGroup group) {
+            Labels present = Tags.of(group).all();
+            return tags.entrySet().stream()
+                    .allMatch(tag -> tag.getValue().isEmpty()
+                            ? present.has(tag.getKey())
+                            : present.has(tag.getKey(), tag.getValue()));
+        }
+    }
+
+    static Selection of(Settings settings) {
+        SortedMap<String, NamedGroup> named = new TreeMap<>();
+        List<String> mistakes = new ArrayList<>();
+        for (NamedGroup group : settings.get(ProviderOptions.NODES)) {
+            if (named.put(group.name(), group) != null) {
+                mistakes.add("nodes: " + group.name() + " is listed twice");
+            }
+        }
+        List<String> values = settings.get(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY);
+        if (named.isEmpty() && values.isEmpty()) {
+            String cluster = settings.get(ProviderOptions.CLUSTER_NAME);
+            if (cluster.isEmpty()) {
+                mistakes.add("provider aws needs nodes (MIN:MAX:NAME), nodeGroupAutoDiscovery (" + EXAMPLE
+                        + "CLUSTER) or clusterName");
+            }
+            values = List.of(EXAMPLE + cluster);
+        }
+        List<Search> searches = new ArrayList<>();
+        for (String value : values) {
+            parse(value.strip())
+                    .ifPresentOrElse(
+                            searches::add,
+                            () -> mistakes.add("nodeGroupAutoDiscovery: '" + value + "' is not a tag search (such as "
+                                    + EXAMPLE + "CLUSTER)"));
+        }
+        if (!mistakes.isEmpty()) {
+            throw new BadInputException(String.join("\n", mistakes));
+        }
+        return new Selection(named, searches);
+    }
+
+    private static Optional<Search> parse(String text) {
+        if (!text.startsWith(PREFIX)) {
+            return Optional.empty();
+        }
+        SortedMap<String, String> tags = new TreeMap<>();
+        for (String tag : text.substring(PREFIX.length()).split(",", -1)) {
+            String[] keyAndValue = tag.split("=", 2);
+            if (keyAndValue[0].isBlank()) {
+                return Optional.empty();
+            }
+            tags.put(keyAndValue[0].strip(), keyAndValue.length == 2 ? keyAndValue[1].strip() : "");
+        }
+        return Optional.of(new Search(text, tags));
+    }
+
+    List<String> names() {
+        return List.copyOf(named.keySet());
+    }
+
+    boolean includes(AutoScalingGroup group) {
+        return named.containsKey(group.autoScalingGroupName())
+                || searches.stream().anyMatch(search -> search.matches(group));
+    }
+
+    /** A sentence for each search that none of these groups answers. */
+    List<String> unmatchedSearches(Collection<AutoScalingGroup> groups) {
+        return searches.stream()
+                .filter(search -> groups.stream().noneMatch(search::matches))
+                .map(search -> "no Auto Scaling group matches " + search.text())
+                .toList();
+    }
+}

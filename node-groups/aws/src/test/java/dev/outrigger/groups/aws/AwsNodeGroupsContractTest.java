@@ -1,0 +1,27 @@
+package dev.outrigger.groups.aws;
+
+import dev.outrigger.testbed.Poll;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.contract.NodeGroupsContract;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The proxy alters nothing here, so this also shows that the calls which moto lacks stop neither growth nor removal. */
+class AwsNodeGroupsContractTest extends NodeGroupsContract {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private final EmulatedGroup group = new EmulatedGroup(AWS);
+
+    @Override
+    protected Subject givenGroupOf(int size) {
+        return new Subject(group.create("m5.large", size, EmulatedGroup.MANAGED).provider(), group.name);
+    }
+
+    @Override
+    protected void settle() {
+        Poll.until(
+                "the group has its size",
+                () -> AWS.account().providerIds(group.name).size()
+                        == AWS.account().desiredCapacity(group.name));
+    }
+}

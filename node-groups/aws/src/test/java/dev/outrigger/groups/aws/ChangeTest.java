@@ -1,0 +1,116 @@
+package dev.outrigger.groups.aws;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.testbed.Loopback;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ChangeTest {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private static final String TERMINATE = "TerminateInstanceInAutoScalingGroup";
+
+    private static EmulatedGroup group;
+    private static NodeGroup seen;
+
+    @BeforeAll
+    static void createGroup() {
+        group = new EmulatedGroup(AWS).create(2);
+        seen = group.read();
+        AWS.proxy().reset();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "400, Throttling, passing", "400, ScalingActivityInProgress, passing", "400, ValidationError, refused",
+        "403, AccessDenied, refused", "500, ResourceContention, unknown", "503, ServiceUnavailable, unknown"
+    })
+    void sortsAnErrorAndNeverRetries(int status, String code, String expected) {
+        AWS.proxy().always(TERMINATE, (call, forward) -> AwsReply.error(call, status, code, "no"));
+        AWS.proxy().always("SetDesiredCapacity", (call, forward) -> AwsReply.error(call, status, code, "no"));
+
+        assertThat(kind(terminate(seen, group.deadline))).isEqualTo(expected);
+        assertThat(kind(group.provider().resize(seen, 3, group.deadline))).isEqualTo(expected);
+        assertThat(AWS.proxy().calls()).hasSize(2);
+    }
+
+    @Test
+    void aMissingRightIsNamed() {
+        AWS.proxy().always(TERMINATE, (call, forward) -> AwsReply.denied(call));
+
+        assertThat(terminate(seen, group.deadline))
+                .isEqualTo(new Outcome.Refused("the right autoscaling:" + TERMINATE + " is missing", false));
+    }
+
+    @Test
+    void aBrokenConnectionIsUnknownAndTheCallIsSentOnce() {
+        AWS.proxy().always(TERMINATE, (call, forward) -> AwsReply.HANG_UP);
+
+        assertThat(terminate(seen, group.deadline)).isInstanceOf(Outcome.Unknown.class);
+        assertThat(AWS.proxy().calls()).hasSize(1);
+    }
+
+    @Test
+    void aCallThatHangsIsUnknownOnceTheDeadlinePasses() {
+        AWS.proxy().pause(TERMINATE, false);
+
+        assertThat(terminate(seen, () -> Duration.ofSeconds(1))).isInstanceOf(Outcome.Unknown.class);
+    }
+
+    @Test
+    void anEndpointThatIsDownHasCertainlyChangedNothing() {
+        AwsNodeGroups down = EmulatedGroup.provider(
+                URI.create("http://" + Loopback.HOST + ":" + Loopback.freePort()),
+                EmulatedGroup.discovering("asg:tag=any"));
+
+        assertThat(kind(down.resize(seen, 3, group.deadline))).isEqualTo("passing");
+    }
+
+    @Test
+    void sendsNothingThatIsLateOutOfBoundsOrAlreadyDone() {
+        NodeGroup.Builder copy = NodeGroup.builder(seen.name(), 0, 5, 2);
+        Instance victim = seen.instances().get(0);
+
+        assertThat(kind(terminate(seen, () -> Duration.ZERO))).isEqualTo("passing");
+        assertThat(kind(group.provider().resize(seen, 6, group.deadline))).isEqualTo("refused");
+        assertThat(terminate(
+                        copy.instances(List.of(Instance.of(victim.id(), "", Instance.State.ENDING)))
+                                .build(),
+                        group.deadline))
+                .isEqualTo(Outcome.ACCEPTED);
+        assertThat(kind(terminate(
+                        copy.instances(List.of(Instance.of(victim.id(), "", Instance.State.SET_ASIDE)))
+                                .build(),
+                        group.deadline)))
+                .isEqualTo("refused");
+        assertThat(kind(terminate(
+                        copy.instances(seen.instances()).cloudBounds(2, 5).build(), group.deadline)))
+                .isEqualTo("refused");
+        assertThat(AWS.proxy().calls()).isEmpty();
+    }
+
+    private static Outcome terminate(NodeGroup from, Deadline deadline) {
+        return group.provider().terminate(from, seen.instances().get(0), deadline);
+    }
+
+    private static String kind(Outcome outcome) {
+        if (outcome instanceof Outcome.Refused refused) {
+            return refused.passing() ? "passing" : "refused";
+        }
+        return outcome instanceof Outcome.Unknown ? "unknown" : "accepted";
+    }
+}

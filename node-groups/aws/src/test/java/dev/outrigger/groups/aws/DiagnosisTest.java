@@ -1,0 +1,67 @@
+package dev.outrigger.groups.aws;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.settings.NamedGroup;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DiagnosisTest {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private static EmulatedGroup group;
+
+    @BeforeAll
+    static void createGroup() {
+        group = new EmulatedGroup(AWS).create("m5.large", 0, EmulatedGroup.MANAGED);
+    }
+
+    @Test
+    void aSoundAccountPassesAndIsOnlyRead() {
+        assertThat(group.provider().diagnose(group.deadline)).isNotEmpty().allMatch(Check::passed);
+        assertThat(AWS.proxy().calls()).allMatch(call -> call.action().startsWith("Describe"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeScalingActivities",
+                        "autoscaling:DescribeInstanceRefreshes",
+                "ec2:DescribeLaunchTemplateVersions", "ec2:DescribeInstanceTypes", "eks:DescribeNodegroup"
+            })
+    void namesAMissingRight(String right) {
+        AWS.proxy().always(right.substring(right.indexOf(':') + 1), (call, forward) -> AwsReply.denied(call));
+
+        assertThat(failures(group.provider())).singleElement().satisfies(check -> {
+            assertThat(check.detail()).contains(right);
+            assertThat(check.remedy()).contains("IAM policy");
+        });
+    }
+
+    @Test
+    void namesTagsAndNamesThatFindNothing() {
+        Settings settings = EmulatedGroup.discovering("asg:tag=absent")
+                .with(ProviderOptions.NODES, List.of(new NamedGroup(0, 1, "typo")));
+
+        assertThat(failures(EmulatedGroup.provider(AWS.endpoint(), settings)))
+                .extracting(Check::detail)
+                .containsExactly(
+                        "no Auto Scaling group matches asg:tag=absent", "there is no Auto Scaling group named typo");
+    }
+
+    private static List<Check> failures(AwsNodeGroups provider) {
+        return provider.diagnose(group.deadline).stream()
+                .filter(check -> !check.passed())
+                .toList();
+    }
+}

@@ -1,0 +1,224 @@
+package dev.outrigger.groups.aws;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.LaunchFailure;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.settings.NamedGroup;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GroupConditionTest {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private static EmulatedGroup group;
+
+    @BeforeAll
+    static void createGroup() {
+        group = new EmulatedGroup(AWS).create("m5.large", 1, EmulatedGroup.MANAGED);
+    }
+
+    @BeforeEach
+    void nothingIsRefreshing() {
+        refreshes("Successful");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Pending:Wait, LIVE",
+        "ReplacingRootVolume, LIVE",
+        "Terminating:Wait, ENDING",
+        "Terminated, ENDING",
+        "Standby, SET_ASIDE",
+        "Warmed:Running, SET_ASIDE",
+        "Warmed:Terminating, SET_ASIDE",
+        "Detaching, SET_ASIDE",
+        "NotYetInvented, SET_ASIDE"
+    })
+    void readsLifecycleStates(String lifecycle, Instance.State state) {
+        group.describedWith("InService", lifecycle);
+
+        assertThat(group.read().instances())
+                .singleElement()
+                .extracting(Instance::state)
+                .isEqualTo(state);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            <MinSize>        | <Status>Delete in progress</Status>                   | BOTH    | being deleted
+            <MinSize>        | <DesiredCapacityType>vcpu</DesiredCapacityType>       | BOTH    | weighted
+            <LifecycleState> | <WeightedCapacity>2</WeightedCapacity>                | BOTH    | weighted
+            <MinSize>        | <WarmPoolConfiguration><InstanceReusePolicy><ReuseOnScaleIn>true</ReuseOnScaleIn></InstanceReusePolicy></WarmPoolConfiguration> | REMOVAL | warm pool
+            """)
+    void holdsAGroupThatCannotBeScaledSafely(String before, String added, Hold.Scope scope, String words) {
+        group.describedWith(before, added + before);
+
+        assertHeld(group.read(), scope, words);
+    }
+
+    @Test
+    void weightsOfOneAndAPlainWarmPoolHoldNothing() {
+        AWS.proxy()
+                .always(
+                        "DescribeAutoScalingGroups",
+                        (call, forward) -> forward.call()
+                                .replace("<LifecycleState>", "<WeightedCapacity>1</WeightedCapacity><LifecycleState>")
+                                .replace(
+                                        "<MinSize>",
+                                        "<WarmPoolConfiguration><PoolState>Stopped</PoolState></WarmPoolConfiguration><MinSize>"));
+
+        assertThat(group.read().holds()).isEmpty();
+    }
+
+    @Test
+    void anEmptyGroupWithWeightedOverridesIsHeld() {
+        EmulatedGroup mixed = new EmulatedGroup(AWS).createMixed(Map.of(), "m5.xlarge");
+        mixed.describedWith("<InstanceType>", "<WeightedCapacity>4</WeightedCapacity><InstanceType>");
+
+        assertHeld(mixed.read(), Hold.Scope.BOTH, "weighted");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Launch, GROWTH", "Terminate, REMOVAL"})
+    void aSuspendedProcessHoldsWhatNeedsIt(String process, Hold.Scope scope) {
+        EmulatedGroup suspended = new EmulatedGroup(AWS).create(0);
+        AWS.account()
+                .query(
+                        "autoscaling",
+                        "SuspendProcesses",
+                        Map.of(
+                                "AutoScalingGroupName",
+                                suspended.name,
+                                "ScalingProcesses.member.1",
+                                process,
+                                "ScalingProcesses.member.2",
+                                "AZRebalance"));
+
+        assertHeld(suspended.read(), scope, process);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Pending", "InProgress", "Baking", "Cancelling", "RollbackInProgress"})
+    void anInstanceRefreshHoldsRemovals(String status) {
+        refreshes(status);
+
+        assertHeld(group.read(), Hold.Scope.REMOVAL, "instance refresh");
+    }
+
+    @Test
+    void aManagedUpdateHoldsRemovals() {
+        group.managedAs("'status': 'UPDATING'");
+
+        assertHeld(group.listed(), Hold.Scope.REMOVAL, "updating managed node group workers");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "DescribeInstanceRefreshes, 403, AccessDenied, the right autoscaling:DescribeInstanceRefreshes",
+        "DescribeInstanceRefreshes, 500, InternalFailure, InternalFailure",
+        "DescribeNodegroup, 403, AccessDeniedException, the right eks:DescribeNodegroup"
+    })
+    void notKnowingOfAnUpgradeHoldsRemovals(String action, int status, String code, String words) {
+        AWS.proxy().always(action, (call, forward) -> AwsReply.error(call, status, code, "no"));
+
+        assertHeld(group.read(), Hold.Scope.REMOVAL, words);
+    }
+
+    @Test
+    void oneGroupThatFailsDoesNotStopAnother() {
+        EmulatedGroup other = new EmulatedGroup(AWS).create(1);
+        AWS.proxy().always("DescribeNodegroup", (call, forward) -> AwsReply.json("{}"));
+
+        GroupListing listing = EmulatedGroup.provider(
+                        AWS.endpoint(),
+                        EmulatedGroup.named(new NamedGroup(0, 5, group.name), new NamedGroup(0, 5, other.name)))
+                .list(other.readyNodes(), other.deadline);
+
+        assertThat(listing.groups()).extracting(NodeGroup::name).containsExactly(other.name);
+        assertThat(listing.unreadable()).containsOnlyKeys(group.name);
+    }
+
+    @Test
+    void aGroupThatIsShortReportsItsLatestFailedLaunch() {
+        group.describedWith("<DesiredCapacity>1<", "<DesiredCapacity>3<");
+        activities(
+                "Terminating EC2 instance",
+                "Successful",
+                "Launching a new EC2 instance",
+                "Failed",
+                "Launching a new EC2 instance",
+                "Successful");
+
+        assertThat(group.listed().launchFailure())
+                .isEqualTo(new LaunchFailure("no capacity", Instant.parse("2026-06-01T12:00:00Z")));
+    }
+
+    @Test
+    void aFailureThatALaterLaunchOvercameIsNotReported() {
+        group.describedWith("<DesiredCapacity>1<", "<DesiredCapacity>3<");
+        activities("Launching a new EC2 instance", "PreInService", "Launching a new EC2 instance", "Failed");
+
+        assertThat(group.read().launchFailure()).isNull();
+    }
+
+    @Test
+    void unreadableActivitiesAreOnlyANotice() {
+        group.describedWith("<DesiredCapacity>1<", "<DesiredCapacity>3<");
+        AWS.proxy().always("DescribeScalingActivities", (call, forward) -> AwsReply.denied(call));
+
+        GroupListing listing = group.list();
+
+        assertThat(listing.groups())
+                .singleElement()
+                .extracting(NodeGroup::holds)
+                .isEqualTo(List.of());
+        assertThat(listing.notices()).singleElement().asString().contains("autoscaling:DescribeScalingActivities");
+    }
+
+    private static void refreshes(String status) {
+        AWS.proxy()
+                .always(
+                        "DescribeInstanceRefreshes",
+                        (call, forward) -> AwsReply.result(
+                                call,
+                                "<InstanceRefreshes><member><Status>" + status
+                                        + "</Status></member></InstanceRefreshes>"));
+    }
+
+    private static void activities(String... descriptionsAndStatuses) {
+        String members = IntStream.range(0, descriptionsAndStatuses.length / 2)
+                .mapToObj(index ->
+                        """
+                        <member><Description>%s</Description><StatusCode>%s</StatusCode>
+                        <StatusMessage>no capacity</StatusMessage><StartTime>2026-06-01T12:00:00Z</StartTime></member>""".formatted(descriptionsAndStatuses[2 * index], descriptionsAndStatuses[2 * index + 1]))
+                .collect(Collectors.joining());
+        AWS.proxy()
+                .always(
+                        "DescribeScalingActivities",
+                        (call, forward) -> AwsReply.result(call, "<Activities>" + members + "</Activities>"));
+    }
+
+    private static void assertHeld(NodeGroup held, Hold.Scope scope, String words) {
+        assertThat(held.holds()).singleElement().satisfies(hold -> {
+            assertThat(hold.scope()).isEqualTo(scope);
+            assertThat(hold.message()).contains(words);
+        });
+    }
+}

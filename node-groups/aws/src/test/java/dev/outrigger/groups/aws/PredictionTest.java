@@ -1,0 +1,263 @@
+package dev.outrigger.groups.aws;
+
+import static dev.outrigger.groups.aws.EmulatedGroup.TEMPLATE_TAG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.testbed.aws.AwsAccount;
+import dev.outrigger.testbed.aws.AwsCall;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PredictionTest {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private static final long MEBIBYTE = 1L << 20;
+    private static final long GIBIBYTE = 1L << 30;
+
+    private final EmulatedGroup group = new EmulatedGroup(AWS);
+
+    @ParameterizedTest
+    @CsvSource({
+        "t3.medium,    amd64, 1930,  3554,   17,  0",
+        "m5.large,     amd64, 1930,  7518,   29,  0",
+        "m6g.xlarge,   arm64, 3920,  15391,  58,  0",
+        "m5.4xlarge,   amd64, 15890, 62607,  234, 0",
+        "g4dn.12xlarge, amd64, 47810, 193679, 234, 4"
+    })
+    void takesEksReservationsFromTheInstanceType(
+            String type, String architecture, long millicores, long mebibytes, long pods, long gpus) {
+        NodeTemplate node = group.create(type, 0, Map.of()).listed().template();
+
+        Resources room = node.allocatable();
+        assertThat(List.of(room.cpu(), room.memory() / MEBIBYTE, room.get(Resources.PODS), room.get("nvidia.com/gpu")))
+                .containsExactly(millicores, mebibytes, pods, gpus);
+        assertThat(node.labels().asMap())
+                .containsEntry(WellKnownLabels.ARCH, architecture)
+                .containsEntry(WellKnownLabels.INSTANCE_TYPE, type)
+                .containsEntry(WellKnownLabels.ZONE, AwsAccount.ZONE)
+                .containsEntry(WellKnownLabels.REGION, AwsEmulator.REGION);
+    }
+
+    @Test
+    void tagsAddLabelsTaintsAndResourcesAndABadOneIsANotice() {
+        GroupListing listing = group.create(
+                        "m5.large",
+                        0,
+                        Map.of(
+                                TEMPLATE_TAG + "label/example.com/team", "data",
+                                TEMPLATE_TAG + "taint/dedicated", "batch:NoSchedule",
+                                TEMPLATE_TAG + "taint/bare", ":NoExecute",
+                                TEMPLATE_TAG + "taint/broken", "batch",
+                                TEMPLATE_TAG + "resources/pods", "110",
+                                TEMPLATE_TAG + "resources/example.com/licence", "lots"))
+                .list();
+
+        NodeTemplate node = listing.groups().get(0).template();
+        assertThat(node.labels().get("example.com/team")).isEqualTo("data");
+        assertThat(node.taints()).map(Taint::toString).containsExactly("bare:NoExecute", "dedicated=batch:NoSchedule");
+        assertThat(node.allocatable().get(Resources.PODS)).isEqualTo(110);
+        assertThat(listing.notices())
+                .satisfiesExactly(
+                        notice -> assertThat(notice).contains("resources/example.com/licence", "lots"),
+                        notice -> assertThat(notice).contains("taint/broken"));
+    }
+
+    @Test
+    void aMixedPolicyPromisesOnlyWhatEveryTypeHas() {
+        NodeTemplate node = group.createMixed(Map.of(), "g4dn.xlarge", "r5.large", "c5.xlarge")
+                .listed()
+                .template();
+
+        assertThat(List.of(node.capacity().cpu(), node.capacity().memory())).containsExactly(2000L, 8 * GIBIBYTE);
+        assertThat(node.allocatable().has("nvidia.com/gpu")).isFalse();
+        assertThat(node.labels().asMap())
+                .containsEntry(WellKnownLabels.ARCH, "amd64")
+                .doesNotContainKey(WellKnownLabels.INSTANCE_TYPE);
+    }
+
+    @Test
+    void aManagedGroupAddsItsLabelsTaintsDiskAndPodLimit() {
+        group.createMixed(EmulatedGroup.MANAGED, "m5.4xlarge")
+                .managedAs(
+                        "'status': 'ACTIVE', 'capacityType': 'SPOT', 'diskSize': 100, 'labels': {'tier': 'batch'}, 'taints': [{'key': 'spot', 'effect': 'NO_EXECUTE'}]");
+
+        NodeTemplate node = group.listed().template();
+
+        assertThat(node.labels().asMap())
+                .containsEntry("tier", "batch")
+                .containsEntry("eks.amazonaws.com/nodegroup", "workers")
+                .containsEntry("eks.amazonaws.com/capacityType", "SPOT")
+                .containsEntry(WellKnownLabels.INSTANCE_TYPE, "m5.4xlarge");
+        assertThat(node.taints()).containsExactly(Taint.parse("spot:NoExecute"));
+        assertThat(node.allocatable().get(Resources.PODS)).isEqualTo(110);
+        assertThat(node.allocatable().get(Resources.EPHEMERAL_STORAGE)).isEqualTo(89 * GIBIBYTE);
+    }
+
+    @Test
+    void instanceRequirementsArePassedToEc2AndTheSmallestAnswerCounts() {
+        group.createMixed(Map.of(), "m5.metal")
+                .describedWith(
+                        "<InstanceType>m5.metal</InstanceType>",
+                        "<InstanceRequirements><VCpuCount><Min>4</Min></VCpuCount><MemoryMiB><Min>8192</Min></MemoryMiB>"
+                                + "<CpuManufacturers><member>intel</member></CpuManufacturers></InstanceRequirements>");
+        AWS.proxy()
+                .always(
+                        "DescribeImages",
+                        (call, forward) ->
+                                ec2(call, "<imagesSet><item><architecture>x86_64</architecture></item></imagesSet>"));
+        AWS.proxy()
+                .always(
+                        "GetInstanceTypesFromInstanceRequirements",
+                        (call, forward) -> call.parameters().containsKey("NextToken")
+                                ? ec2(
+                                        call,
+                                        "<instanceTypeSet><item><instanceType>c5.xlarge</instanceType></item></instanceTypeSet>")
+                                : ec2(
+                                        call,
+                                        "<instanceTypeSet><item><instanceType>m5.2xlarge</instanceType></item></instanceTypeSet><nextToken>more</nextToken>"));
+
+        Resources capacity = group.listed().template().capacity();
+
+        assertThat(List.of(capacity.cpu(), capacity.memory())).containsExactly(4000L, 8 * GIBIBYTE);
+        assertThat(AWS.proxy().calls())
+                .filteredOn(call -> call.action().startsWith("GetInstanceTypes"))
+                .hasSize(2)
+                .allSatisfy(call -> assertThat(call.parameters())
+                        .containsEntry("ArchitectureType.1", "x86_64")
+                        .containsEntry("InstanceRequirements.VCpuCount.Min", "4")
+                        .containsEntry("InstanceRequirements.CpuManufacturer.1", "intel"));
+    }
+
+    @Test
+    void aLaunchConfigurationOverTwoZonesGivesItsTypeAndVolumeButNoZone() {
+        AWS.account()
+                .query(
+                        "autoscaling",
+                        "CreateLaunchConfiguration",
+                        Map.of(
+                                "LaunchConfigurationName",
+                                group.name,
+                                "ImageId",
+                                "ami-12c6146b",
+                                "InstanceType",
+                                "c5.xlarge",
+                                "BlockDeviceMappings.member.1.DeviceName",
+                                "/dev/xvda",
+                                "BlockDeviceMappings.member.1.Ebs.VolumeSize",
+                                "50"));
+        AWS.account()
+                .createGroup(
+                        group.name,
+                        0,
+                        5,
+                        0,
+                        Map.of(TEMPLATE_TAG + "label/" + WellKnownLabels.ZONE, "us-east-1a"),
+                        Map.of("LaunchConfigurationName", group.name, "AvailabilityZones.member.2", "us-east-1b"));
+
+        GroupListing listing = group.list();
+
+        NodeGroup listed = listing.groups().get(0);
+        assertThat(listed.template().capacity().cpu()).isEqualTo(4000);
+        assertThat(listed.template().capacity().get(Resources.EPHEMERAL_STORAGE))
+                .isEqualTo(50 * GIBIBYTE);
+        assertThat(WellKnownLabels.zoneOf(listed.template().labels())).isNull();
+        assertThat(listed.zones()).containsExactly("us-east-1a", "us-east-1b");
+        assertThat(listing.notices()).singleElement().asString().contains("zone label is ignored");
+    }
+
+    @Test
+    void aNewLatestVersionChangesThePredictionOfAWarmProvider() {
+        AwsNodeGroups provider = group.create(0).provider();
+        NodeGroup before = provider.list(List.of(), group.deadline).groups().get(0);
+        String volume = "LaunchTemplateData.BlockDeviceMapping.";
+        AWS.account()
+                .query(
+                        "ec2",
+                        "CreateLaunchTemplateVersion",
+                        Map.of(
+                                "LaunchTemplateName",
+                                group.name,
+                                "LaunchTemplateData.InstanceType",
+                                "m5.2xlarge",
+                                "LaunchTemplateData.CpuOptions.CoreCount",
+                                "4",
+                                "LaunchTemplateData.CpuOptions.ThreadsPerCore",
+                                "1",
+                                volume + "1.DeviceName",
+                                "/dev/xvda",
+                                volume + "1.Ebs.VolumeSize",
+                                "4",
+                                volume + "2.DeviceName",
+                                "/dev/xvdb",
+                                volume + "2.Ebs.VolumeSize",
+                                "80"));
+
+        NodeGroup after = provider.list(List.of(), group.deadline).groups().get(0);
+
+        assertThat(after.templateVersion()).isNotEqualTo(before.templateVersion());
+        Resources capacity = after.template().capacity();
+        assertThat(List.of(capacity.cpu(), capacity.memory(), capacity.get(Resources.EPHEMERAL_STORAGE)))
+                .containsExactly(4000L, 32 * GIBIBYTE, 80 * GIBIBYTE);
+    }
+
+    @Test
+    void aWarmProviderPredictsANumberedVersionWithNoFurtherCall() {
+        AwsNodeGroups provider =
+                group.createMixed(Map.of(), "m5.large", "m5a.large").provider();
+        GroupListing first = provider.list(List.of(), group.deadline);
+        assertThat(AWS.proxy().calls()).hasSize(3);
+        AWS.proxy().reset();
+
+        assertThat(provider.list(List.of(), group.deadline)).isEqualTo(first);
+        assertThat(AWS.proxy().actions()).containsExactly("autoscaling:DescribeAutoScalingGroups");
+    }
+
+    @Test
+    void aGroupWithAReadyNodeLeavesEc2AloneAndKeepsItsTemplateVersion() {
+        String predicted = group.create(1).listed().templateVersion();
+        AWS.proxy().reset();
+        AWS.proxy().always("DescribeInstanceRefreshes", (call, forward) -> AwsReply.result(call, ""));
+
+        NodeGroup listed = group.provider()
+                .list(group.readyNodes(), group.deadline)
+                .groups()
+                .get(0);
+
+        assertThat(AWS.proxy().actions())
+                .containsExactly("autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeInstanceRefreshes");
+        assertThat(listed.templateVersion()).isEqualTo(predicted);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ec2:DescribeLaunchTemplateVersions", "ec2:DescribeInstanceTypes", "eks:DescribeNodegroup"})
+    void aFailedPredictionIsANoticeThatNamesTheRight(String right) {
+        group.create("m5.large", 0, EmulatedGroup.MANAGED);
+        AWS.proxy().always(right.substring(right.indexOf(':') + 1), (call, forward) -> AwsReply.denied(call));
+
+        GroupListing listing = group.list();
+
+        assertThat(listing.groups())
+                .singleElement()
+                .extracting(NodeGroup::template)
+                .isNull();
+        assertThat(listing.notices()).singleElement().asString().contains("cannot predict", right);
+    }
+
+    private static AwsReply ec2(AwsCall call, String xml) {
+        return new AwsReply(200, "text/xml", "<%1$sResponse>%2$s</%1$sResponse>".formatted(call.action(), xml));
+    }
+}
