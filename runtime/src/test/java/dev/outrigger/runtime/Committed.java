@@ -5,10 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Files that are made from the code. With {@code -Dregenerate}, the test that compares one writes it first. */
-final class Committed {
+public final class Committed {
     private Committed() {}
 
-    static String text(String path, String fromTheCode) throws IOException {
+    public static String text(String path, String fromTheCode) throws IOException {
         Path file = Path.of(System.getProperty("outrigger.root"), path);
         if (System.getProperty("regenerate") != null) {
             Files.createDirectories(file.getParent());
@@ -17,7 +17,7 @@ final class Committed {
         return Files.readString(file);
     }
 
-    static String howToRegenerate(Class<?> test) {
+    public static String howToRegenerate(Class<?> test) {
         return "mvn -q -Dquick -pl runtime -am test -Dsurefire.failIfNoSpecifiedTests=false -Dregenerate -Dtest="
                 + test.getSimpleName();
     }
