@@ -61,7 +61,16 @@ public final class Documents {
         }
     }
 
-    public static List<Object> read(String name, InputStream source) throws IOException {
+    /** The same from a stream, which stays open. */
+    public static List<Object> read(String name, InputStream source) {
+        try {
+            return parse(name, decode(name, source));
+        } catch (IOException unreadable) {
+            throw new BadInputException(name + ": cannot be read: " + unreadable.getMessage(), unreadable);
+        }
+    }
+
+    private static String decode(String name, InputStream source) throws IOException {
         byte[] bytes = source.readNBytes(MOST_BYTES + 1);
         if (bytes.length > MOST_BYTES) {
             throw new BadInputException(name + ": is larger than the limit of 1 MiB");
@@ -72,7 +81,7 @@ public final class Documents {
         } catch (CharacterCodingException undecodable) {
             throw new BadInputException(name + ": is not text in UTF-8 or UTF-16; save it as UTF-8", undecodable);
         }
-        return parse(name, text.toString());
+        return text.toString();
     }
 
     static List<Object> parse(String name, String text) {

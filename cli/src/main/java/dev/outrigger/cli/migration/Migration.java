@@ -1,0 +1,109 @@
+package dev.outrigger.cli.migration;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.outrigger.engine.BadInputException;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A configuration made from an installation of Cluster Autoscaler, with all that could not be carried over. */
+public final class Migration {
+    private static final JsonMapper JSON =
+            JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+    /** What every YAML reader takes as it stands. Some would read {@code 8:30} as a number. */
+    private static final Pattern PLAIN = Pattern.compile("(?!(?i:null)$)(-?[0-9][\\w.]*|[A-Za-z][\\w./=,:-]*\\w)");
+
+    private final Source source;
+    private final Translation translation;
+
+    private Migration(Source source) {
+        this.source = source;
+        this.translation = new Translation(source);
+    }
+
+    /** From the file's {@link dev.outrigger.runtime.Documents}, among which there must be exactly one autoscaler. */
+    public static Migration of(String fileName, List<Object> documents) {
+        List<Source> sources = documents.stream()
+                .<JsonNode>map(JSON::valueToTree)
+                .flatMap(document -> document.path("items").isArray()
+                        ? document.path("items").valueStream()
+                        : Stream.of(document))
+                .flatMap(object -> OpenShiftSource.read(object)
+                        .or(() -> DeploymentSource.read(object))
+                        .or(() -> AddOnSource.read(object))
+                        .or(() -> HelmSource.read(object))
+                        .stream())
+                .toList();
+        if (sources.isEmpty()) {
+            throw new BadInputException(
+                    fileName + ": holds no Cluster Autoscaler Deployment, Helm values, OKE add-on JSON or"
+                            + " OpenShift ClusterAutoscaler; try: kubectl -n kube-system get deployment cluster-autoscaler -o yaml");
+        }
+        if (sources.size() > 1) {
+            throw new BadInputException(fileName + ": holds several autoscalers; import one at a time: "
+                    + sources.stream().map(Source::description).collect(Collectors.joining("; ")));
+        }
+        return new Migration(sources.get(0));
+    }
+
+    /** YAML, with what was left behind and what to check as comments. */
+    public String configuration() {
+        StringBuilder yaml = new StringBuilder(comment("Imported from " + source.description() + "."));
+        translation.given.forEach((key, value) -> yaml.append(entry(key, value)));
+        if (!translation.defaults.isEmpty()) {
+            yaml.append('\n').append(comment("Its defaults, where Outrigger's differ."));
+            translation.defaults.forEach((key, value) -> yaml.append(entry(key, value)));
+        }
+        if (translation.given.isEmpty() && translation.defaults.isEmpty()) {
+            yaml.append("{}\n");
+        }
+        return yaml.append(comments("Not carried over:", translation.leftBehind))
+                .append(comments("To check:", translation.remarks))
+                .toString();
+    }
+
+    public List<String> leftBehind() {
+        return List.copyOf(translation.leftBehind);
+    }
+
+    public List<String> remarks() {
+        return List.copyOf(translation.remarks);
+    }
+
+    private static String entry(String key, Object value) {
+        return value instanceof List<?> items
+                ? items.stream()
+                        .map(item -> "  - " + scalar(item) + "\n")
+                        .collect(Collectors.joining("", key + ":\n", ""))
+                : key + ": " + scalar(value) + "\n";
+    }
+
+    private static String scalar(Object text) {
+        try {
+            return PLAIN.matcher(text.toString()).matches()
+                    ? text.toString()
+                    : JSON.writeValueAsString(text).replace("\u007f", "\\u007f");
+        } catch (JsonProcessingException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+    }
+
+    private static String comments(String heading, Collection<String> lines) {
+        return lines.isEmpty()
+                ? ""
+                : lines.stream()
+                        .map(line -> comment("- " + line))
+                        .collect(Collectors.joining("", "\n" + comment(heading), ""));
+    }
+
+    /** A line break in the source's text must not end the comment and become a setting. */
+    private static String comment(String text) {
+        return "# " + text.replaceAll("[\\p{C}\\p{Z}]+", " ") + "\n";
+    }
+}
