@@ -26,6 +26,9 @@
     <module>state-store/file</module>
     <module>state-store/dynamodb</module>
     <module>node-groups/aws</module>
+    <module>oci-client</module>
+    <module>state-store/oci-nosql</module>
+    <module>node-groups/oci</module>
     <module>function-aws</module>
     <module>cli</module>
     <module>acceptance</module>
@@ -33,6 +36,7 @@
 
   <properties>
     <revision>0.1.0</revision>
+    <oci.version>3.47.0</oci.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>

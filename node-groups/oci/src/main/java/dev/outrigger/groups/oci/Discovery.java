@@ -1,0 +1,110 @@
+package dev.outrigger.groups.oci;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.settings.NamedGroup;
+import dev.outrigger.oci.Ocid;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One {@code nodeGroupAutoDiscovery} value, as the OKE add-on or Cluster Autoscaler spells it.
+ *
+ * @param cluster absent in the add-on's spelling
+ * @param tags all must match; {@code namespace.key} is a defined tag
+ */
+record Discovery(String compartment, @Nullable String cluster, Map<String, String> tags, int min, int max) {
+    private static final String SETTING = "nodeGroupAutoDiscovery";
+    private static final List<String> PARTS = List.of("compartmentId", "clusterId", "nodepoolTags", "min", "max");
+
+    static Discovery parse(String text) {
+        Map<String, String> parts = new HashMap<>();
+        for (String part : text.split(",", -1)) {
+            String[] nameAndValue = part.split(":", 2);
+            String name = nameAndValue[0].strip();
+            if (name.equals("instancepoolTags")) {
+                throw mistake("instance pools are not supported, only OKE node pools");
+            }
+            if (nameAndValue.length < 2 || !PARTS.contains(name)) {
+                throw mistake("'" + part.strip() + "' is not one of its parts");
+            }
+            if (parts.put(name, nameAndValue[1].strip()) != null) {
+                throw mistake(name + " is given twice");
+            }
+        }
+        String cluster = parts.get("clusterId");
+        Discovery discovery = new Discovery(
+                Ocid.require(SETTING, required(parts, "compartmentId"), "compartment", "tenancy"),
+                cluster == null ? null : Ocid.require(SETTING, cluster, "cluster"),
+                tags(required(parts, "nodepoolTags")),
+                size(parts, "min"),
+                size(parts, "max"));
+        if (discovery.min > discovery.max) {
+            throw mistake("min " + discovery.min + " is above max " + discovery.max);
+        }
+        return discovery;
+    }
+
+    boolean matches(@Nullable Map<String, String> freeform, @Nullable Map<String, Map<String, Object>> defined) {
+        Map<String, String> present = new HashMap<>(freeform == null ? Map.of() : freeform);
+        if (defined != null) {
+            defined.forEach((namespace, values) ->
+                    values.forEach((key, value) -> present.put(namespace + "." + key, String.valueOf(value))));
+        }
+        return present.entrySet().containsAll(tags.entrySet());
+    }
+
+    /** The pool's own {@code minSize} and {@code maxSize} tags come before this value's bounds. */
+    NamedGroup boundsOf(String pool, @Nullable Map<String, String> freeform) {
+        Map<String, String> own = freeform == null ? Map.of() : freeform;
+        String least = own.getOrDefault("minSize", Integer.toString(min)).strip();
+        String most = own.getOrDefault("maxSize", Integer.toString(max)).strip();
+        if (!isSize(least) || !isSize(most) || Integer.parseInt(least) > Integer.parseInt(most)) {
+            throw new BadInputException(
+                    "the minSize and maxSize tags of node pool %s give the bounds '%s' to '%s'; use whole numbers, the smaller first"
+                            .formatted(pool, least, most));
+        }
+        return new NamedGroup(Integer.parseInt(least), Integer.parseInt(most), pool);
+    }
+
+    private static Map<String, String> tags(String text) {
+        Map<String, String> tags = new TreeMap<>();
+        for (String pair : text.split("&", -1)) {
+            String[] keyAndValue = pair.split("=", 2);
+            if (keyAndValue.length < 2 || keyAndValue[0].isBlank()) {
+                throw mistake("the tag '" + pair + "' is not key=value");
+            }
+            if (tags.put(keyAndValue[0].strip(), keyAndValue[1].strip()) != null) {
+                throw mistake("the tag " + keyAndValue[0].strip() + " is given twice");
+            }
+        }
+        return tags;
+    }
+
+    private static int size(Map<String, String> parts, String name) {
+        String text = required(parts, name);
+        if (!isSize(text)) {
+            throw mistake(name + " '" + text + "' is not a whole number of nodes");
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static boolean isSize(String text) {
+        return text.matches("\\d{1,9}");
+    }
+
+    private static String required(Map<String, String> parts, String name) {
+        String value = parts.get(name);
+        if (value == null) {
+            throw mistake(name + " is missing");
+        }
+        return value;
+    }
+
+    private static BadInputException mistake(String what) {
+        return new BadInputException(
+                SETTING + ": " + what + ". Write compartmentId:<OCID>,nodepoolTags:k1=v1&k2=v2,min:<n>,max:<n>");
+    }
+}

@@ -1,0 +1,196 @@
+package dev.outrigger.groups.oci;
+
+import com.oracle.bmc.containerengine.ContainerEngineClient;
+import com.oracle.bmc.containerengine.model.NodePool;
+import com.oracle.bmc.containerengine.model.NodePoolSummary;
+import com.oracle.bmc.containerengine.model.SortOrder;
+import com.oracle.bmc.containerengine.model.UpdateNodePoolDetails;
+import com.oracle.bmc.containerengine.model.UpdateNodePoolNodeConfigDetails;
+import com.oracle.bmc.containerengine.model.WorkRequestStatus;
+import com.oracle.bmc.containerengine.model.WorkRequestSummary;
+import com.oracle.bmc.containerengine.requests.DeleteNodeRequest;
+import com.oracle.bmc.containerengine.requests.GetNodePoolRequest;
+import com.oracle.bmc.containerengine.requests.ListNodePoolsRequest;
+import com.oracle.bmc.containerengine.requests.ListWorkRequestErrorsRequest;
+import com.oracle.bmc.containerengine.requests.ListWorkRequestsRequest;
+import com.oracle.bmc.containerengine.requests.UpdateNodePoolRequest;
+import com.oracle.bmc.containerengine.responses.GetNodePoolResponse;
+import com.oracle.bmc.containerengine.responses.UpdateNodePoolResponse;
+import com.oracle.bmc.core.ComputeClient;
+import com.oracle.bmc.core.model.Shape;
+import com.oracle.bmc.core.requests.ListShapesRequest;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.LaunchFailure;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.oci.Call;
+import dev.outrigger.oci.OciSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that node pools need, each with the rights that it takes. */
+final class Oke {
+    private static final List<WorkRequestStatus> OPEN =
+            List.of(WorkRequestStatus.Accepted, WorkRequestStatus.InProgress, WorkRequestStatus.Canceling);
+
+    /** OKE launches and ends machines with its caller's rights. */
+    private static final String[] RIGHTS_TO_CHANGE = {
+        "manage cluster-node-pools", "manage instance-family", "use subnets", "use vnics", "inspect compartments"
+    };
+
+    private final OciSession session;
+    private final ContainerEngineClient engine;
+    private final Map<String, Shape> shapes = new ConcurrentHashMap<>();
+
+    Oke(OciSession session) {
+        this.session = session;
+        this.engine = session.client(ContainerEngineClient.builder());
+    }
+
+    List<NodePoolSummary> pools(String compartment, @Nullable String cluster, Deadline deadline) {
+        ListNodePoolsRequest request = ListNodePoolsRequest.builder()
+                .compartmentId(compartment)
+                .clusterId(cluster)
+                .build();
+        return session.read(
+                Call.to("list the node pools of " + compartment, compartment, "read cluster-node-pools"),
+                deadline,
+                () -> all(engine.getPaginators().listNodePoolsRecordIterator(request)));
+    }
+
+    Pool pool(String id, Deadline deadline) {
+        GetNodePoolRequest request = GetNodePoolRequest.builder().nodePoolId(id).build();
+        GetNodePoolResponse response = session.read(
+                Call.to("read node pool " + id, null, "read cluster-node-pools"),
+                deadline,
+                () -> engine.getNodePool(request));
+        NodePool pool = response.getNodePool();
+        ListWorkRequestsRequest open = workRequests(pool)
+                .status(OPEN.stream().map(WorkRequestStatus::getValue).toList())
+                .build();
+        List<WorkRequestSummary> work = session.read(
+                readWork(pool), deadline, () -> all(engine.getPaginators().listWorkRequestsRecordIterator(open)));
+        return new Pool(pool, Objects.requireNonNullElse(response.getEtag(), ""), work);
+    }
+
+    /** Why the pool's latest work request failed, if it did. */
+    Optional<LaunchFailure> lastFailure(NodePool pool, Deadline deadline) {
+        ListWorkRequestsRequest latest = workRequests(pool)
+                .sortBy(ListWorkRequestsRequest.SortBy.TimeAccepted)
+                .sortOrder(SortOrder.Desc)
+                .limit(1)
+                .build();
+        return session.read(readWork(pool), deadline, () -> engine.listWorkRequests(latest)).getItems().stream()
+                .findFirst()
+                .filter(work -> work.getStatus() == WorkRequestStatus.Failed)
+                .map(work -> new LaunchFailure(
+                        errorsOf(pool, work, deadline),
+                        work.getTimeFinished() == null
+                                ? null
+                                : work.getTimeFinished().toInstant()));
+    }
+
+    /** Shapes never change, so each is asked for once. */
+    Shape shape(NodePool pool, Deadline deadline) {
+        if (!shapes.containsKey(pool.getNodeShape())) {
+            ListShapesRequest request = ListShapesRequest.builder()
+                    .compartmentId(pool.getCompartmentId())
+                    .build();
+            try (ComputeClient compute = session.client(ComputeClient.builder())) {
+                session.read(
+                                Call.to("list compute shapes", pool.getCompartmentId(), "inspect instances"),
+                                deadline,
+                                () -> all(compute.getPaginators().listShapesRecordIterator(request)))
+                        .forEach(shape -> shapes.put(shape.getShape(), shape));
+            }
+        }
+        Shape shape = shapes.get(pool.getNodeShape());
+        if (shape == null) {
+            throw new ServiceException("Compute does not list the shape " + pool.getNodeShape());
+        }
+        return shape;
+    }
+
+    Outcome resize(NodePool pool, String etag, int size, Deadline deadline) {
+        UpdateNodePoolDetails details = UpdateNodePoolDetails.builder()
+                .nodeConfigDetails(
+                        UpdateNodePoolNodeConfigDetails.builder().size(size).build())
+                .build();
+        return session.change(
+                Call.to("resize node pool " + pool.getId(), pool.getCompartmentId(), RIGHTS_TO_CHANGE),
+                deadline,
+                () -> update(pool, etag, details));
+    }
+
+    /** An empty update on an etag that cannot match: 412 shows the right, and nothing changes. */
+    Outcome tryUpdate(NodePool pool, Deadline deadline) {
+        return session.change(
+                Call.to("update node pool " + pool.getId(), pool.getCompartmentId(), RIGHTS_TO_CHANGE),
+                deadline,
+                () -> update(
+                        pool,
+                        "outrigger-doctor",
+                        UpdateNodePoolDetails.builder().build()));
+    }
+
+    Outcome deleteNode(NodePool pool, String etag, String instance, Deadline deadline) {
+        DeleteNodeRequest request = DeleteNodeRequest.builder()
+                .nodePoolId(pool.getId())
+                .nodeId(instance)
+                .ifMatch(etag)
+                .isDecrementSize(true)
+                // The node is drained already, and OKE's own drain could wait for an hour.
+                .overrideEvictionGraceDuration("PT0M")
+                .isForceDeletionAfterOverrideGraceDuration(true)
+                .build();
+        return session.change(
+                Call.to("delete node " + instance, pool.getCompartmentId(), RIGHTS_TO_CHANGE),
+                deadline,
+                () -> engine.deleteNode(request));
+    }
+
+    private UpdateNodePoolResponse update(NodePool pool, String etag, UpdateNodePoolDetails details) {
+        return engine.updateNodePool(UpdateNodePoolRequest.builder()
+                .nodePoolId(pool.getId())
+                .ifMatch(etag)
+                .updateNodePoolDetails(details)
+                .build());
+    }
+
+    private String errorsOf(NodePool pool, WorkRequestSummary work, Deadline deadline) {
+        ListWorkRequestErrorsRequest request = ListWorkRequestErrorsRequest.builder()
+                .compartmentId(pool.getCompartmentId())
+                .workRequestId(work.getId())
+                .build();
+        return session.read(readWork(pool), deadline, () -> engine.listWorkRequestErrors(request)).getItems().stream()
+                .findFirst()
+                .map(error -> error.getCode() + ": " + error.getMessage())
+                .orElse("work request " + work.getId() + " failed");
+    }
+
+    private static ListWorkRequestsRequest.Builder workRequests(NodePool pool) {
+        return ListWorkRequestsRequest.builder()
+                .compartmentId(pool.getCompartmentId())
+                .clusterId(pool.getClusterId())
+                .resourceType(ListWorkRequestsRequest.ResourceType.Nodepool)
+                .resourceId(pool.getId());
+    }
+
+    private static Call readWork(NodePool pool) {
+        return Call.to(
+                "read the work requests of node pool " + pool.getId(),
+                pool.getCompartmentId(),
+                "read cluster-work-requests");
+    }
+
+    private static <T> List<T> all(Iterable<T> pages) {
+        List<T> items = new ArrayList<>();
+        pages.forEach(items::add);
+        return items;
+    }
+}

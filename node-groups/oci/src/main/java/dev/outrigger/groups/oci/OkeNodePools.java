@@ -1,0 +1,184 @@
+package dev.outrigger.groups.oci;
+
+import com.oracle.bmc.containerengine.model.NodePool;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Diagnosable;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.NamedGroup;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.oci.OciSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** OKE managed node pools. A group's name is its pool's OCID, as in the add-on's priority expander and events. */
+public final class OkeNodePools implements NodeGroups, Diagnosable {
+    private final PoolSelection selection;
+    private final Oke oke;
+
+    /** Throws {@link BadInputException} for settings that select no pools or are misspelt. Calls nothing. */
+    public OkeNodePools(OciSession session, Settings settings) {
+        this.selection = PoolSelection.of(settings);
+        this.oke = new Oke(session);
+    }
+
+    @Override
+    public GroupListing list(List<Node> nodes, Deadline deadline) {
+        List<NodeGroup> groups = new ArrayList<>();
+        Map<String, String> unreadable = new TreeMap<>();
+        List<String> notices = new ArrayList<>();
+        List<String> pools = selection.find(oke, deadline);
+        List<BadInputException> mistakes = new ArrayList<>();
+        for (String pool : pools) {
+            try {
+                groups.add(describe(oke.pool(pool, deadline), notices::add, deadline));
+            } catch (BadInputException | ServiceException e) {
+                unreadable.put(pool, String.valueOf(e.getMessage()));
+                if (e instanceof BadInputException mistake) {
+                    mistakes.add(mistake);
+                }
+            }
+        }
+        if (pools.isEmpty()) {
+            notices.add("no node pool has the tags of nodeGroupAutoDiscovery");
+        } else if (mistakes.size() == pools.size()) {
+            // One 404 among good pools is a deleted pool. Nothing but 404s is a missing right or the wrong region.
+            throw mistakes.get(0);
+        }
+        return new GroupListing(groups, unreadable, notices);
+    }
+
+    @Override
+    public NodeGroup read(String group, Deadline deadline) {
+        return describe(oke.pool(group, deadline), notice -> {}, deadline);
+    }
+
+    @Override
+    public Outcome resize(NodeGroup group, int target, Deadline deadline) {
+        return afterLooking(group, deadline, pool -> {
+            if (pool.hasQueuedWork()) {
+                return busy(group);
+            }
+            if (target < pool.size() && target < pool.machines()) {
+                return new Outcome.Refused(
+                        "at size %d OKE would delete a machine of its own choosing from %s"
+                                .formatted(target, group.name()),
+                        true);
+            }
+            // The size may not show a deletion's decrement yet, which would then come on top of this one.
+            if (target < pool.size() && pool.has(Instance.State.ENDING)) {
+                return busy(group);
+            }
+            return oke.resize(pool.details(), group.version(), target, deadline);
+        });
+    }
+
+    @Override
+    public Outcome terminate(NodeGroup group, Instance instance, Deadline deadline) {
+        return afterLooking(group, deadline, pool -> {
+            Optional<Instance> now = pool.instances().stream()
+                    .filter(candidate -> candidate.id().equals(instance.id()))
+                    .findFirst();
+            if (now.isEmpty()) {
+                return new Outcome.Refused(instance.id() + " is not a node of " + group.name(), false);
+            }
+            if (now.get().state() == Instance.State.ENDING) {
+                return Outcome.ACCEPTED;
+            }
+            // The queued order may be an earlier attempt at this one, and each would lower the size.
+            return pool.hasQueuedWork()
+                    ? busy(group)
+                    : oke.deleteNode(pool.details(), group.version(), instance.id(), deadline);
+        });
+    }
+
+    @Override
+    public List<Check> diagnose(Deadline deadline) {
+        List<String> pools = new ArrayList<>();
+        List<Check> checks = new ArrayList<>();
+        checks.add(OciSession.check("Find node pools", () -> {
+            pools.addAll(selection.find(oke, deadline));
+            if (pools.isEmpty()) {
+                throw new BadInputException("no node pool has the tags of nodeGroupAutoDiscovery");
+            }
+            return pools.size() + " selected";
+        }));
+        for (String id : pools) {
+            List<Pool> read = new ArrayList<>();
+            checks.add(OciSession.check("Read node pool " + id, () -> {
+                read.add(oke.pool(id, deadline));
+                NodeGroup group = describe(read.get(0), OkeNodePools::reject, deadline);
+                return "%s has size %d, within %d to %d"
+                        .formatted(read.get(0).details().getName(), group.target(), group.min(), group.max());
+            }));
+            read.forEach(
+                    pool -> checks.add(OciSession.check("Update node pool " + id, () -> tryUpdate(pool, deadline))));
+        }
+        return checks;
+    }
+
+    private String tryUpdate(Pool pool, Deadline deadline) {
+        Outcome outcome = oke.tryUpdate(pool.details(), deadline);
+        if (outcome instanceof Outcome.Unknown unknown) {
+            throw new ServiceException(unknown.message());
+        }
+        if (outcome instanceof Outcome.Refused refused && !refused.passing()) {
+            throw new BadInputException(refused.message());
+        }
+        return "allowed; the rights to launch and delete machines show only when they are used";
+    }
+
+    private static void reject(String notice) {
+        throw new BadInputException(notice);
+    }
+
+    private NodeGroup describe(Pool pool, Consumer<String> notices, Deadline deadline) {
+        NodePool details = pool.details();
+        NamedGroup bounds = selection.boundsOf(details);
+        NodeGroup.Builder group = NodeGroup.builder(details.getId(), bounds.min(), bounds.max(), pool.size())
+                .instances(pool.instances())
+                .zones(PoolTemplate.zones(details))
+                .templateVersion(PoolTemplate.version(details))
+                .holds(pool.holds())
+                .version(pool.etag());
+        if (pool.isShortOfMachines()) {
+            group.launchFailure(pool.nodeError()
+                    .or(() -> oke.lastFailure(details, deadline))
+                    .orElse(null));
+        }
+        try {
+            group.template(PoolTemplate.of(details, Machine.of(details, () -> oke.shape(details, deadline))));
+        } catch (BadInputException | ServiceException | IllegalArgumentException e) {
+            notices.accept("node pool %s cannot grow from zero until one of its nodes has been seen: %s"
+                    .formatted(details.getId(), e.getMessage()));
+        }
+        return group.build();
+    }
+
+    /** OKE applies orders later, so the etag alone does not show that one is on its way. */
+    private Outcome afterLooking(NodeGroup group, Deadline deadline, Function<Pool, Outcome> change) {
+        Pool pool;
+        try {
+            pool = oke.pool(group.name(), deadline);
+        } catch (BadInputException | ServiceException e) {
+            return new Outcome.Refused(String.valueOf(e.getMessage()), e instanceof ServiceException);
+        }
+        return change.apply(pool);
+    }
+
+    private static Outcome busy(NodeGroup group) {
+        return new Outcome.Refused("node pool " + group.name() + " is busy with an earlier change", true);
+    }
+}

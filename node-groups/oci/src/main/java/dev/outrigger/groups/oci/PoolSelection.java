@@ -1,0 +1,95 @@
+package dev.outrigger.groups.oci;
+
+import com.oracle.bmc.containerengine.model.NodePool;
+import com.oracle.bmc.containerengine.model.NodePoolLifecycleState;
+import com.oracle.bmc.containerengine.model.NodePoolSummary;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.settings.NamedGroup;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.oci.Ocid;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which pools the settings put in Outrigger's care, and within which bounds.
+ *
+ * @param cluster the OCID that every pool must belong to, where it is known
+ */
+record PoolSelection(
+        List<NamedGroup> named,
+        List<Discovery> discoveries,
+        @Nullable String cluster) {
+    static PoolSelection of(Settings settings) {
+        List<NamedGroup> named = settings.get(ProviderOptions.NODES);
+        List<String> discoveryTexts = settings.get(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY);
+        if (named.isEmpty() == discoveryTexts.isEmpty()) {
+            throw new BadInputException("provider oci needs exactly one of nodes and nodeGroupAutoDiscovery, but "
+                    + (named.isEmpty() ? "neither is" : "both are") + " given");
+        }
+        Set<String> seen = new HashSet<>();
+        for (NamedGroup group : named) {
+            if (!seen.add(Ocid.require("nodes", group.name(), "nodepool"))) {
+                throw new BadInputException("nodes: " + group.name() + " is given twice");
+            }
+        }
+        List<Discovery> discoveries =
+                discoveryTexts.stream().map(Discovery::parse).toList();
+        Set<String> clusters = new TreeSet<>();
+        discoveries.stream().map(Discovery::cluster).filter(Objects::nonNull).forEach(clusters::add);
+        String clusterName = settings.get(ProviderOptions.CLUSTER_NAME);
+        if (!clusterName.isEmpty()) {
+            clusters.add(Ocid.require("clusterName", clusterName, "cluster"));
+        }
+        if (clusters.size() > 1) {
+            throw new BadInputException("the settings name more than one cluster: " + String.join(" and ", clusters));
+        }
+        return new PoolSelection(
+                named, discoveries, clusters.stream().findFirst().orElse(null));
+    }
+
+    /** The OCIDs of the selected pools, in a stable order. */
+    List<String> find(Oke oke, Deadline deadline) {
+        Set<String> pools = new TreeSet<>();
+        Set<String> clusters = new TreeSet<>();
+        named.forEach(group -> pools.add(group.name()));
+        for (Discovery discovery : discoveries) {
+            for (NodePoolSummary pool : oke.pools(discovery.compartment(), cluster, deadline)) {
+                if (pool.getLifecycleState() != NodePoolLifecycleState.Deleted
+                        && discovery.matches(pool.getFreeformTags(), pool.getDefinedTags())) {
+                    pools.add(pool.getId());
+                    clusters.add(pool.getClusterId());
+                }
+            }
+        }
+        // Another cluster's machines would look like ones that never registered.
+        if (clusters.size() > 1) {
+            throw new BadInputException("nodeGroupAutoDiscovery matches pools of the clusters "
+                    + String.join(" and ", clusters) + "; add clusterId:<OCID> to it");
+        }
+        return List.copyOf(pools);
+    }
+
+    /** Judged from the pool as it is now, so that a tag that has just been taken off stops the next change. */
+    NamedGroup boundsOf(NodePool pool) {
+        if (cluster != null && !cluster.equals(pool.getClusterId())) {
+            throw new BadInputException("node pool %s belongs to cluster %s, not to %s"
+                    .formatted(pool.getId(), pool.getClusterId(), cluster));
+        }
+        return named.stream()
+                .filter(group -> group.name().equals(pool.getId()))
+                .findFirst()
+                .or(() -> discoveries.stream()
+                        .filter(discovery -> discovery.compartment().equals(pool.getCompartmentId())
+                                && discovery.matches(pool.getFreeformTags(), pool.getDefinedTags()))
+                        .findFirst()
+                        .map(discovery -> discovery.boundsOf(pool.getId(), pool.getFreeformTags())))
+                .orElseThrow(() -> new ServiceException("node pool " + pool.getId() + " is no longer selected"));
+    }
+}

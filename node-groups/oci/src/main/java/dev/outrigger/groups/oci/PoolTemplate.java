@@ -1,0 +1,190 @@
+package dev.outrigger.groups.oci;
+
+import com.oracle.bmc.containerengine.model.NodePool;
+import com.oracle.bmc.containerengine.model.NodePoolNodeConfigDetails;
+import com.oracle.bmc.containerengine.model.NodePoolPlacementConfigDetails;
+import com.oracle.bmc.containerengine.model.NodeShapeConfig;
+import com.oracle.bmc.containerengine.model.NodeSourceViaImageDetails;
+import com.oracle.bmc.containerengine.model.OciVcnIpNativeNodePoolPodNetworkOptionDetails;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Quantity;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.engine.state.Digest;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Predicts a pool's next node from its definition alone. Once a real node has been seen, the engine copies that. */
+final class PoolTemplate {
+    private static final long MIB = 1L << 20;
+    private static final long GIB = 1L << 30;
+    private static final String PREEMPTIBLE = "oci.oraclecloud.com/oke-is-preemptible";
+    private static final String STORAGE_TAG = "cluster-autoscaler/node-ephemeral-storage";
+    private static final long DEFAULT_PODS = 110;
+    private static final long DEFAULT_BOOT_VOLUME_GIB = 47;
+
+    /** Oracle Linux keeps this much of the boot volume outside the root file system. */
+    private static final long OTHER_PARTITIONS_GIB = 12;
+
+    /** The share of a machine's memory that is left after the kernel's own. */
+    private static final double VISIBLE_MEMORY = 0.96;
+
+    private static final Resources SYSTEM_RESERVED = Resources.of(100, 100 * MIB);
+    private static final long MEMORY_EVICTION_THRESHOLD = 100 * MIB;
+
+    private PoolTemplate() {}
+
+    static NodeTemplate of(NodePool pool, Machine machine) {
+        KubeletFlags flags = KubeletFlags.of(pool);
+        Resources capacity = Resources.of(machine.vcpus() * 1000, (long) (machine.memoryGib() * GIB * VISIBLE_MEMORY))
+                .with(Resources.PODS, pods(pool, flags))
+                .with(Resources.EPHEMERAL_STORAGE, storage(pool));
+        List<Taint> taints = new ArrayList<>();
+        flags.items("register-with-taints").forEach(text -> taints.add(Taint.parse(text)));
+        if (machine.gpus() > 0) {
+            capacity = capacity.with(machine.gpuResource(), machine.gpus());
+            taints.add(Taint.of(machine.gpuResource(), "", Taint.NO_SCHEDULE));
+        }
+        if (placements(pool).stream().anyMatch(PoolTemplate::isPreemptible)) {
+            taints.add(Taint.of(PREEMPTIBLE, "", Taint.NO_SCHEDULE));
+        }
+        return NodeTemplate.of(
+                labels(pool, machine, flags), List.copyOf(taints), capacity, allocatable(capacity, machine, flags));
+    }
+
+    /** An availability domain's name, less the tenancy's prefix: {@code Uocm:PHX-AD-1} is zone {@code PHX-AD-1}. */
+    static List<String> zones(NodePool pool) {
+        return placements(pool).stream()
+                .map(placement -> placement.getAvailabilityDomain().replaceFirst("^.*:", ""))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Covers all that shapes a new node, and nothing that a resize changes. */
+    static String version(NodePool pool) {
+        return Digest.ofAll(List.of(
+                "shape " + pool.getNodeShape() + machineSize(pool.getNodeShapeConfig()),
+                "image " + pool.getNodeImageId() + " " + pool.getKubernetesVersion() + " " + bootVolumeGib(pool),
+                "labels " + initialLabels(pool),
+                "metadata " + new TreeMap<>(Objects.requireNonNullElse(pool.getNodeMetadata(), Map.of())),
+                "zones " + zones(pool)
+                        + placements(pool).stream()
+                                .filter(PoolTemplate::isPreemptible)
+                                .count(),
+                "limits " + nativePods(pool) + " " + storageTag(pool)));
+    }
+
+    private static String machineSize(@Nullable NodeShapeConfig flex) {
+        return flex == null ? "" : " " + flex.getOcpus() + " " + flex.getMemoryInGBs();
+    }
+
+    private static Labels labels(NodePool pool, Machine machine, KubeletFlags flags) {
+        Map<String, String> labels = new TreeMap<>(flags.pairs("node-labels"));
+        labels.putAll(initialLabels(pool));
+        labels.put(WellKnownLabels.OS, "linux");
+        labels.put(WellKnownLabels.ARCH, machine.architecture());
+        labels.put(WellKnownLabels.INSTANCE_TYPE, machine.shape());
+        labels.put("beta.kubernetes.io/os", "linux");
+        labels.put("beta.kubernetes.io/arch", machine.architecture());
+        labels.put("beta.kubernetes.io/instance-type", machine.shape());
+        List<String> zones = zones(pool);
+        if (zones.size() == 1) {
+            labels.put(WellKnownLabels.ZONE, zones.get(0));
+            labels.put(WellKnownLabels.LEGACY_ZONE, zones.get(0));
+        }
+        if (!zones.isEmpty() && placements(pool).stream().allMatch(PoolTemplate::isPreemptible)) {
+            labels.put(PREEMPTIBLE, "true");
+        }
+        return Labels.of(labels);
+    }
+
+    private static Map<String, String> initialLabels(NodePool pool) {
+        Map<String, String> labels = new TreeMap<>();
+        Stream.ofNullable(pool.getInitialNodeLabels())
+                .flatMap(List::stream)
+                .forEach(label -> labels.put(label.getKey(), Objects.requireNonNullElse(label.getValue(), "")));
+        return labels;
+    }
+
+    private static Resources allocatable(Resources capacity, Machine machine, KubeletFlags flags) {
+        long storage = capacity.get(Resources.EPHEMERAL_STORAGE);
+        Resources reserved = Resources.parse(flags.pairs("kube-reserved"))
+                .orElse(usualReservation(machine))
+                .plus(Resources.parse(flags.pairs("system-reserved")).orElse(SYSTEM_RESERVED))
+                .plus(Resources.of(0, MEMORY_EVICTION_THRESHOLD).with(Resources.EPHEMERAL_STORAGE, storage / 10));
+        Map<String, Long> left = capacity.asMap();
+        left.replaceAll((name, amount) -> Math.max(0, amount - reserved.get(name)));
+        return Resources.of(left);
+    }
+
+    /** The reservation that Oracle recommends for the kubelet: a falling share of each further core and GiB. */
+    private static Resources usualReservation(Machine machine) {
+        double millicores = tiered((double) machine.vcpus(), new double[] {1, 3, 5}, new double[] {60, 10, 5, 2.5});
+        double gib = tiered(machine.memoryGib(), new double[] {4, 8, 16, 128}, new double[] {.25, .2, .1, .06, .02});
+        return Resources.of((long) Math.ceil(millicores), (long) (gib * GIB));
+    }
+
+    private static double tiered(double amount, double[] tierEnds, double[] rates) {
+        double total = 0;
+        double start = 0;
+        for (int tier = 0; tier < rates.length && start < amount; tier++) {
+            double end = tier < tierEnds.length ? Math.min(amount, tierEnds[tier]) : amount;
+            total += (end - start) * rates[tier];
+            start = end;
+        }
+        return total;
+    }
+
+    private static long pods(NodePool pool, KubeletFlags flags) {
+        return Stream.concat(
+                        flags.items("max-pods").stream().map(text -> Quantity.parse(Resources.PODS, text)),
+                        nativePods(pool).stream().map(Integer::longValue))
+                .min(Comparator.naturalOrder())
+                .orElse(DEFAULT_PODS);
+    }
+
+    private static Optional<Integer> nativePods(NodePool pool) {
+        return pool.getNodeConfigDetails() != null
+                        && pool.getNodeConfigDetails().getNodePoolPodNetworkOptionDetails()
+                                instanceof OciVcnIpNativeNodePoolPodNetworkOptionDetails network
+                ? Optional.ofNullable(network.getMaxPodsPerNode())
+                : Optional.empty();
+    }
+
+    private static long storage(NodePool pool) {
+        return storageTag(pool)
+                .map(text -> Quantity.parse(Resources.EPHEMERAL_STORAGE, text))
+                .orElseGet(() -> (bootVolumeGib(pool) - OTHER_PARTITIONS_GIB) * GIB);
+    }
+
+    private static Optional<String> storageTag(NodePool pool) {
+        return Optional.ofNullable(pool.getFreeformTags()).map(tags -> tags.get(STORAGE_TAG));
+    }
+
+    private static long bootVolumeGib(NodePool pool) {
+        return pool.getNodeSourceDetails() instanceof NodeSourceViaImageDetails source
+                        && source.getBootVolumeSizeInGBs() != null
+                ? source.getBootVolumeSizeInGBs()
+                : DEFAULT_BOOT_VOLUME_GIB;
+    }
+
+    private static List<NodePoolPlacementConfigDetails> placements(NodePool pool) {
+        return Optional.ofNullable(pool.getNodeConfigDetails())
+                .map(NodePoolNodeConfigDetails::getPlacementConfigs)
+                .orElse(List.of());
+    }
+
+    private static boolean isPreemptible(NodePoolPlacementConfigDetails placement) {
+        return placement.getPreemptibleNodeConfig() != null;
+    }
+}

@@ -1,0 +1,147 @@
+package dev.outrigger.groups.oci;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.LaunchFailure;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.port.Check;
+import java.time.Instant;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PoolStateTest extends OkeTestBase {
+    @ParameterizedTest
+    @CsvSource({
+        "CREATING, false, LIVE",
+        "CREATING, true, FAILED",
+        "FAILING, true, FAILED",
+        "ACTIVE, true, LIVE",
+        "UPDATING, false, LIVE",
+        "INACTIVE, false, LIVE",
+        "DELETING, true, ENDING",
+        "HIBERNATING, false, SET_ASIDE"
+    })
+    void readsANodesState(String state, boolean hasError, Instance.State expected) {
+        pool.set("nodes: [{id: ocid1.instance.oc1.iad.a, lifecycleState: %s, nodeError: %s}]"
+                .formatted(state, hasError ? "{code: LimitExceeded, message: No}" : "null"));
+
+        assertThat(read().instances()).extracting(Instance::state).containsExactly(expected);
+    }
+
+    @Test
+    void deletedNodesAndNodesWithoutAnInstanceAreNoMachines() {
+        pool.set("""
+                nodes:
+                - {id: ocid1.instance.oc1.iad.a, lifecycleState: DELETED}
+                - {id: "", lifecycleState: CREATING}
+                - {lifecycleState: CREATING}
+                """);
+
+        assertThat(read().instances()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            lifecycleState: UPDATING                                              |
+            lifecycleState: NEEDS_ATTENTION                                       |
+            lifecycleState: CREATING                                              | BOTH
+            lifecycleState: DELETING                                              | BOTH
+            lifecycleState: FAILED                                                | BOTH
+            lifecycleState: SOMETHING_NEW                                         | BOTH
+            {nodeConfigDetails: null, quantityPerSubnet: 1}                       | BOTH
+            nodes: [{id: ocid1.instance.oc1.iad.a, lifecycleState: HIBERNATING}]  | REMOVAL
+            """)
+    void holdsAPoolThatIsNotFitToScale(String fields, Hold.Scope scope) {
+        pool.set(fields);
+
+        assertThat(read().holds())
+                .extracting(Hold::scope)
+                .isEqualTo(Stream.ofNullable(scope).toList());
+    }
+
+    @Test
+    void removesNothingWhileNodesAreCycled() {
+        pool.withSize(2).withWork("NODEPOOL_CYCLING", "IN_PROGRESS");
+        assertThat(read().holds()).extracting(Hold::scope).containsExactly(Hold.Scope.REMOVAL);
+
+        pool.settle();
+        assertThat(read().holds()).isEmpty();
+    }
+
+    @Test
+    void anUpgradeThatRunsAsAPlainUpdateIsAlsoCycling() {
+        pool.withSize(2).set("{kubernetesVersion: v1.35.0, nodePoolCyclingDetails: {isNodeCyclingEnabled: true}}");
+        assertThat(read().holds()).isEmpty();
+
+        pool.withWork("NODEPOOL_UPDATE", "IN_PROGRESS");
+        assertThat(read().holds()).extracting(Hold::scope).containsExactly(Hold.Scope.REMOVAL);
+    }
+
+    @Test
+    void aFailedWorkRequestExplainsMissingMachinesUntilANewerOneStarts() {
+        pool.set("nodeConfigDetails: {size: 2}").withWork("NODEPOOL_UPDATE", "FAILED");
+        assertThat(read().launchFailure())
+                .isEqualTo(new LaunchFailure(
+                        "LimitExceeded: Service limit reached", Instant.parse("2026-06-01T12:00:00Z")));
+
+        pool.withWork("NODEPOOL_UPDATE", "IN_PROGRESS");
+        assertThat(read().launchFailure()).isNull();
+    }
+
+    @Test
+    void onePoolThatCannotBeReadDoesNotStopTheOthers() {
+        String deleted = pool.id() + "deleted";
+        pools = poolsOf(Map.of("nodes", "0:5:" + pool.id() + ", 0:5:" + deleted));
+
+        GroupListing listing = list();
+
+        assertThat(listing.groups()).extracting(NodeGroup::name).containsExactly(pool.id());
+        assertThat(listing.unreadable()).containsOnlyKeys(deleted);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"read cluster-node-pools", "read cluster-work-requests"})
+    void aMissingRightToReadNamesThePolicy(String right) {
+        oci.deny(right);
+
+        assertThatThrownBy(this::list)
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("Allow dynamic-group <the function's> to " + right + " in compartment");
+    }
+
+    @Test
+    void doctorPassesAndChangesNothing() {
+        String etag = read().version();
+
+        assertThat(pools.diagnose(deadline)).hasSize(3).allMatch(Check::passed);
+        pool.begin();
+        assertThat(read().version()).isEqualTo(etag);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "read cluster-node-pools",
+                "read cluster-work-requests",
+                "manage cluster-node-pools",
+                "inspect instances"
+            })
+    void doctorNamesEachMissingRight(String right) {
+        pool.set("{nodeShape: VM.Standard2.4, nodeShapeConfig: null}");
+        oci.deny(right);
+
+        assertThat(pools.diagnose(deadline))
+                .filteredOn(check -> !check.passed())
+                .singleElement()
+                .satisfies(check -> assertThat(check.detail()).contains("to " + right + " in"));
+    }
+}

@@ -1,0 +1,158 @@
+package dev.outrigger.oci;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.oracle.bmc.nosql.NosqlClient;
+import com.oracle.bmc.nosql.requests.GetTableRequest;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.testbed.oci.FakeOci;
+import dev.outrigger.testbed.oci.OciReply;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OciSessionTest {
+    private static final Call CALL = Call.to("read the table", FakeOci.COMPARTMENT, "read nosql-tables");
+
+    @AutoClose
+    private final FakeOci oci = new FakeOci();
+
+    private final String table = oci.tenancy().table("state").id();
+    private final Deadline deadline = Deadline.after(Duration.ofMinutes(2));
+
+    @TempDir
+    private Path folder;
+
+    @Test
+    void aReadOutlastsThrottlingServerErrorsAndBrokenConnections() {
+        Stream.of(OciReply.THROTTLED, OciReply.SERVER_ERROR, OciReply.HANG_UP)
+                .forEach(reply -> oci.failOnce("GetTable", reply));
+
+        assertThat(read(user(), deadline)).isEqualTo(table);
+    }
+
+    @Test
+    void aReadGivesUpWithTheServicesWords() {
+        IntStream.range(0, 4).forEach(attempt -> oci.failOnce("GetTable", OciReply.THROTTLED));
+
+        assertThatThrownBy(() -> read(user(), deadline))
+                .isInstanceOf(ServiceException.class)
+                .hasMessage(
+                        "could not read the table: OCI answered 429 TooManyRequests (Too many requests for the tenancy)");
+    }
+
+    @Test
+    void aSilentServiceIsLeftAtTheDeadline() {
+        OciSession session = user();
+        NosqlClient client = session.client(NosqlClient.builder());
+        oci.failOnce("GetTable", OciReply.SILENCE);
+
+        assertThat(session.change(CALL, () -> Duration.ofMillis(300), () -> getTable(client)))
+                .isEqualTo(new Outcome.Unknown("could not read the table: no answer in time"));
+    }
+
+    @Test
+    void nothingIsSentAfterTheDeadline() {
+        OciSession session = user();
+        NosqlClient client = session.client(NosqlClient.builder());
+
+        assertThat(session.change(CALL, () -> Duration.ZERO, () -> getTable(client)))
+                .isInstanceOf(Outcome.Refused.class);
+        assertThatThrownBy(() -> read(session, () -> Duration.ZERO)).isInstanceOf(ServiceException.class);
+        assertThat(oci.calls("GetTable")).isEmpty();
+    }
+
+    @Test
+    void aMissingRightComesWithItsPolicyStatement() {
+        oci.deny("read nosql-tables");
+
+        assertThatThrownBy(() -> read(user(), deadline))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageEndingWith(
+                        "Allow group <your group> to read nosql-tables in compartment id " + FakeOci.COMPARTMENT);
+    }
+
+    @Test
+    void aFunctionPicksUpItsRotatedToken() {
+        OciSession session = OciSession.ofResourcePrincipal(oci.resourcePrincipal(folder));
+        read(session, deadline);
+
+        oci.resourcePrincipal(folder);
+
+        assertThat(read(session, deadline)).isEqualTo(table);
+    }
+
+    @Test
+    void usesTheChosenProfileAndItsSessionToken() throws IOException {
+        String token = oci.resourcePrincipal(folder).get("OCI_RESOURCE_PRINCIPAL_RPST");
+        Map<String, String> environment = new HashMap<>(configured(
+                text -> text.replace("aaaauser", "stranger") + "[browser]\nsecurity_token_file=" + token + "\n"));
+        assertThatThrownBy(() -> read(OciSession.ofConfigFile(environment), deadline))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("401 NotAuthenticated");
+
+        environment.put("OCI_CLI_PROFILE", "browser");
+        assertThat(read(OciSession.ofConfigFile(environment), deadline)).isEqualTo(table);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "key.pem, lost.pem, lost.pem",
+        "key.pem, config, key",
+        "tenancy=, tenant=, tenancy",
+        "region=, place=, names no region",
+        "user=, pass_phrase hunter2 , no key-value pair"
+    })
+    void namesTheFaultInAConfigurationFile(String right, String wrong, String words) throws IOException {
+        Map<String, String> environment = configured(text -> text.replace(right, wrong));
+
+        assertThatThrownBy(() -> OciSession.ofConfigFile(environment))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContainingAll(folder.resolve("config").toString(), words)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void outsideAFunctionThereIsNoResourcePrincipal() {
+        assertThatThrownBy(() -> OciSession.ofResourcePrincipal(Map.of()))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("OCI_RESOURCE_PRINCIPAL_PRIVATE_PEM");
+    }
+
+    private Map<String, String> configured(UnaryOperator<String> edit) throws IOException {
+        Map<String, String> environment = oci.user(folder);
+        Path config = folder.resolve("config");
+        Files.writeString(config, edit.apply(Files.readString(config)));
+        return environment;
+    }
+
+    private OciSession user() {
+        return OciSession.ofConfigFile(oci.user(folder));
+    }
+
+    private String read(OciSession session, Deadline limit) {
+        NosqlClient client = session.client(NosqlClient.builder());
+        return session.read(CALL, limit, () -> getTable(client));
+    }
+
+    private String getTable(NosqlClient client) {
+        return client.getTable(GetTableRequest.builder().tableNameOrId(table).build())
+                .getTable()
+                .getId();
+    }
+}
