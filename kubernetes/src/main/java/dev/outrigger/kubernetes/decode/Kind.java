@@ -90,6 +90,11 @@ public enum Kind {
         };
     }
 
+    /** Whether there can be so many that catching up by watch pays. */
+    public boolean isWatched() {
+        return onlyName() == null && this != OPENSHIFT_AUTOSCALER;
+    }
+
     /** Whether a cluster may well not serve it. */
     public boolean isOptional() {
         return this == OPENSHIFT_AUTOSCALER || this == STORAGE_CAPACITY || this == RUNTIME_CLASS;

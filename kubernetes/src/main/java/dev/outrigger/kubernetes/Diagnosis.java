@@ -1,0 +1,107 @@
+package dev.outrigger.kubernetes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.model.Rival;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.access.Json;
+import dev.outrigger.kubernetes.access.ReadFailure;
+import dev.outrigger.kubernetes.access.Reply;
+import dev.outrigger.kubernetes.decode.Interner;
+import dev.outrigger.kubernetes.decode.Kind;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What {@code doctor} asks of the cluster: can it be reached, is each right granted, and does a rival run? */
+final class Diagnosis {
+    private static final String SERVER = "Kubernetes API server";
+    private static final String RIVALS = "Other autoscalers";
+    private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+    private static final int OLDEST_MINOR_VERSION = 21;
+
+    private final ApiConnection connection;
+    private final Deadline deadline;
+    private final List<Check> checks = new ArrayList<>();
+
+    Diagnosis(ApiConnection connection, Deadline deadline) {
+        this.connection = connection;
+        this.deadline = deadline;
+    }
+
+    List<Check> run(Settings settings, boolean acting) {
+        if (isReachable()) {
+            review("Kubernetes rights to read", Right.toRead(), "outrigger-observer or outrigger");
+            if (acting) {
+                review("Kubernetes rights to act", Right.toAct(settings), "outrigger");
+            }
+            checks.add(rivals(settings));
+        }
+        return List.copyOf(checks);
+    }
+
+    private boolean isReachable() {
+        try {
+            JsonNode version = connection.get("/version", deadline).orElseGet(Json::object);
+            String detail = connection.server() + " runs " + version.path("gitVersion").asText("an unknown version");
+            boolean supported = Lister.parseVersion(version.path("minor").asText().replace("+", "")) >= OLDEST_MINOR_VERSION;
+            checks.add(supported
+                    ? Check.passed(SERVER, detail)
+                    : Check.failed(SERVER, detail, "Outrigger needs Kubernetes 1." + OLDEST_MINOR_VERSION + " or later."));
+            return true;
+        } catch (BadInputException untrusted) {
+            checks.add(Check.failed(SERVER, String.valueOf(untrusted.getMessage()),
+                    "Check the credentials and the certificate authority. On EKS, the role needs an access entry or a line in aws-auth."));
+        } catch (ServiceException unreachable) {
+            checks.add(Check.failed(SERVER, String.valueOf(unreachable.getMessage()),
+                    "Check the address and the network. A private endpoint needs the function in its network, and a firewall rule that lets it in."));
+        }
+        return false;
+    }
+
+    private void review(String subject, List<Right> rights, String groups) {
+        int before = checks.size();
+        for (Right right : rights) {
+            Reply reply = connection.send("POST", REVIEWS, right.review(), deadline);
+            if (!reply.succeeded()) {
+                checks.add(Check.failed(subject, "they cannot be checked: " + reply.message(), "Check the credentials, then try again."));
+                return;
+            }
+            if (!reply.body().at("/status/allowed").asBoolean()) {
+                checks.add(Check.failed("Kubernetes right: " + right, "not granted",
+                        "Apply infra/rbac.yaml, and put this identity in the group " + groups + "."));
+            }
+        }
+        if (checks.size() == before) {
+            checks.add(Check.passed(subject, "all " + rights.size() + " are granted"));
+        }
+    }
+
+    private Check rivals(Settings settings) {
+        Lister lister = new Lister(connection.transport(), new Interner());
+        List<String> running = new ArrayList<>();
+        try {
+            for (Kind kind : List.of(Kind.DEPLOYMENT, Kind.LEASE, Kind.OPENSHIFT_AUTOSCALER)) {
+                lister.list(kind, Lister.ANY_VERSION, deadline).all(Rival.class).stream()
+                        .filter(rival -> rival.until() == null || rival.until().isAfter(Instant.now()))
+                        .map(rival -> rival.kind() + " " + rival.name())
+                        .sorted()
+                        .forEach(running::add);
+            }
+        } catch (ReadFailure failure) {
+            return Check.failed(RIVALS, failure.getMessage(), "Mend the failures above, then try again.");
+        }
+        if (running.isEmpty()) {
+            return Check.passed(RIVALS, "none is running");
+        }
+        String detail = "running: " + String.join(", ", running);
+        return settings.get(GeneralOptions.IGNORE_RIVALS)
+                ? Check.passed(RIVALS, detail + "; the settings allow it")
+                : Check.failed(RIVALS, detail, ReasonCode.RIVAL_RUNNING.fix());
+    }
+}

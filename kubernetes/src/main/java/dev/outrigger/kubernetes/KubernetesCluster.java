@@ -1,0 +1,176 @@
+package dev.outrigger.kubernetes;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.ClusterApi;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Diagnosable;
+import dev.outrigger.engine.port.Eviction;
+import dev.outrigger.engine.port.LiveNode;
+import dev.outrigger.engine.port.NodeEdit;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.access.Json;
+import dev.outrigger.kubernetes.access.ReadFailure;
+import dev.outrigger.kubernetes.access.Reply;
+import dev.outrigger.kubernetes.access.Transport;
+import dev.outrigger.kubernetes.decode.Cursor;
+import dev.outrigger.kubernetes.decode.Decoded;
+import dev.outrigger.kubernetes.decode.Decoder;
+import dev.outrigger.kubernetes.decode.Interner;
+import dev.outrigger.kubernetes.decode.JsonTokens;
+import dev.outrigger.kubernetes.decode.Kind;
+import dev.outrigger.kubernetes.decode.MalformedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Writer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A live cluster. Keep it between invocations: it remembers what it read, and then only catches up. */
+public final class KubernetesCluster implements ClusterApi, Diagnosable {
+    private final ApiConnection connection;
+    private final Consumer<String> progress;
+    private final WarmModel model;
+    private final Evictions evictions;
+
+    public KubernetesCluster(ApiConnection connection) {
+        this(connection, step -> {});
+    }
+
+    /** Tells {@code progress} of each list as it begins, in words such as "Reading pods". */
+    public KubernetesCluster(ApiConnection connection, Consumer<String> progress) {
+        this(connection, progress, WarmModel.WORTH_WATCHING);
+    }
+
+    KubernetesCluster(ApiConnection connection, Consumer<String> progress, int worthWatching) {
+        this.connection = connection;
+        this.progress = progress;
+        this.model = new WarmModel(connection.transport(), progress, worthWatching);
+        this.evictions = new Evictions(connection);
+    }
+
+    @Override
+    public List<String> unschedulablePods(Deadline deadline) {
+        return list(Kind.POD, "spec.nodeName=", Lister.ANY_VERSION, Transport.SHORT, deadline).all(Pod.class).stream()
+                .filter(pod -> pod.status() == Pod.Status.UNSCHEDULABLE)
+                .map(Pod::uid)
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public Cluster read(String lastVersion, Deadline deadline) {
+        return model.read(lastVersion, deadline);
+    }
+
+    @Override
+    public Optional<LiveNode> node(String name, Deadline deadline) {
+        try {
+            return Optional.of(connection.transport().read(nodePath(name), Transport.SHORT, deadline, KubernetesCluster::liveNode));
+        } catch (ReadFailure failure) {
+            if (failure.why() == ReadFailure.Cause.NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw failure.asError();
+        }
+    }
+
+    @Override
+    public List<Pod> podsOn(String nodeName, Deadline deadline) {
+        Lister.Listing bound = list(Kind.POD, "spec.nodeName=" + nodeName, Lister.LATEST, Transport.LONG, deadline);
+        return Cluster.of(bound.objects.values()).pods();
+    }
+
+    @Override
+    public List<Node> nodes(Deadline deadline) {
+        return Cluster.of(list(Kind.NODE, "", Lister.LATEST, Transport.LONG, deadline).objects.values()).nodes();
+    }
+
+    @Override
+    public Outcome edit(LiveNode seen, NodeEdit edit, Deadline deadline) {
+        ObjectNode patch = Json.object();
+        ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", seen.resourceVersion());
+        putChanges(metadata.putObject("labels"), edit.removeLabels(), edit.setLabels());
+        putChanges(metadata.putObject("annotations"), edit.removeAnnotations(), edit.setAnnotations());
+        ArrayNode taints = patch.putObject("spec").put("unschedulable", edit.cordoned()).putArray("taints");
+        for (Taint taint : edit.taints()) {
+            ObjectNode written = taints.addObject().put("key", taint.key()).put("value", taint.value()).put("effect", taint.effect());
+            if (taint.timeAdded() != null) {
+                written.put("timeAdded", taint.timeAdded().toString());
+            }
+        }
+        return connection.change("PATCH", nodePath(seen.node().name()), patch, deadline);
+    }
+
+    @Override
+    public Eviction evict(Pod pod, Duration grace, Deadline deadline) {
+        return evictions.evict(pod, grace, deadline);
+    }
+
+    @Override
+    public Outcome deleteNode(Node node, Deadline deadline) {
+        ObjectNode options = Json.object();
+        options.putObject("preconditions").put("uid", node.uid());
+        Reply reply = connection.send("DELETE", nodePath(node.name()), options, deadline);
+        // The UID is the only condition, so a conflict means that another node has taken the name.
+        return reply.status() == 404 || reply.status() == 409 ? Outcome.ACCEPTED : reply.outcome();
+    }
+
+    @Override
+    public List<Check> diagnose(Deadline deadline) {
+        return diagnose(Settings.DEFAULTS, true, deadline);
+    }
+
+    /** As {@link #diagnose(Deadline)}, without the rights that only acting needs. */
+    public List<Check> diagnoseReading(Deadline deadline) {
+        return diagnose(Settings.DEFAULTS, false, deadline);
+    }
+
+    /** The settings say where the status ConfigMap is, and whether a rival is tolerated. */
+    public List<Check> diagnose(Settings settings, boolean acting, Deadline deadline) {
+        return new Diagnosis(connection, deadline).run(settings, acting);
+    }
+
+    /** Writes a JSON {@code List} with only the fields that decisions read. It throws unless all of it can be read. */
+    public void writeSnapshot(Writer out, Deadline deadline) {
+        new SnapshotWriter(out).write(connection.transport(), progress, deadline);
+    }
+
+    private Lister.Listing list(Kind kind, String fieldSelector, long version, Duration longest, Deadline deadline) {
+        try {
+            return new Lister(connection.transport(), new Interner()).list(kind, fieldSelector, version, longest, deadline);
+        } catch (ReadFailure failure) {
+            throw failure.asError();
+        }
+    }
+
+    private static LiveNode liveNode(InputStream body) throws IOException {
+        Cursor in = new Cursor(JsonTokens.fromServer(body), new Interner());
+        List<Decoded> found = new ArrayList<>();
+        in.nextDocument();
+        new Decoder(in, false, found::add).read();
+        if (found.size() == 1 && found.get(0).object() instanceof Node node) {
+            return new LiveNode(node, found.get(0).resourceVersion());
+        }
+        throw new MalformedException(in.line(), "it is no node");
+    }
+
+    private static String nodePath(String name) {
+        return "/api/v1/nodes/" + ApiConnection.segment(name);
+    }
+
+    private static void putChanges(ObjectNode map, List<String> removed, Labels set) {
+        removed.forEach(map::putNull);
+        set.asMap().forEach(map::put);
+    }
+}

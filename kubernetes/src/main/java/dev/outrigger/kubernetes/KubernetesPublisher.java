@@ -1,0 +1,85 @@
+package dev.outrigger.kubernetes;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Publisher;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.access.Reply;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** Records a scan where people already look: in events, and in Cluster Autoscaler's status ConfigMap. */
+public final class KubernetesPublisher implements Publisher {
+    static final int MOST_EVENTS_PER_SCAN = 50;
+
+    private static final Duration LONGEST_TIME = Duration.ofSeconds(10);
+
+    /** The server drops an event an hour after its last write. */
+    private static final Duration RENEW_AFTER = Duration.ofMinutes(30);
+
+    private final ApiConnection connection;
+    private final Map<String, Instant> written = new HashMap<>();
+
+    public KubernetesPublisher(ApiConnection connection) {
+        this.connection = connection;
+    }
+
+    /** Tries the status and the events even if the other fails, and then throws for the first failure. */
+    @Override
+    public synchronized void publish(ScanResult.Completed scan, Settings settings, Deadline deadline) {
+        Deadline soon = Deadline.after(deadline.timeout(LONGEST_TIME));
+        List<String> failures = new ArrayList<>();
+        String statusUid = settings.get(GeneralOptions.WRITE_STATUS_CONFIGMAP) ? writeStatus(scan, settings, soon, failures) : "";
+        ScanEvent.Subject status = new ScanEvent.Subject(
+                "ConfigMap", settings.get(GeneralOptions.NAMESPACE), settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME), statusUid);
+        writeEvents(new ScanEvents(scan, status).all(), scan.plan().now(), settings.get(GeneralOptions.RECORD_DUPLICATED_EVENTS), soon, failures);
+        if (!failures.isEmpty()) {
+            throw new ServiceException(failures.get(0));
+        }
+    }
+
+    /** Server-side apply creates or updates in one request, under a right that is limited to this one name. */
+    private String writeStatus(ScanResult.Completed scan, Settings settings, Deadline deadline, List<String> failures) {
+        String name = settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME);
+        String path = "/api/v1/namespaces/" + ApiConnection.segment(settings.get(GeneralOptions.NAMESPACE)) + "/configmaps/"
+                + ApiConnection.segment(name) + "?fieldManager=outrigger&force=true";
+        String body = new StatusConfigMap(scan).named(name).toString();
+        Reply reply = connection.transport().send("PATCH", path, "application/apply-patch+yaml", body, deadline);
+        if (!reply.succeeded()) {
+            failures.add("cannot write the status ConfigMap: " + reply.message());
+        }
+        return reply.body().at("/metadata/uid").asText();
+    }
+
+    /** An event's name follows from what it says, so the server itself refuses a repeat from any process. */
+    private void writeEvents(List<ScanEvent> events, Instant now, boolean repeat, Deadline deadline, List<String> failures) {
+        written.values().removeIf(at -> Duration.between(at, now).abs().compareTo(RENEW_AFTER) >= 0);
+        int sent = 0;
+        for (Iterator<ScanEvent> next = events.iterator(); next.hasNext() && sent < MOST_EVENTS_PER_SCAN; ) {
+            ScanEvent event = next.next();
+            String name = event.name(repeat ? now.toString() : "");
+            if (written.containsKey(name)) {
+                continue;
+            }
+            sent++;
+            String path = "/api/v1/namespaces/" + ApiConnection.segment(event.namespace()) + "/events";
+            Reply reply = connection.send("POST", path, event.body(name, now), deadline);
+            if (reply.status() == 409) {
+                reply = connection.send("PATCH", path + "/" + ApiConnection.segment(name), event.renewal(now), deadline);
+            }
+            if (reply.succeeded() || reply.status() == 404 || reply.hasCause("NamespaceTerminating")) {
+                written.put(name, now);
+            } else {
+                failures.add("cannot record events: " + reply.message());
+                return;
+            }
+        }
+    }
+}

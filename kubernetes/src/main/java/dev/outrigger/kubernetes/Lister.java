@@ -1,0 +1,165 @@
+package dev.outrigger.kubernetes;
+
+import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.kubernetes.access.Json;
+import dev.outrigger.kubernetes.access.ReadFailure;
+import dev.outrigger.kubernetes.access.Transport;
+import dev.outrigger.kubernetes.decode.Cursor;
+import dev.outrigger.kubernetes.decode.Decoded;
+import dev.outrigger.kubernetes.decode.Decoder;
+import dev.outrigger.kubernetes.decode.Interner;
+import dev.outrigger.kubernetes.decode.JsonTokens;
+import dev.outrigger.kubernetes.decode.Kind;
+import dev.outrigger.kubernetes.decode.MalformedException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Reads the objects of one kind, whole or not at all. Failures are {@link ReadFailure}s. */
+final class Lister {
+    /** Asks for whatever the server's cache holds. */
+    static final long ANY_VERSION = 0;
+
+    /** Asks for the latest state, which most servers must fetch from etcd. */
+    static final long LATEST = -1;
+
+    private static final int PAGE_SIZE = 2000;
+    private static final int ATTEMPTS = 3;
+
+    /** One kind's objects as of a version. The path is empty if the server does not serve the kind. */
+    static final class Listing {
+        final Map<Decoded.Key, ClusterObject> objects = new HashMap<>();
+        String path = "";
+        long version;
+        int count;
+
+        void put(Decoded decoded) {
+            if (decoded.object() == null) {
+                objects.remove(decoded.key());
+            } else {
+                objects.put(decoded.key(), decoded.object());
+            }
+        }
+
+        <T> List<T> all(Class<T> type) {
+            return objects.values().stream().map(type::cast).toList();
+        }
+    }
+
+    private final Transport transport;
+    private final Interner interner;
+
+    Lister(Transport transport, Interner interner) {
+        this.transport = transport;
+        this.interner = interner;
+    }
+
+    /** Zero if it is not a number, which only makes the next read ask for any version. */
+    static long parseVersion(String text) {
+        return text.matches("\\d{1,18}") ? Long.parseLong(text) : ANY_VERSION;
+    }
+
+    Listing list(Kind kind, long notOlderThan, Deadline deadline) {
+        return list(kind, defaultSelector(kind), notOlderThan, Transport.LONG, deadline);
+    }
+
+    Listing list(Kind kind, String fieldSelector, long notOlderThan, Duration longest, Deadline deadline) {
+        return served(kind, deadline, path -> {
+            for (int attempt = 1; ; attempt++) {
+                Listing listing = new Listing();
+                listing.path = path;
+                // A limit sends most servers to etcd, so the cache is asked for everything at once. If that answer
+                // breaks off, perhaps at the server's own time limit, pages are the way through.
+                String query = query(fieldSelector, attempt == 1 ? notOlderThan : LATEST);
+                try {
+                    listing.version = pages(kind, path + query, longest, deadline, false, decoded -> {
+                        listing.put(decoded);
+                        listing.count++;
+                    });
+                    return listing;
+                } catch (ReadFailure failure) {
+                    boolean mendable = failure.why() == ReadFailure.Cause.BROKEN || failure.why() == ReadFailure.Cause.EXPIRED;
+                    if (!mendable || attempt == ATTEMPTS || deadline.remaining().toMillis() <= 0) {
+                        throw failure;
+                    }
+                }
+            }
+        });
+    }
+
+    /** Hands over each object with its excerpt as it arrives, so it cannot start again. */
+    void stream(Kind kind, Deadline deadline, Consumer<Decoded> sink) {
+        served(kind, deadline, path -> {
+            pages(kind, path + query(defaultSelector(kind), LATEST), Transport.LONG, deadline, true, sink);
+            return new Listing();
+        });
+    }
+
+    /** How far the server's cache of a kind has come, from a list that matches nothing. */
+    long cacheVersion(Kind kind, String path, long notOlderThan, Deadline deadline) {
+        String nothing = (kind == Kind.POD ? "spec.nodeName" : "metadata.name") + "=_none_";
+        return pages(kind, path + query(nothing, notOlderThan), Transport.SHORT, deadline, false, decoded -> {});
+    }
+
+    private Listing served(Kind kind, Deadline deadline, Function<String, Listing> read) {
+        for (Iterator<String> versions = kind.apiVersions().iterator(); versions.hasNext(); ) {
+            String root = (kind.group().isEmpty() ? "/api/" : "/apis/") + versions.next();
+            try {
+                return read.apply(root + "/" + kind.resource());
+            } catch (ReadFailure failure) {
+                // Rights are checked first, so a kind that does not exist may be answered with 403.
+                boolean mayBeAbsent = versions.hasNext() || kind.isOptional();
+                boolean absent = mayBeAbsent
+                        && (failure.why() == ReadFailure.Cause.NOT_FOUND
+                                || (failure.why() == ReadFailure.Cause.FORBIDDEN && !isDiscovered(root, kind, deadline)));
+                if (!absent) {
+                    throw failure;
+                }
+            }
+        }
+        return new Listing();
+    }
+
+    private boolean isDiscovered(String root, Kind kind, Deadline deadline) {
+        try {
+            return transport.read(root, Transport.SHORT, deadline, Json::parse).findValuesAsText("name").contains(kind.resource());
+        } catch (ReadFailure failure) {
+            return failure.why() != ReadFailure.Cause.NOT_FOUND;
+        }
+    }
+
+    private long pages(Kind kind, String first, Duration longest, Deadline deadline, boolean withExcerpts, Consumer<Decoded> sink) {
+        for (String path = first; ; ) {
+            Decoder.Document page = transport.read(path, longest, deadline, body -> {
+                Cursor in = new Cursor(JsonTokens.fromServer(body), interner);
+                in.nextDocument();
+                Decoder.Document list = new Decoder(in, withExcerpts, sink).read();
+                if (!list.kind().equals(kind.apiName() + "List")) {
+                    throw new MalformedException(in.line(), "it is no list of " + kind.resource());
+                }
+                return list;
+            });
+            if (page.continueToken().isEmpty()) {
+                return parseVersion(page.resourceVersion());
+            }
+            path = first.replaceFirst("resourceVersion=.*", "limit=" + PAGE_SIZE) + "&continue=" + ApiConnection.segment(page.continueToken());
+        }
+    }
+
+    private static String defaultSelector(Kind kind) {
+        return kind.onlyName() == null ? "" : "metadata.name=" + kind.onlyName();
+    }
+
+    private static String query(String fieldSelector, long notOlderThan) {
+        String selector = fieldSelector.isEmpty() ? "?" : "?fieldSelector=" + ApiConnection.segment(fieldSelector) + "&";
+        if (notOlderThan == LATEST) {
+            return selector + "limit=" + PAGE_SIZE;
+        }
+        return selector + "resourceVersion=" + notOlderThan + (notOlderThan == ANY_VERSION ? "" : "&resourceVersionMatch=NotOlderThan");
+    }
+}

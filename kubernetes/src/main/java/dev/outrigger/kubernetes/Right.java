@@ -1,0 +1,65 @@
+package dev.outrigger.kubernetes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.access.Json;
+import dev.outrigger.kubernetes.decode.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** One verb on one resource. An empty namespace or name means all of them. */
+record Right(String verb, String group, String resource, String namespace, String name) {
+    static List<Right> toRead() {
+        List<Right> rights = new ArrayList<>(List.of(core("get", "nodes")));
+        for (Kind kind : Kind.values()) {
+            rights.add(new Right("list", kind.group(), kind.resource(), "", Objects.requireNonNullElse(kind.onlyName(), "")));
+            if (kind.isWatched()) {
+                rights.add(new Right("watch", kind.group(), kind.resource(), "", ""));
+            }
+        }
+        return rights;
+    }
+
+    static List<Right> toAct(Settings settings) {
+        List<Right> rights = new ArrayList<>(List.of(
+                core("patch", "nodes"),
+                core("delete", "nodes"),
+                core("create", "pods/eviction"),
+                core("create", "events"),
+                core("patch", "events")));
+        if (settings.get(GeneralOptions.WRITE_STATUS_CONFIGMAP)) {
+            for (String verb : List.of("create", "patch")) {
+                rights.add(new Right(verb, "", "configmaps", settings.get(GeneralOptions.NAMESPACE), settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME)));
+            }
+        }
+        return rights;
+    }
+
+    private static Right core(String verb, String resource) {
+        return new Right(verb, "", resource, "", "");
+    }
+
+    JsonNode review() {
+        String[] parts = (resource + "/").split("/", -1);
+        ObjectNode review = Json.object().put("apiVersion", "authorization.k8s.io/v1").put("kind", "SelfSubjectAccessReview");
+        review.putObject("spec")
+                .putObject("resourceAttributes")
+                .put("verb", verb)
+                .put("group", group)
+                .put("resource", parts[0])
+                .put("subresource", parts[1])
+                .put("namespace", namespace)
+                .put("name", name);
+        return review;
+    }
+
+    /** As {@code kubectl auth can-i} takes it. */
+    @Override
+    public String toString() {
+        return verb + " " + resource + (group.isEmpty() ? "" : "." + group) + (name.isEmpty() ? "" : "/" + name)
+                + (namespace.isEmpty() ? "" : " in " + namespace);
+    }
+}

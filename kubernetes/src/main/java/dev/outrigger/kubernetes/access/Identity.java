@@ -1,0 +1,21 @@
+package dev.outrigger.kubernetes.access;
+
+import dev.outrigger.engine.BadInputException;
+
+/** A bearer token, a client certificate with its key in PEM, or both. What is absent is empty. */
+record Identity(String token, String certificate, String key) {
+    Identity {
+        token = token.strip();
+        if (!token.chars().allMatch(character -> character >= ' ' && character <= '~')) {
+            throw new BadInputException("the Kubernetes token has a line break or another character that no token has");
+        }
+        if (certificate.isEmpty() != key.isEmpty()) {
+            throw new BadInputException("a client certificate and its key must be given together");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Identity";
+    }
+}

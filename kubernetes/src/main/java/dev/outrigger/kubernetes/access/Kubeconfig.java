@@ -1,0 +1,178 @@
+package dev.outrigger.kubernetes.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.port.Deadline;
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
+
+/** Reads kubeconfigs by kubectl's rules: of several files, the first to define a name wins. */
+public final class Kubeconfig {
+    private final List<Entry> files;
+    private final Map<String, String> environment;
+
+    private Kubeconfig(List<Entry> files, Map<String, String> environment) {
+        this.files = files;
+        this.environment = environment;
+    }
+
+    /** With no file: those of {@code KUBECONFIG}, or else {@code ~/.kube/config}. */
+    public static Access fromFiles(@Nullable Path file, @Nullable String context, Map<String, String> environment) {
+        List<Path> paths = file != null ? List.of(file) : defaultPaths(environment);
+        List<Entry> files = paths.stream().map(path -> named(path.toString(), () -> parse(path))).toList();
+        String name = paths.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+        return named(name, () -> new Kubeconfig(files, environment).resolve(context));
+    }
+
+    /** Text that someone else may have written, which gets no use of this machine's files, programs or environment. */
+    public static Access fromText(String name, String text, @Nullable String context) {
+        return named(name, () -> {
+            Entry only = Entry.parse(new ByteArrayInputStream(text.getBytes(UTF_8)), null);
+            return new Kubeconfig(List.of(only), Map.of()).resolve(context);
+        });
+    }
+
+    private static List<Path> defaultPaths(Map<String, String> environment) {
+        String listed = environment.getOrDefault("KUBECONFIG", "");
+        if (listed.isEmpty()) {
+            listed = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".kube", "config").toString();
+        }
+        List<Path> paths = Stream.of(listed.split(File.pathSeparator))
+                .filter(name -> !name.isEmpty())
+                .map(Path::of)
+                .filter(Files::exists)
+                .toList();
+        if (paths.isEmpty()) {
+            throw new BadInputException("there is no kubeconfig at " + listed + "; give --kubeconfig, or --snapshot for a saved cluster");
+        }
+        return paths;
+    }
+
+    private static Entry parse(Path path) {
+        try (InputStream bytes = Files.newInputStream(path)) {
+            return Entry.parse(bytes, path.toAbsolutePath().getParent());
+        } catch (IOException failure) {
+            throw new BadInputException(failure instanceof NoSuchFileException ? "there is no such file" : "it cannot be read");
+        }
+    }
+
+    private static <T> T named(String name, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (BadInputException fault) {
+            throw new BadInputException("kubeconfig " + name + ": " + fault.getMessage());
+        }
+    }
+
+    private Access resolve(@Nullable String chosen) {
+        String name = chosen != null
+                ? chosen
+                : files.stream().map(file -> file.text("current-context")).filter(text -> !text.isEmpty()).findFirst()
+                        .orElseThrow(() -> new BadInputException("it has no current-context, and none was chosen" + known("context")));
+        Entry context = find("context", name);
+        Entry cluster = find("cluster", context.text("cluster"));
+        Entry user = context.text("user").isEmpty() ? new Entry(null, null) : find("user", context.text("user"));
+
+        Access access = new Access(cluster.text("server"), identity(user, cluster));
+        access.authority = cluster.embedded("certificate-authority");
+        access.tlsServerName = cluster.text("tls-server-name");
+        access.verified = !cluster.text("insecure-skip-tls-verify").equals("true");
+        if (!access.verified && !access.isLoopback()) {
+            throw new BadInputException("insecure-skip-tls-verify is honoured only for a server on this machine; give certificate-authority-data instead");
+        }
+        access.proxy = proxy(cluster.text("proxy-url").isEmpty() ? environmentProxy(access) : cluster.text("proxy-url"));
+        access.impersonation = impersonation(user);
+        return access;
+    }
+
+    private Stream<Entry> all(String what) {
+        return files.stream().flatMap(file -> file.entries(what + "s").stream());
+    }
+
+    private Entry find(String what, String name) {
+        return all(what).filter(entry -> entry.text("name").equals(name))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("it has no " + what + " named '" + name + "'" + known(what)))
+                .entry(what);
+    }
+
+    private String known(String what) {
+        List<String> names = all(what).map(entry -> entry.text("name")).limit(10).toList();
+        return names.isEmpty() ? "" : " (it has " + String.join(", ", names) + ")";
+    }
+
+    private static Function<Deadline, Identity> identity(Entry user, Entry cluster) {
+        String token = user.text("tokenFile").isEmpty() ? user.text("token") : user.file("tokenFile");
+        Identity given = new Identity(token, user.embedded("client-certificate"), user.embedded("client-key"));
+        Entry provider = user.entry("auth-provider");
+        if (!token.isEmpty() || !given.certificate().isEmpty()) {
+            return deadline -> given;
+        }
+        if (user.has("exec")) {
+            return new ExecPlugin(user.entry("exec"), cluster)::identity;
+        }
+        if (provider.entry("config").has("id-token")) {
+            Identity signedIn = new Identity(provider.entry("config").text("id-token"), "", "");
+            return deadline -> signedIn;
+        }
+        if (user.has("auth-provider") || user.has("password")) {
+            throw new BadInputException("Kubernetes has retired passwords and auth-provider; use a token, a client certificate or an exec plugin");
+        }
+        return deadline -> given;
+    }
+
+    private static okhttp3.Headers impersonation(Entry user) {
+        okhttp3.Headers.Builder headers = new okhttp3.Headers.Builder();
+        try {
+            if (!user.text("as").isEmpty()) {
+                headers.add("Impersonate-User", user.text("as"));
+            }
+            user.texts("as-groups").forEach(group -> headers.add("Impersonate-Group", group));
+        } catch (IllegalArgumentException notAHeader) {
+            throw new BadInputException("as and as-groups must be one line of ASCII each");
+        }
+        return headers.build();
+    }
+
+    private String environmentProxy(Access access) {
+        String host = "." + access.server.host();
+        boolean exempt = access.isLoopback()
+                || Stream.of(variable("NO_PROXY").split("[, ]+"))
+                        .anyMatch(name -> name.equals("*") || host.endsWith("." + name.replaceFirst("^\\*?\\.", "")));
+        return exempt ? "" : variable("HTTPS_PROXY");
+    }
+
+    private String variable(String name) {
+        return environment.getOrDefault(name, environment.getOrDefault(name.toLowerCase(Locale.ROOT), ""));
+    }
+
+    private static Proxy proxy(String address) {
+        if (address.isEmpty()) {
+            return Proxy.NO_PROXY;
+        }
+        HttpUrl url = HttpUrl.parse("http://" + address.replaceFirst("^(http|socks5h?)://", ""));
+        if (url == null || !url.username().isEmpty() || address.startsWith("https:")) {
+            throw new BadInputException("the proxy must be http://host:port or socks5://host:port, with no password");
+        }
+        return new Proxy(
+                address.startsWith("socks") ? Proxy.Type.SOCKS : Proxy.Type.HTTP,
+                InetSocketAddress.createUnresolved(url.host(), url.port()));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.outrigger.kubernetes.access;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+
+/** A read that failed, before it is known whether the caller can do without it. */
+public final class ReadFailure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    /** What went wrong, as far as callers act on the difference. */
+    public enum Cause {
+        NOT_FOUND,
+        FORBIDDEN,
+        /** The server does not accept our credentials, or we do not accept its certificate. */
+        UNTRUSTED,
+        /** The version or page that was asked for is too old. */
+        EXPIRED,
+        /** The version that was asked for is one that the server has not reached. */
+        AHEAD,
+        /** The answer began, and broke off or made no sense. */
+        BROKEN,
+        UNAVAILABLE
+    }
+
+    private final Cause why;
+    private final String request;
+    private final transient Reply reply;
+
+    ReadFailure(Cause why, String request, Reply reply) {
+        super(request);
+        this.why = why;
+        this.request = request;
+        this.reply = reply;
+    }
+
+    static ReadFailure of(String request, Reply reply) {
+        Cause why =
+                switch (reply.status()) {
+                    case 401 -> Cause.UNTRUSTED;
+                    case 403 -> Cause.FORBIDDEN;
+                    case 404 -> Cause.NOT_FOUND;
+                    case 410 -> Cause.EXPIRED;
+                    case 504 -> reply.hasCause("ResourceVersionTooLarge") ? Cause.AHEAD : Cause.UNAVAILABLE;
+                    default -> Cause.UNAVAILABLE;
+                };
+        return new ReadFailure(why, request, reply);
+    }
+
+    public Cause why() {
+        return why;
+    }
+
+    @Override
+    public String getMessage() {
+        String advice = why == Cause.FORBIDDEN
+                ? "; infra/rbac.yaml grants what Outrigger needs, and doctor names what is missing"
+                : reply.status() == 401 ? "; the credentials are wrong or have expired" : "";
+        return "cannot read " + request + ": " + reply.message() + advice;
+    }
+
+    /** The error for callers outside this module. */
+    public RuntimeException asError() {
+        return why == Cause.FORBIDDEN || why == Cause.UNTRUSTED
+                ? new BadInputException(getMessage())
+                : new ServiceException(getMessage());
+    }
+}
