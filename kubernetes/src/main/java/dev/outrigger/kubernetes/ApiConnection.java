@@ -79,7 +79,8 @@ public final class ApiConnection implements AutoCloseable {
                 return false;
             }
             JsonNode list = page.filter(body -> body.has("items"))
-                    .orElseThrow(() -> new ServiceException("cannot read " + path + " from " + server() + ": the answer is no list"));
+                    .orElseThrow(() -> new ServiceException(
+                            "cannot read " + path + " from " + server() + ": the answer is no list"));
             list.path("items").forEach(item);
             token = list.at("/metadata/continue").asText("");
         } while (!token.isEmpty());

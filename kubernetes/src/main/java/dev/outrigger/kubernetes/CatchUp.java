@@ -70,8 +70,12 @@ final class CatchUp implements AutoCloseable {
     /** The event's version; empty for an error, such as a version that the server no longer remembers. */
     private String apply(String type, Cursor in) {
         return switch (type) {
-            case "ADDED", "MODIFIED" -> new Decoder(in, false, listing::put).read().resourceVersion();
-            case "DELETED" -> new Decoder(in, false, gone -> listing.objects.remove(gone.key())).read().resourceVersion();
+            case "ADDED", "MODIFIED" ->
+                new Decoder(in, false, listing::put).read().resourceVersion();
+            case "DELETED" ->
+                new Decoder(in, false, gone -> listing.objects.remove(gone.key()))
+                        .read()
+                        .resourceVersion();
             case "BOOKMARK" -> Decoder.versionOf(in);
             default -> "";
         };

@@ -48,18 +48,30 @@ final class Diagnosis {
     private boolean isReachable() {
         try {
             JsonNode version = connection.get("/version", deadline).orElseGet(Json::object);
-            String detail = connection.server() + " runs " + version.path("gitVersion").asText("an unknown version");
-            boolean supported = Lister.parseVersion(version.path("minor").asText().replace("+", "")) >= OLDEST_MINOR_VERSION;
-            checks.add(supported
-                    ? Check.passed(SERVER, detail)
-                    : Check.failed(SERVER, detail, "Outrigger needs Kubernetes 1." + OLDEST_MINOR_VERSION + " or later."));
+            String detail =
+                    connection.server() + " runs " + version.path("gitVersion").asText("an unknown version");
+            boolean supported =
+                    Lister.parseVersion(version.path("minor").asText().replace("+", "")) >= OLDEST_MINOR_VERSION;
+            checks.add(
+                    supported
+                            ? Check.passed(SERVER, detail)
+                            : Check.failed(
+                                    SERVER,
+                                    detail,
+                                    "Outrigger needs Kubernetes 1." + OLDEST_MINOR_VERSION + " or later."));
             return true;
         } catch (BadInputException untrusted) {
-            checks.add(Check.failed(SERVER, String.valueOf(untrusted.getMessage()),
-                    "Check the credentials and the certificate authority. On EKS, the role needs an access entry or a line in aws-auth."));
+            checks.add(
+                    Check.failed(
+                            SERVER,
+                            String.valueOf(untrusted.getMessage()),
+                            "Check the credentials and the certificate authority. On EKS, the role needs an access entry or a line in aws-auth."));
         } catch (ServiceException unreachable) {
-            checks.add(Check.failed(SERVER, String.valueOf(unreachable.getMessage()),
-                    "Check the address and the network. A private endpoint needs the function in its network, and a firewall rule that lets it in."));
+            checks.add(
+                    Check.failed(
+                            SERVER,
+                            String.valueOf(unreachable.getMessage()),
+                            "Check the address and the network. A private endpoint needs the function in its network, and a firewall rule that lets it in."));
         }
         return false;
     }
@@ -69,11 +81,16 @@ final class Diagnosis {
         for (Right right : rights) {
             Reply reply = connection.send("POST", REVIEWS, right.review(), deadline);
             if (!reply.succeeded()) {
-                checks.add(Check.failed(subject, "they cannot be checked: " + reply.message(), "Check the credentials, then try again."));
+                checks.add(Check.failed(
+                        subject,
+                        "they cannot be checked: " + reply.message(),
+                        "Check the credentials, then try again."));
                 return;
             }
             if (!reply.body().at("/status/allowed").asBoolean()) {
-                checks.add(Check.failed("Kubernetes right: " + right, "not granted",
+                checks.add(Check.failed(
+                        "Kubernetes right: " + right,
+                        "not granted",
                         "Apply infra/rbac.yaml, and put this identity in the group " + groups + "."));
             }
         }

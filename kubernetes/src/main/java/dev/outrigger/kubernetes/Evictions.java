@@ -34,7 +34,8 @@ final class Evictions {
                 .put("gracePeriodSeconds", grace.toSeconds())
                 .putObject("preconditions")
                 .put("uid", pod.uid());
-        String path = "/api/v1/namespaces/" + ApiConnection.segment(pod.namespace()) + "/pods/" + ApiConnection.segment(pod.name()) + "/eviction";
+        String path = "/api/v1/namespaces/" + ApiConnection.segment(pod.namespace()) + "/pods/"
+                + ApiConnection.segment(pod.name()) + "/eviction";
         Reply reply = connection.send("POST", path, eviction, deadline);
         if (reply.status() == 400) {
             apiVersion = null;
@@ -44,7 +45,8 @@ final class Evictions {
 
     /** Kubernetes 1.21 serves {@code policy/v1} for budgets, but not yet for evictions. */
     private String discover(Deadline deadline) {
-        for (JsonNode resource : connection.get("/api/v1", deadline).orElseGet(Json::object).path("resources")) {
+        for (JsonNode resource :
+                connection.get("/api/v1", deadline).orElseGet(Json::object).path("resources")) {
             if (resource.path("name").asText().equals("pods/eviction")) {
                 return "policy/" + resource.path("version").asText("v1");
             }
@@ -54,15 +56,25 @@ final class Evictions {
 
     private static Eviction.Result meaning(Reply reply) {
         String words = reply.message().toLowerCase(Locale.ROOT);
-        boolean aboutBudget = reply.hasCause("DisruptionBudget") || words.replace(" ", "").contains("disruptionbudget");
+        boolean aboutBudget =
+                reply.hasCause("DisruptionBudget") || words.replace(" ", "").contains("disruptionbudget");
         return switch (reply.status()) {
-            case 404 -> reply.body().at("/details/kind").asText().equals("pods") ? Eviction.Result.GONE : Eviction.Result.UNAVAILABLE;
+            case 404 ->
+                reply.body().at("/details/kind").asText().equals("pods")
+                        ? Eviction.Result.GONE
+                        : Eviction.Result.UNAVAILABLE;
             case 409 -> words.contains("uid in") ? Eviction.Result.GONE : Eviction.Result.UNAVAILABLE;
             case 429 -> aboutBudget ? Eviction.Result.BUDGET_REFUSED : Eviction.Result.UNAVAILABLE;
-            case 500 -> words.contains("more than one poddisruptionbudget") ? Eviction.Result.IMPOSSIBLE : Eviction.Result.UNAVAILABLE;
-            case 403 -> aboutBudget
-                    ? Eviction.Result.BUDGET_REFUSED
-                    : reply.hasCause("NamespaceTerminating") ? Eviction.Result.UNAVAILABLE : Eviction.Result.IMPOSSIBLE;
+            case 500 ->
+                words.contains("more than one poddisruptionbudget")
+                        ? Eviction.Result.IMPOSSIBLE
+                        : Eviction.Result.UNAVAILABLE;
+            case 403 ->
+                aboutBudget
+                        ? Eviction.Result.BUDGET_REFUSED
+                        : reply.hasCause("NamespaceTerminating")
+                                ? Eviction.Result.UNAVAILABLE
+                                : Eviction.Result.IMPOSSIBLE;
             case 400, 422 -> Eviction.Result.IMPOSSIBLE;
             default -> Eviction.Result.UNAVAILABLE;
         };

@@ -76,7 +76,9 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
     @Override
     public Optional<LiveNode> node(String name, Deadline deadline) {
         try {
-            return Optional.of(connection.transport().read(nodePath(name), Transport.SHORT, deadline, KubernetesCluster::liveNode));
+            return Optional.of(connection
+                    .transport()
+                    .read(nodePath(name), Transport.SHORT, deadline, KubernetesCluster::liveNode));
         } catch (ReadFailure failure) {
             if (failure.why() == ReadFailure.Cause.NOT_FOUND) {
                 return Optional.empty();
@@ -93,7 +95,10 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
 
     @Override
     public List<Node> nodes(Deadline deadline) {
-        return Cluster.of(list(Kind.NODE, "", Lister.LATEST, Transport.LONG, deadline).objects.values()).nodes();
+        return Cluster.of(list(Kind.NODE, "", Lister.LATEST, Transport.LONG, deadline)
+                        .objects
+                        .values())
+                .nodes();
     }
 
     @Override
@@ -102,9 +107,13 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
         ObjectNode metadata = patch.putObject("metadata").put("resourceVersion", seen.resourceVersion());
         putChanges(metadata.putObject("labels"), edit.removeLabels(), edit.setLabels());
         putChanges(metadata.putObject("annotations"), edit.removeAnnotations(), edit.setAnnotations());
-        ArrayNode taints = patch.putObject("spec").put("unschedulable", edit.cordoned()).putArray("taints");
+        ArrayNode taints =
+                patch.putObject("spec").put("unschedulable", edit.cordoned()).putArray("taints");
         for (Taint taint : edit.taints()) {
-            ObjectNode written = taints.addObject().put("key", taint.key()).put("value", taint.value()).put("effect", taint.effect());
+            ObjectNode written = taints.addObject()
+                    .put("key", taint.key())
+                    .put("value", taint.value())
+                    .put("effect", taint.effect());
             if (taint.timeAdded() != null) {
                 written.put("timeAdded", taint.timeAdded().toString());
             }
@@ -148,7 +157,8 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
 
     private Lister.Listing list(Kind kind, String fieldSelector, long version, Duration longest, Deadline deadline) {
         try {
-            return new Lister(connection.transport(), new Interner()).list(kind, fieldSelector, version, longest, deadline);
+            return new Lister(connection.transport(), new Interner())
+                    .list(kind, fieldSelector, version, longest, deadline);
         } catch (ReadFailure failure) {
             throw failure.asError();
         }

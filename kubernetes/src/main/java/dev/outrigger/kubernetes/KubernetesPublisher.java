@@ -36,10 +36,19 @@ public final class KubernetesPublisher implements Publisher {
     public synchronized void publish(ScanResult.Completed scan, Settings settings, Deadline deadline) {
         Deadline soon = Deadline.after(deadline.timeout(LONGEST_TIME));
         List<String> failures = new ArrayList<>();
-        String statusUid = settings.get(GeneralOptions.WRITE_STATUS_CONFIGMAP) ? writeStatus(scan, settings, soon, failures) : "";
+        String statusUid =
+                settings.get(GeneralOptions.WRITE_STATUS_CONFIGMAP) ? writeStatus(scan, settings, soon, failures) : "";
         ScanEvent.Subject status = new ScanEvent.Subject(
-                "ConfigMap", settings.get(GeneralOptions.NAMESPACE), settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME), statusUid);
-        writeEvents(new ScanEvents(scan, status).all(), scan.plan().now(), settings.get(GeneralOptions.RECORD_DUPLICATED_EVENTS), soon, failures);
+                "ConfigMap",
+                settings.get(GeneralOptions.NAMESPACE),
+                settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME),
+                statusUid);
+        writeEvents(
+                new ScanEvents(scan, status).all(),
+                scan.plan().now(),
+                settings.get(GeneralOptions.RECORD_DUPLICATED_EVENTS),
+                soon,
+                failures);
         if (!failures.isEmpty()) {
             throw new ServiceException(failures.get(0));
         }
@@ -48,8 +57,8 @@ public final class KubernetesPublisher implements Publisher {
     /** Server-side apply creates or updates in one request, under a right that is limited to this one name. */
     private String writeStatus(ScanResult.Completed scan, Settings settings, Deadline deadline, List<String> failures) {
         String name = settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME);
-        String path = "/api/v1/namespaces/" + ApiConnection.segment(settings.get(GeneralOptions.NAMESPACE)) + "/configmaps/"
-                + ApiConnection.segment(name) + "?fieldManager=outrigger&force=true";
+        String path = "/api/v1/namespaces/" + ApiConnection.segment(settings.get(GeneralOptions.NAMESPACE))
+                + "/configmaps/" + ApiConnection.segment(name) + "?fieldManager=outrigger&force=true";
         String body = new StatusConfigMap(scan).named(name).toString();
         Reply reply = connection.transport().send("PATCH", path, "application/apply-patch+yaml", body, deadline);
         if (!reply.succeeded()) {
@@ -59,7 +68,8 @@ public final class KubernetesPublisher implements Publisher {
     }
 
     /** An event's name follows from what it says, so the server itself refuses a repeat from any process. */
-    private void writeEvents(List<ScanEvent> events, Instant now, boolean repeat, Deadline deadline, List<String> failures) {
+    private void writeEvents(
+            List<ScanEvent> events, Instant now, boolean repeat, Deadline deadline, List<String> failures) {
         written.values().removeIf(at -> Duration.between(at, now).abs().compareTo(RENEW_AFTER) >= 0);
         int sent = 0;
         for (Iterator<ScanEvent> next = events.iterator(); next.hasNext() && sent < MOST_EVENTS_PER_SCAN; ) {
@@ -72,7 +82,8 @@ public final class KubernetesPublisher implements Publisher {
             String path = "/api/v1/namespaces/" + ApiConnection.segment(event.namespace()) + "/events";
             Reply reply = connection.send("POST", path, event.body(name, now), deadline);
             if (reply.status() == 409) {
-                reply = connection.send("PATCH", path + "/" + ApiConnection.segment(name), event.renewal(now), deadline);
+                reply = connection.send(
+                        "PATCH", path + "/" + ApiConnection.segment(name), event.renewal(now), deadline);
             }
             if (reply.succeeded() || reply.status() == 404 || reply.hasCause("NamespaceTerminating")) {
                 written.put(name, now);

@@ -83,7 +83,8 @@ final class Lister {
                     });
                     return listing;
                 } catch (ReadFailure failure) {
-                    boolean mendable = failure.why() == ReadFailure.Cause.BROKEN || failure.why() == ReadFailure.Cause.EXPIRED;
+                    boolean mendable =
+                            failure.why() == ReadFailure.Cause.BROKEN || failure.why() == ReadFailure.Cause.EXPIRED;
                     if (!mendable || attempt == ATTEMPTS || deadline.remaining().toMillis() <= 0) {
                         throw failure;
                     }
@@ -116,7 +117,8 @@ final class Lister {
                 boolean mayBeAbsent = versions.hasNext() || kind.isOptional();
                 boolean absent = mayBeAbsent
                         && (failure.why() == ReadFailure.Cause.NOT_FOUND
-                                || (failure.why() == ReadFailure.Cause.FORBIDDEN && !isDiscovered(root, kind, deadline)));
+                                || (failure.why() == ReadFailure.Cause.FORBIDDEN
+                                        && !isDiscovered(root, kind, deadline)));
                 if (!absent) {
                     throw failure;
                 }
@@ -127,13 +129,22 @@ final class Lister {
 
     private boolean isDiscovered(String root, Kind kind, Deadline deadline) {
         try {
-            return transport.read(root, Transport.SHORT, deadline, Json::parse).findValuesAsText("name").contains(kind.resource());
+            return transport
+                    .read(root, Transport.SHORT, deadline, Json::parse)
+                    .findValuesAsText("name")
+                    .contains(kind.resource());
         } catch (ReadFailure failure) {
             return failure.why() != ReadFailure.Cause.NOT_FOUND;
         }
     }
 
-    private long pages(Kind kind, String first, Duration longest, Deadline deadline, boolean withExcerpts, Consumer<Decoded> sink) {
+    private long pages(
+            Kind kind,
+            String first,
+            Duration longest,
+            Deadline deadline,
+            boolean withExcerpts,
+            Consumer<Decoded> sink) {
         for (String path = first; ; ) {
             Decoder.Document page = transport.read(path, longest, deadline, body -> {
                 Cursor in = new Cursor(JsonTokens.fromServer(body), interner);
@@ -147,7 +158,8 @@ final class Lister {
             if (page.continueToken().isEmpty()) {
                 return parseVersion(page.resourceVersion());
             }
-            path = first.replaceFirst("resourceVersion=.*", "limit=" + PAGE_SIZE) + "&continue=" + ApiConnection.segment(page.continueToken());
+            path = first.replaceFirst("resourceVersion=.*", "limit=" + PAGE_SIZE) + "&continue="
+                    + ApiConnection.segment(page.continueToken());
         }
     }
 
@@ -156,10 +168,12 @@ final class Lister {
     }
 
     private static String query(String fieldSelector, long notOlderThan) {
-        String selector = fieldSelector.isEmpty() ? "?" : "?fieldSelector=" + ApiConnection.segment(fieldSelector) + "&";
+        String selector =
+                fieldSelector.isEmpty() ? "?" : "?fieldSelector=" + ApiConnection.segment(fieldSelector) + "&";
         if (notOlderThan == LATEST) {
             return selector + "limit=" + PAGE_SIZE;
         }
-        return selector + "resourceVersion=" + notOlderThan + (notOlderThan == ANY_VERSION ? "" : "&resourceVersionMatch=NotOlderThan");
+        return selector + "resourceVersion=" + notOlderThan
+                + (notOlderThan == ANY_VERSION ? "" : "&resourceVersionMatch=NotOlderThan");
     }
 }

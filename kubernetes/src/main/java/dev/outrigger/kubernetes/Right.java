@@ -15,7 +15,8 @@ record Right(String verb, String group, String resource, String namespace, Strin
     static List<Right> toRead() {
         List<Right> rights = new ArrayList<>(List.of(core("get", "nodes")));
         for (Kind kind : Kind.values()) {
-            rights.add(new Right("list", kind.group(), kind.resource(), "", Objects.requireNonNullElse(kind.onlyName(), "")));
+            rights.add(new Right(
+                    "list", kind.group(), kind.resource(), "", Objects.requireNonNullElse(kind.onlyName(), "")));
             if (kind.isWatched()) {
                 rights.add(new Right("watch", kind.group(), kind.resource(), "", ""));
             }
@@ -32,7 +33,12 @@ record Right(String verb, String group, String resource, String namespace, Strin
                 core("patch", "events")));
         if (settings.get(GeneralOptions.WRITE_STATUS_CONFIGMAP)) {
             for (String verb : List.of("create", "patch")) {
-                rights.add(new Right(verb, "", "configmaps", settings.get(GeneralOptions.NAMESPACE), settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME)));
+                rights.add(new Right(
+                        verb,
+                        "",
+                        "configmaps",
+                        settings.get(GeneralOptions.NAMESPACE),
+                        settings.get(GeneralOptions.STATUS_CONFIG_MAP_NAME)));
             }
         }
         return rights;
@@ -44,7 +50,8 @@ record Right(String verb, String group, String resource, String namespace, Strin
 
     JsonNode review() {
         String[] parts = (resource + "/").split("/", -1);
-        ObjectNode review = Json.object().put("apiVersion", "authorization.k8s.io/v1").put("kind", "SelfSubjectAccessReview");
+        ObjectNode review =
+                Json.object().put("apiVersion", "authorization.k8s.io/v1").put("kind", "SelfSubjectAccessReview");
         review.putObject("spec")
                 .putObject("resourceAttributes")
                 .put("verb", verb)

@@ -37,7 +37,8 @@ record ScanEvent(Subject subject, boolean warning, String reason, String identit
     String name(String salt) {
         String content = String.join("\n", subject.kind(), subject.name(), subject.uid(), reason, identity, salt);
         String prefix = subject.name().length() <= LONGEST_NAME_PREFIX ? subject.name() : "outrigger";
-        return prefix + "." + ByteString.encodeUtf8(content).sha256().substring(0, 8).hex();
+        return prefix + "."
+                + ByteString.encodeUtf8(content).sha256().substring(0, 8).hex();
     }
 
     JsonNode body(String name, Instant now) {
@@ -62,6 +63,8 @@ record ScanEvent(Subject subject, boolean warning, String reason, String identit
         String text = message.get();
         return Json.object()
                 .put("lastTimestamp", now.truncatedTo(ChronoUnit.SECONDS).toString())
-                .put("message", text.length() <= LONGEST_MESSAGE ? text : text.substring(0, LONGEST_MESSAGE - 3) + "...");
+                .put(
+                        "message",
+                        text.length() <= LONGEST_MESSAGE ? text : text.substring(0, LONGEST_MESSAGE - 3) + "...");
     }
 }

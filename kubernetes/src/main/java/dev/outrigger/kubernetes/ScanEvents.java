@@ -37,9 +37,11 @@ final class ScanEvents {
                 .forEach(notice -> events.add(new ScanEvent(status, true, "ClusterUnhealthy", "", notice::message)));
         scan.plan().pods().stream()
                 .flatMap(pod -> pod.reasons().stream())
-                .filter(reason -> reason.code() == ReasonCode.MAX_RESOURCE_LIMIT_REACHED && reason.message().contains("maxNodesTotal"))
+                .filter(reason -> reason.code() == ReasonCode.MAX_RESOURCE_LIMIT_REACHED
+                        && reason.message().contains("maxNodesTotal"))
                 .findFirst()
-                .ifPresent(reason -> events.add(new ScanEvent(status, true, "MaxNodesTotalReached", "", reason::message)));
+                .ifPresent(
+                        reason -> events.add(new ScanEvent(status, true, "MaxNodesTotalReached", "", reason::message)));
         events.addAll(evictions());
         events.addAll(triggers());
         List<ScanEvent> standing = standing();
@@ -53,17 +55,29 @@ final class ScanEvents {
         String group = "group " + action.group();
         return switch (action.kind()) {
             case GREW -> List.of(once(action, status, false, "ScaledUpGroup", "Scale-up: " + group));
-            case GROWTH_FAILED -> List.of(once(action, status, true, "FailedToScaleUpGroup", "Scale-up failed for " + group));
-            case CAPACITY_CANCELLED -> List.of(once(action, status, true, "ScaleUpTimedOut", "Nodes added to " + group + " did not come"));
+            case GROWTH_FAILED ->
+                List.of(once(action, status, true, "FailedToScaleUpGroup", "Scale-up failed for " + group));
+            case CAPACITY_CANCELLED ->
+                List.of(once(action, status, true, "ScaleUpTimedOut", "Nodes added to " + group + " did not come"));
             case DRAIN_STARTED -> removal(action, node, "ScaleDown");
             case EMPTY_REMOVAL_STARTED -> removal(action, node, "ScaleDownEmpty");
             case TERMINATED -> List.of(once(action, node, false, "ScaleDown", "node removed from " + group));
-            case UNREGISTERED_TERMINATED -> List.of(once(action, status, false, "DeleteUnregistered", "Removed unregistered node " + action.subject()));
-            case TERMINATION_FAILED, REMOVAL_ABANDONED -> List.of(
-                    scan.cluster().nodes().stream().anyMatch(known -> known.name().equals(action.subject()))
-                            ? once(action, node, true, "ScaleDownFailed", "failed to remove the node")
-                            : once(action, status, true, "DeleteUnregisteredFailed", "Failed to remove node " + action.subject()));
-            case MARK_UNDONE -> List.of(once(action, node, false, "ClusterAutoscalerCleanup", "marking the node as schedulable"));
+            case UNREGISTERED_TERMINATED ->
+                List.of(once(
+                        action, status, false, "DeleteUnregistered", "Removed unregistered node " + action.subject()));
+            case TERMINATION_FAILED, REMOVAL_ABANDONED ->
+                List.of(
+                        scan.cluster().nodes().stream()
+                                        .anyMatch(known -> known.name().equals(action.subject()))
+                                ? once(action, node, true, "ScaleDownFailed", "failed to remove the node")
+                                : once(
+                                        action,
+                                        status,
+                                        true,
+                                        "DeleteUnregisteredFailed",
+                                        "Failed to remove node " + action.subject()));
+            case MARK_UNDONE ->
+                List.of(once(action, node, false, "ClusterAutoscalerCleanup", "marking the node as schedulable"));
             default -> List.of();
         };
     }
@@ -85,25 +99,30 @@ final class ScanEvents {
                 ? List.of()
                 : scan.cluster().pods().stream()
                         .filter(pod -> evicted.contains(pod.key()))
-                        .map(pod -> new ScanEvent(Subject.of(pod), false, "ScaleDown", "", () -> "deleting pod for node scale down"))
+                        .map(pod -> new ScanEvent(
+                                Subject.of(pod), false, "ScaleDown", "", () -> "deleting pod for node scale down"))
                         .toList();
     }
 
     private List<ScanEvent> triggers() {
         Set<String> grown = subjectsOf(Action.Kind.GREW);
-        Map<String, Integer> maximums = scan.plan().groups().stream().collect(Collectors.toMap(GroupStatus::name, GroupStatus::max));
+        Map<String, Integer> maximums =
+                scan.plan().groups().stream().collect(Collectors.toMap(GroupStatus::name, GroupStatus::max));
         Map<String, String> messages = new HashMap<>();
         for (Resize growth : scan.plan().scaleUp()) {
             if (grown.contains(growth.group())) {
-                messages.put(growth.group(), "pod triggered scale-up: [{" + growth.group() + " " + growth.from() + "->" + growth.to()
-                        + " (max: " + maximums.get(growth.group()) + ")}]");
+                messages.put(
+                        growth.group(),
+                        "pod triggered scale-up: [{" + growth.group() + " " + growth.from() + "->" + growth.to()
+                                + " (max: " + maximums.get(growth.group()) + ")}]");
             }
         }
         List<ScanEvent> events = new ArrayList<>();
         for (PodDecision decision : scan.plan().pods()) {
             String message = messages.get(decision.group());
             if (decision.verdict() == PodDecision.Verdict.SCALE_UP && message != null) {
-                events.add(new ScanEvent(Subject.of(decision.pod()), false, "TriggeredScaleUp", message, () -> message));
+                events.add(
+                        new ScanEvent(Subject.of(decision.pod()), false, "TriggeredScaleUp", message, () -> message));
             }
         }
         return events;
@@ -113,25 +132,45 @@ final class ScanEvents {
         List<ScanEvent> events = new ArrayList<>();
         for (PodDecision pod : scan.plan().pods()) {
             if (pod.verdict() == PodDecision.Verdict.NO_GROUP) {
-                events.add(standing(Subject.of(pod.pod()), "NotTriggerScaleUp", "pod didn't trigger scale-up: ", pod.reasons()));
+                events.add(standing(
+                        Subject.of(pod.pod()), "NotTriggerScaleUp", "pod didn't trigger scale-up: ", pod.reasons()));
             }
         }
         for (NodeDecision node : scan.plan().nodes(NodeDecision.Verdict.KEEP)) {
-            if (node.group() != null && node.utilization().isBelowThreshold() && !node.reasons().isEmpty()) {
-                events.add(standing(Subject.node(node.node().name()), "ScaleDownBlocked", "the node is under-used, but stays: ", node.reasons()));
+            if (node.group() != null
+                    && node.utilization().isBelowThreshold()
+                    && !node.reasons().isEmpty()) {
+                events.add(standing(
+                        Subject.node(node.node().name()),
+                        "ScaleDownBlocked",
+                        "the node is under-used, but stays: ",
+                        node.reasons()));
             }
         }
         return events;
     }
 
     private static ScanEvent standing(Subject subject, String reason, String opening, List<Reason> causes) {
-        String codes = causes.stream().map(cause -> cause.code().code()).distinct().sorted().collect(Collectors.joining(","));
-        return new ScanEvent(subject, false, reason, codes, () -> causes.stream()
-                .map(cause -> cause.code().code() + (cause.object() == null ? "" : " " + cause.object()) + ": " + cause.message())
-                .collect(Collectors.joining("; ", opening, "")));
+        String codes = causes.stream()
+                .map(cause -> cause.code().code())
+                .distinct()
+                .sorted()
+                .collect(Collectors.joining(","));
+        return new ScanEvent(
+                subject,
+                false,
+                reason,
+                codes,
+                () -> causes.stream()
+                        .map(cause -> cause.code().code() + (cause.object() == null ? "" : " " + cause.object()) + ": "
+                                + cause.message())
+                        .collect(Collectors.joining("; ", opening, "")));
     }
 
     private Set<String> subjectsOf(Action.Kind kind) {
-        return scan.actions().stream().filter(action -> action.kind() == kind).map(Action::subject).collect(Collectors.toSet());
+        return scan.actions().stream()
+                .filter(action -> action.kind() == kind)
+                .map(Action::subject)
+                .collect(Collectors.toSet());
     }
 }

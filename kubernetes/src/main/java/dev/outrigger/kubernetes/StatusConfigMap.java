@@ -24,8 +24,9 @@ import org.yaml.snakeyaml.Yaml;
 
 /** The status ConfigMap in the YAML format that Cluster Autoscaler has written since its version 1.30. */
 final class StatusConfigMap {
-    private static final DateTimeFormatter GO_TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss '+0000 UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter GO_TIME = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd HH:mm:ss '+0000 UTC'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
 
     private final ScanResult.Completed scan;
     private final Plan plan;
@@ -37,7 +38,8 @@ final class StatusConfigMap {
 
     JsonNode named(String name) {
         ObjectNode configMap = Json.object().put("apiVersion", "v1").put("kind", "ConfigMap");
-        configMap.putObject("metadata")
+        configMap
+                .putObject("metadata")
                 .put("name", name)
                 .putObject("annotations")
                 .put("cluster-autoscaler.kubernetes.io/last-updated", GO_TIME.format(plan.now()));
@@ -54,30 +56,50 @@ final class StatusConfigMap {
         return map(
                 "time", GO_TIME.format(plan.now()),
                 "autoscalerStatus", "Running",
-                "clusterWide", map(
-                        "health", probed(
-                                "status", plan.hasNotice(ReasonCode.CLUSTER_UNHEALTHY) ? "Unhealthy" : "Healthy",
-                                "nodeCounts", nodeCounts(plan.nodes(), plan.groups())),
-                        "scaleUp", probed("status", growing ? "InProgress" : "NoActivity"),
-                        "scaleDown", scaleDown(plan.nodes())),
-                "nodeGroups", plan.groups().stream().map(group -> group(group, byGroup.getOrDefault(group.name(), List.of()))).toList());
+                "clusterWide",
+                        map(
+                                "health",
+                                        probed(
+                                                "status",
+                                                plan.hasNotice(ReasonCode.CLUSTER_UNHEALTHY) ? "Unhealthy" : "Healthy",
+                                                "nodeCounts",
+                                                nodeCounts(plan.nodes(), plan.groups())),
+                                "scaleUp", probed("status", growing ? "InProgress" : "NoActivity"),
+                                "scaleDown", scaleDown(plan.nodes())),
+                "nodeGroups",
+                        plan.groups().stream()
+                                .map(group -> group(group, byGroup.getOrDefault(group.name(), List.of())))
+                                .toList());
     }
 
     private Map<String, Object> group(GroupStatus group, List<NodeDecision> nodes) {
         boolean unhealthy = group.reasons().stream()
-                .anyMatch(reason -> reason.code() == ReasonCode.GROUP_UNREADABLE || reason.code() == ReasonCode.NO_READY_NODES);
+                .anyMatch(reason ->
+                        reason.code() == ReasonCode.GROUP_UNREADABLE || reason.code() == ReasonCode.NO_READY_NODES);
         Backoff backoff = scan.state().group(group.name()).backoff();
         return map(
                 "name", group.name(),
-                "health", probed(
-                        "status", unhealthy ? "Unhealthy" : "Healthy",
-                        "nodeCounts", nodeCounts(nodes, List.of(group)),
-                        "cloudProviderTarget", group.target() + added(group),
-                        "minSize", group.min(),
-                        "maxSize", group.max()),
-                "scaleUp", backoff != null && backoff.isRunningAt(plan.now())
-                        ? probed("status", "Backoff", "backoffInfo", map("errorCode", ReasonCode.GROUP_BACKOFF.code(), "errorMessage", backoff.message()))
-                        : probed("status", unhealthy ? "Unhealthy" : isGrowing(group) ? "InProgress" : "NoActivity"),
+                "health",
+                        probed(
+                                "status", unhealthy ? "Unhealthy" : "Healthy",
+                                "nodeCounts", nodeCounts(nodes, List.of(group)),
+                                "cloudProviderTarget", group.target() + added(group),
+                                "minSize", group.min(),
+                                "maxSize", group.max()),
+                "scaleUp",
+                        backoff != null && backoff.isRunningAt(plan.now())
+                                ? probed(
+                                        "status",
+                                        "Backoff",
+                                        "backoffInfo",
+                                        map(
+                                                "errorCode",
+                                                ReasonCode.GROUP_BACKOFF.code(),
+                                                "errorMessage",
+                                                backoff.message()))
+                                : probed(
+                                        "status",
+                                        unhealthy ? "Unhealthy" : isGrowing(group) ? "InProgress" : "NoActivity"),
                 "scaleDown", scaleDown(nodes));
     }
 
@@ -87,26 +109,30 @@ final class StatusConfigMap {
 
     private int added(GroupStatus group) {
         return scan.actions().stream()
-                .filter(action -> action.kind() == Action.Kind.GREW && action.group().equals(group.name()))
+                .filter(action ->
+                        action.kind() == Action.Kind.GREW && action.group().equals(group.name()))
                 .mapToInt(Action::count)
                 .sum();
     }
 
     private Map<String, Object> nodeCounts(List<NodeDecision> nodes, List<GroupStatus> groups) {
         long leaving = nodes.stream().filter(StatusConfigMap::isLeaving).count();
-        long ready = nodes.stream().filter(node -> !isLeaving(node) && node.node().ready()).count();
+        long ready = nodes.stream()
+                .filter(node -> !isLeaving(node) && node.node().ready())
+                .count();
         long starting = Math.min(groups.stream().mapToInt(GroupStatus::starting).sum(), nodes.size() - leaving - ready);
         long overdue = groups.stream()
                 .flatMap(group -> group.reasons().stream())
                 .filter(reason -> reason.code() == ReasonCode.NEVER_REGISTERED)
                 .count();
         return map(
-                "registered", map(
-                        "total", nodes.size(),
-                        "ready", ready,
-                        "notStarted", starting,
-                        "beingDeleted", leaving,
-                        "unready", map("total", nodes.size() - leaving - ready - starting)),
+                "registered",
+                        map(
+                                "total", nodes.size(),
+                                "ready", ready,
+                                "notStarted", starting,
+                                "beingDeleted", leaving,
+                                "unready", map("total", nodes.size() - leaving - ready - starting)),
                 "longUnregistered", overdue,
                 "unregistered", groups.stream().mapToInt(GroupStatus::onOrder).sum());
     }
@@ -116,13 +142,16 @@ final class StatusConfigMap {
     }
 
     private Map<String, Object> scaleDown(List<NodeDecision> nodes) {
-        long candidates = nodes.stream().filter(node -> node.verdict() == NodeDecision.Verdict.UNNEEDED).count();
+        long candidates = nodes.stream()
+                .filter(node -> node.verdict() == NodeDecision.Verdict.UNNEEDED)
+                .count();
         return probed("status", candidates > 0 ? "CandidatesPresent" : "NoCandidates", "candidates", candidates);
     }
 
     private Map<String, Object> probed(Object... keysAndValues) {
         Map<String, Object> condition = map(keysAndValues);
-        condition.put("lastProbeTime", plan.now().truncatedTo(ChronoUnit.SECONDS).toString());
+        condition.put(
+                "lastProbeTime", plan.now().truncatedTo(ChronoUnit.SECONDS).toString());
         return condition;
     }
 

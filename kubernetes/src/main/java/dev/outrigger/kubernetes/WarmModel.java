@@ -73,7 +73,8 @@ final class WarmModel {
             beginCatchUps(lister, floors, catchUps, deadline);
             for (Kind kind : Kind.values()) {
                 if (needs.includes(kind)) {
-                    Optional<Lister.Listing> caughtUp = Optional.ofNullable(catchUps.remove(kind)).flatMap(this::finish);
+                    Optional<Lister.Listing> caughtUp =
+                            Optional.ofNullable(catchUps.remove(kind)).flatMap(this::finish);
                     Lister.Listing listing = caughtUp.orElseGet(() -> list(lister, kind, floors, gaps, deadline));
                     listing.objects.values().forEach(needs::see);
                     listings.put(kind, listing);
@@ -97,7 +98,8 @@ final class WarmModel {
             Lister.Listing listing = entry.getValue();
             if (kind.isWatched() && listing.version > 0 && listing.count >= worthWatching) {
                 try {
-                    long target = lister.cacheVersion(kind, listing.path, floors.getOrDefault(kind, listing.version), deadline);
+                    long target = lister.cacheVersion(
+                            kind, listing.path, floors.getOrDefault(kind, listing.version), deadline);
                     floors.merge(kind, target, Math::max);
                     catchUps.put(kind, new CatchUp(transport, listing, target, deadline));
                 } catch (ReadFailure failure) {
@@ -118,7 +120,8 @@ final class WarmModel {
         }
     }
 
-    private Lister.Listing list(Lister lister, Kind kind, Map<Kind, Long> floors, List<String> gaps, Deadline deadline) {
+    private Lister.Listing list(
+            Lister lister, Kind kind, Map<Kind, Long> floors, List<String> gaps, Deadline deadline) {
         progress.accept("Reading " + kind.resource());
         try {
             return lister.list(kind, floors.getOrDefault(kind, Lister.ANY_VERSION), deadline);

@@ -33,7 +33,9 @@ final class Entry {
     /** The parser's own messages quote the text, which holds secrets. */
     static Entry parse(InputStream yaml, @Nullable Path folder) {
         try {
-            return new Entry(new Yaml(new org.yaml.snakeyaml.constructor.SafeConstructor(new LoaderOptions())).load(yaml), folder);
+            return new Entry(
+                    new Yaml(new org.yaml.snakeyaml.constructor.SafeConstructor(new LoaderOptions())).load(yaml),
+                    folder);
         } catch (MarkedYAMLException syntax) {
             throw new BadInputException("line " + (syntax.getProblemMark().getLine() + 1) + " is not valid YAML");
         } catch (YAMLException | IllegalArgumentException | ClassCastException unreadable) {
@@ -66,7 +68,9 @@ final class Entry {
     String embedded(String key) {
         String data = text(key + "-data");
         try {
-            return data.isEmpty() ? file(key) : new String(Base64.getDecoder().decode(data.replaceAll("\\s", "")), UTF_8);
+            return data.isEmpty()
+                    ? file(key)
+                    : new String(Base64.getDecoder().decode(data.replaceAll("\\s", "")), UTF_8);
         } catch (IllegalArgumentException notBase64) {
             throw new BadInputException(key + "-data is not Base64");
         }
@@ -86,8 +90,9 @@ final class Entry {
     /** Asked by whatever is about to read a file or run a program on behalf of {@code key}. */
     Path folder(String key) {
         if (folder == null) {
-            throw new BadInputException("it has " + key + ", but a stored kubeconfig may not read files or run programs;"
-                    + " give it a token or a client certificate (kubectl config view --flatten --minify embeds files)");
+            throw new BadInputException(
+                    "it has " + key + ", but a stored kubeconfig may not read files or run programs;"
+                            + " give it a token or a client certificate (kubectl config view --flatten --minify embeds files)");
         }
         return folder;
     }

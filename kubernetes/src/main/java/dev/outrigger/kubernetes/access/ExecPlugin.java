@@ -50,7 +50,9 @@ final class ExecPlugin {
             }
             try {
                 expires = status.hasNonNull("expirationTimestamp")
-                        ? OffsetDateTime.parse(status.path("expirationTimestamp").asText()).toInstant()
+                        ? OffsetDateTime.parse(
+                                        status.path("expirationTimestamp").asText())
+                                .toInstant()
                         : Instant.MAX;
             } catch (DateTimeException notATime) {
                 throw failure("printed an expirationTimestamp that is no time");
@@ -80,7 +82,8 @@ final class ExecPlugin {
             }
             return output;
         } catch (TimeoutException | ExecutionException silent) {
-            throw new ServiceException("the kubeconfig's credential plugin " + command.get(0) + " did not answer in time");
+            throw new ServiceException(
+                    "the kubeconfig's credential plugin " + command.get(0) + " did not answer in time");
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new ServiceException("interrupted while waiting for the kubeconfig's credential plugin");
@@ -89,19 +92,25 @@ final class ExecPlugin {
         }
     }
 
+    @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on Java 17, 21 and 25.
     private Process start() {
-        boolean interactive = System.console() != null && !exec.text("interactiveMode").equals("Never");
-        ObjectNode request = Json.object().put("apiVersion", exec.text("apiVersion")).put("kind", "ExecCredential");
+        boolean interactive =
+                System.console() != null && !exec.text("interactiveMode").equals("Never");
+        ObjectNode request =
+                Json.object().put("apiVersion", exec.text("apiVersion")).put("kind", "ExecCredential");
         ObjectNode spec = request.putObject("spec").put("interactive", interactive);
         if (exec.text("provideClusterInfo").equals("true")) {
             spec.putObject("cluster")
                     .put("server", cluster.text("server"))
-                    .put("certificate-authority-data", cluster.embedded("certificate-authority").getBytes(UTF_8));
+                    .put(
+                            "certificate-authority-data",
+                            cluster.embedded("certificate-authority").getBytes(UTF_8));
         }
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .redirectInput(interactive ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE);
-        exec.entries("env").forEach(variable -> builder.environment().put(variable.text("name"), variable.text("value")));
+        exec.entries("env")
+                .forEach(variable -> builder.environment().put(variable.text("name"), variable.text("value")));
         builder.environment().put("KUBERNETES_EXEC_INFO", request.toString());
         try {
             Process process = builder.start();

@@ -36,7 +36,9 @@ public final class Kubeconfig {
     /** With no file: those of {@code KUBECONFIG}, or else {@code ~/.kube/config}. */
     public static Access fromFiles(@Nullable Path file, @Nullable String context, Map<String, String> environment) {
         List<Path> paths = file != null ? List.of(file) : defaultPaths(environment);
-        List<Entry> files = paths.stream().map(path -> named(path.toString(), () -> parse(path))).toList();
+        List<Entry> files = paths.stream()
+                .map(path -> named(path.toString(), () -> parse(path)))
+                .toList();
         String name = paths.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
         return named(name, () -> new Kubeconfig(files, environment).resolve(context));
     }
@@ -52,7 +54,8 @@ public final class Kubeconfig {
     private static List<Path> defaultPaths(Map<String, String> environment) {
         String listed = environment.getOrDefault("KUBECONFIG", "");
         if (listed.isEmpty()) {
-            listed = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".kube", "config").toString();
+            listed = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".kube", "config")
+                    .toString();
         }
         List<Path> paths = Stream.of(listed.split(File.pathSeparator))
                 .filter(name -> !name.isEmpty())
@@ -60,7 +63,8 @@ public final class Kubeconfig {
                 .filter(Files::exists)
                 .toList();
         if (paths.isEmpty()) {
-            throw new BadInputException("there is no kubeconfig at " + listed + "; give --kubeconfig, or --snapshot for a saved cluster");
+            throw new BadInputException(
+                    "there is no kubeconfig at " + listed + "; give --kubeconfig, or --snapshot for a saved cluster");
         }
         return paths;
     }
@@ -69,7 +73,8 @@ public final class Kubeconfig {
         try (InputStream bytes = Files.newInputStream(path)) {
             return Entry.parse(bytes, path.toAbsolutePath().getParent());
         } catch (IOException failure) {
-            throw new BadInputException(failure instanceof NoSuchFileException ? "there is no such file" : "it cannot be read");
+            throw new BadInputException(
+                    failure instanceof NoSuchFileException ? "there is no such file" : "it cannot be read");
         }
     }
 
@@ -84,8 +89,12 @@ public final class Kubeconfig {
     private Access resolve(@Nullable String chosen) {
         String name = chosen != null
                 ? chosen
-                : files.stream().map(file -> file.text("current-context")).filter(text -> !text.isEmpty()).findFirst()
-                        .orElseThrow(() -> new BadInputException("it has no current-context, and none was chosen" + known("context")));
+                : files.stream()
+                        .map(file -> file.text("current-context"))
+                        .filter(text -> !text.isEmpty())
+                        .findFirst()
+                        .orElseThrow(() -> new BadInputException(
+                                "it has no current-context, and none was chosen" + known("context")));
         Entry context = find("context", name);
         Entry cluster = find("cluster", context.text("cluster"));
         Entry user = context.text("user").isEmpty() ? new Entry(null, null) : find("user", context.text("user"));
@@ -95,9 +104,11 @@ public final class Kubeconfig {
         access.tlsServerName = cluster.text("tls-server-name");
         access.verified = !cluster.text("insecure-skip-tls-verify").equals("true");
         if (!access.verified && !access.isLoopback()) {
-            throw new BadInputException("insecure-skip-tls-verify is honoured only for a server on this machine; give certificate-authority-data instead");
+            throw new BadInputException(
+                    "insecure-skip-tls-verify is honoured only for a server on this machine; give certificate-authority-data instead");
         }
-        access.proxy = proxy(cluster.text("proxy-url").isEmpty() ? environmentProxy(access) : cluster.text("proxy-url"));
+        access.proxy =
+                proxy(cluster.text("proxy-url").isEmpty() ? environmentProxy(access) : cluster.text("proxy-url"));
         access.impersonation = impersonation(user);
         return access;
     }
@@ -107,14 +118,16 @@ public final class Kubeconfig {
     }
 
     private Entry find(String what, String name) {
-        return all(what).filter(entry -> entry.text("name").equals(name))
+        return all(what)
+                .filter(entry -> entry.text("name").equals(name))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("it has no " + what + " named '" + name + "'" + known(what)))
                 .entry(what);
     }
 
     private String known(String what) {
-        List<String> names = all(what).map(entry -> entry.text("name")).limit(10).toList();
+        List<String> names =
+                all(what).map(entry -> entry.text("name")).limit(10).toList();
         return names.isEmpty() ? "" : " (it has " + String.join(", ", names) + ")";
     }
 
@@ -133,7 +146,8 @@ public final class Kubeconfig {
             return deadline -> signedIn;
         }
         if (user.has("auth-provider") || user.has("password")) {
-            throw new BadInputException("Kubernetes has retired passwords and auth-provider; use a token, a client certificate or an exec plugin");
+            throw new BadInputException(
+                    "Kubernetes has retired passwords and auth-provider; use a token, a client certificate or an exec plugin");
         }
         return deadline -> given;
     }

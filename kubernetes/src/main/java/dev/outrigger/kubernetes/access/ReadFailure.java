@@ -34,15 +34,14 @@ public final class ReadFailure extends RuntimeException {
     }
 
     static ReadFailure of(String request, Reply reply) {
-        Cause why =
-                switch (reply.status()) {
-                    case 401 -> Cause.UNTRUSTED;
-                    case 403 -> Cause.FORBIDDEN;
-                    case 404 -> Cause.NOT_FOUND;
-                    case 410 -> Cause.EXPIRED;
-                    case 504 -> reply.hasCause("ResourceVersionTooLarge") ? Cause.AHEAD : Cause.UNAVAILABLE;
-                    default -> Cause.UNAVAILABLE;
-                };
+        Cause why = switch (reply.status()) {
+            case 401 -> Cause.UNTRUSTED;
+            case 403 -> Cause.FORBIDDEN;
+            case 404 -> Cause.NOT_FOUND;
+            case 410 -> Cause.EXPIRED;
+            case 504 -> reply.hasCause("ResourceVersionTooLarge") ? Cause.AHEAD : Cause.UNAVAILABLE;
+            default -> Cause.UNAVAILABLE;
+        };
         return new ReadFailure(why, request, reply);
     }
 

@@ -43,7 +43,10 @@ public final class Reply {
 
     /** The server's own words for a failure, on one line. */
     public String message() {
-        String text = body().path("message").asText(new String(body, UTF_8)).replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
+        String text = body().path("message")
+                .asText(new String(body, UTF_8))
+                .replaceAll("[\\s\\p{Cntrl}]+", " ")
+                .strip();
         String brief = text.length() > LONGEST_MESSAGE ? text.substring(0, LONGEST_MESSAGE) + "..." : text;
         return status <= NO_ANSWER ? brief : (brief + " (HTTP " + status + ")").strip();
     }

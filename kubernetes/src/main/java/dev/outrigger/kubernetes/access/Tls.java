@@ -47,7 +47,8 @@ final class Tls {
                 client.hostnameVerifier((host, session) -> access.isLoopback());
             }
         } catch (GeneralSecurityException | IOException | IllegalArgumentException unusable) {
-            throw new BadInputException("the client key for " + access.address() + " is not an unencrypted RSA or EC key in PEM");
+            throw new BadInputException(
+                    "the client key for " + access.address() + " is not an unencrypted RSA or EC key in PEM");
         }
     }
 
@@ -97,7 +98,8 @@ final class Tls {
         }
     }
 
-    private static PrivateKey privateKey(String pem, java.security.PublicKey publicKey) throws GeneralSecurityException {
+    private static PrivateKey privateKey(String pem, java.security.PublicKey publicKey)
+            throws GeneralSecurityException {
         Matcher block = PRIVATE_KEY.matcher(pem);
         if (!block.find()) {
             throw new GeneralSecurityException("no private key");
@@ -105,7 +107,8 @@ final class Tls {
         byte[] der = Base64.getMimeDecoder().decode(block.group(2));
         if (block.group(1) != null) {
             // The JDK reads only PKCS #8: a version, the algorithm as the public key states it, and this older form.
-            der = element(SEQUENCE, new byte[] {2, 1, 0}, algorithmOf(publicKey.getEncoded()), element(OCTET_STRING, der));
+            der = element(
+                    SEQUENCE, new byte[] {2, 1, 0}, algorithmOf(publicKey.getEncoded()), element(OCTET_STRING, der));
         }
         return KeyFactory.getInstance(publicKey.getAlgorithm()).generatePrivate(new PKCS8EncodedKeySpec(der));
     }

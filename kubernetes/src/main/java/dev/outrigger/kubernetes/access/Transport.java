@@ -85,7 +85,8 @@ public final class Transport implements AutoCloseable {
             } catch (IOException failure) {
                 close();
                 reply = Reply.without(Reply.NO_ANSWER, describe(failure));
-                if (failure instanceof SSLPeerUnverifiedException || failure.getCause() instanceof CertificateException) {
+                if (failure instanceof SSLPeerUnverifiedException
+                        || failure.getCause() instanceof CertificateException) {
                     throw new ReadFailure(ReadFailure.Cause.UNTRUSTED, request, reply);
                 }
             }
@@ -102,10 +103,15 @@ public final class Transport implements AutoCloseable {
     /** Never throws. */
     public Reply send(String method, String path, String contentType, String body, Deadline deadline) {
         try {
-            return whole(call(method, path, new OneShotBody(contentType, body), SHORT, deadline).execute());
+            return whole(call(method, path, new OneShotBody(contentType, body), SHORT, deadline)
+                    .execute());
         } catch (BadInputException | ServiceException noCredentials) {
             return Reply.without(Reply.NOT_SENT, String.valueOf(noCredentials.getMessage()));
-        } catch (ConnectException | UnknownHostException | SSLHandshakeException | SSLPeerUnverifiedException | OutOfTime failure) {
+        } catch (ConnectException
+                | UnknownHostException
+                | SSLHandshakeException
+                | SSLPeerUnverifiedException
+                | OutOfTime failure) {
             return Reply.without(Reply.NOT_SENT, address() + ": " + describe(failure));
         } catch (IOException failure) {
             return Reply.without(Reply.NO_ANSWER, address() + ": " + describe(failure));
@@ -146,7 +152,10 @@ public final class Transport implements AutoCloseable {
         Identity identity = access.identity.apply(deadline);
         HttpUrl url = HttpUrl.get(address() + path);
         Request.Builder request = new Request.Builder()
-                .url(access.tlsServerName.isEmpty() ? url : url.newBuilder().host(access.tlsServerName).build())
+                .url(
+                        access.tlsServerName.isEmpty()
+                                ? url
+                                : url.newBuilder().host(access.tlsServerName).build())
                 .method(method, body)
                 .headers(access.impersonation)
                 .header("Accept", "application/json")
@@ -159,7 +168,10 @@ public final class Transport implements AutoCloseable {
             throw new OutOfTime();
         }
         // Only a read may move on to another connection or address by itself.
-        Call call = (body == null ? http : http.newBuilder().retryOnConnectionFailure(false).build()).newCall(request.build());
+        Call call = (body == null
+                        ? http
+                        : http.newBuilder().retryOnConnectionFailure(false).build())
+                .newCall(request.build());
         call.timeout().timeout(deadline.timeout(longest).toMillis(), TimeUnit.MILLISECONDS);
         return call;
     }
@@ -174,7 +186,8 @@ public final class Transport implements AutoCloseable {
                     .readTimeout(Duration.ZERO)
                     .writeTimeout(Duration.ZERO);
             if (!access.tlsServerName.isEmpty()) {
-                builder.dns(name -> okhttp3.Dns.SYSTEM.lookup(name.equals(access.tlsServerName) ? access.server.host() : name));
+                builder.dns(name ->
+                        okhttp3.Dns.SYSTEM.lookup(name.equals(access.tlsServerName) ? access.server.host() : name));
             }
             Tls.configure(builder, access, identity);
             client = builder.build();
@@ -185,7 +198,9 @@ public final class Transport implements AutoCloseable {
 
     private static Reply whole(Response response) throws IOException {
         try (response) {
-            return new Reply(response.code(), Objects.requireNonNull(response.body()).byteStream().readNBytes(LONGEST_REPLY));
+            return new Reply(
+                    response.code(),
+                    Objects.requireNonNull(response.body()).byteStream().readNBytes(LONGEST_REPLY));
         }
     }
 

@@ -1,0 +1,208 @@
+package dev.outrigger.kubernetes;
+
+import static dev.outrigger.kubernetes.Live.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Rival;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.port.Eviction;
+import dev.outrigger.engine.port.LiveNode;
+import dev.outrigger.engine.port.NodeEdit;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.testbed.Poll;
+import dev.outrigger.testbed.cluster.KubernetesVersion;
+import dev.outrigger.testbed.cluster.TestNode;
+import dev.outrigger.testbed.cluster.Workload;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class KubernetesClusterTest {
+    private static final String BUDGET = """
+            apiVersion: policy/v1
+            kind: PodDisruptionBudget
+            metadata: {name: %s}
+            spec: {minAvailable: 1, selector: {matchLabels: {guard: %s}}}
+            status: {observedGeneration: 1, disruptionsAllowed: 0, currentHealthy: 1, desiredHealthy: 1, expectedPods: 1}
+            ---
+            """;
+
+    @ParameterizedTest
+    @EnumSource
+    void readsEveryKindAndItsSnapshotGivesTheSameModelWithNoSecret(KubernetesVersion version) throws IOException {
+        Live live = Live.on(version);
+        live.admin()
+                .apply(Samples.text("every-kind.yaml")
+                        .replace("CAPACITY_VERSION", version == KubernetesVersion.OLDEST ? "v1beta1" : "v1"));
+
+        Cluster cluster = live.readUntil(
+                read -> read.objects().stream().map(Object::getClass).distinct().count()
+                                == ClusterObject.class.getPermittedSubclasses().length
+                        && read.all(Rival.class).size() == 2);
+        StringWriter snapshot = new StringWriter();
+        live.cluster().writeSnapshot(snapshot, soon());
+
+        assertThat(cluster.gaps()).isEmpty();
+        assertThat(cluster.all(Rival.class)).extracting(Rival::kind).containsExactly("Deployment", "Lease");
+        Snapshots.Snapshot reread = Samples.read(snapshot.toString());
+        assertThat(reread.cluster().objects()).isEqualTo(cluster.objects());
+        assertThat(reread.notices()).isEmpty();
+        assertThat(snapshot.toString()).doesNotContain("hunter2").doesNotContain("managedFields");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void tellsTheEvictionAnswersApart(KubernetesVersion version) {
+        Live live = Live.on(version);
+        live.admin()
+                .create(
+                        TestNode.named("n1"),
+                        Workload.named("free").on("n1").running(),
+                        Workload.named("guarded").label("guard", "one").on("n1").running(),
+                        Workload.named("twice").label("guard", "two").on("n1").running(),
+                        Workload.named("replaced").on("n1").running(),
+                        Workload.named("gone").on("n1").running(),
+                        Workload.named("elsewhere").on("n2").running());
+        live.admin()
+                .apply(BUDGET.formatted("one", "one")
+                        + BUDGET.formatted("two-a", "two")
+                        + BUDGET.formatted("two-b", "two").replace("---", ""));
+        KubernetesCluster cluster = live.cluster();
+        List<Pod> pods = cluster.podsOn("n1", soon());
+        live.admin().delete("/api/v1/namespaces/default/pods/gone");
+        live.admin().delete("/api/v1/namespaces/default/pods/replaced");
+        live.admin().create(Workload.named("replaced").on("n1").running());
+
+        Map<String, Eviction.Result> results = new HashMap<>();
+        pods.forEach(pod -> results.put(
+                pod.name(), cluster.evict(pod, Duration.ofSeconds(45), soon()).result()));
+
+        assertThat(results)
+                .isEqualTo(Map.of(
+                        "free", Eviction.Result.EVICTED,
+                        "guarded", Eviction.Result.BUDGET_REFUSED,
+                        "twice", Eviction.Result.IMPOSSIBLE,
+                        "replaced", Eviction.Result.GONE,
+                        "gone", Eviction.Result.GONE));
+        assertThat(cluster.podsOn("n1", soon()))
+                .filteredOn(Pod::isTerminating)
+                .extracting(Pod::name)
+                .containsExactly("free");
+        assertThat(live.admin()
+                        .get("/api/v1/namespaces/default/pods/free")
+                        .at("/metadata/deletionGracePeriodSeconds")
+                        .asInt())
+                .isEqualTo(45);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void editsAndDeletesOnlyTheNodeThatWasSeen(KubernetesVersion version) {
+        Live live = Live.on(version);
+        live.admin()
+                .create(TestNode.named("n1")
+                        .label("old", "x")
+                        .annotation("theirs", "kept")
+                        .add("/spec/taints", "{key: theirs, effect: NoExecute, timeAdded: '2026-01-01T00:00:00Z'}"));
+        KubernetesCluster cluster = live.cluster();
+        LiveNode seen = cluster.node("n1", soon()).orElseThrow();
+        List<Taint> taints = List.of(seen.node().taints().get(0), Taint.of("ours", "1", Taint.NO_SCHEDULE));
+        NodeEdit edit = new NodeEdit(
+                taints,
+                true,
+                Labels.of("new", ""),
+                List.of("old"),
+                Labels.of(Annotations.MARK, "{\"a\": 1}"),
+                List.of());
+
+        assertThat(cluster.edit(seen, edit, soon())).isEqualTo(Outcome.ACCEPTED);
+        assertThat(cluster.nodes(soon())).containsExactly(edit.applyTo(seen.node()));
+        assertThat(live.admin().node("n1").at("/metadata/annotations/theirs").asText())
+                .isEqualTo("kept");
+        assertThat(cluster.edit(seen, edit, soon()))
+                .isInstanceOfSatisfying(
+                        Outcome.Refused.class,
+                        stale -> assertThat(stale.passing()).isTrue());
+
+        assertThat(cluster.deleteNode(seen.node(), soon())).isEqualTo(Outcome.ACCEPTED);
+        assertThat(cluster.node("n1", soon())).isEmpty();
+        assertThat(cluster.deleteNode(seen.node(), soon())).isEqualTo(Outcome.ACCEPTED);
+        live.admin().create(TestNode.named("n1"));
+        assertThat(cluster.deleteNode(seen.node(), soon())).isEqualTo(Outcome.ACCEPTED);
+        assertThat(cluster.node("n1", soon())).isPresent();
+    }
+
+    @Test
+    void aQuietTickSeesOnlyUnschedulablePods() {
+        Live live = Live.on(KubernetesVersion.NEWEST);
+        live.admin()
+                .create(
+                        Workload.named("new"),
+                        Workload.named("bound").on("n1").running(),
+                        Workload.named("stuck").unschedulable());
+
+        List<String> uids = Poll.until(
+                "a pod is unschedulable", () -> live.cluster().unschedulablePods(soon()), found -> !found.isEmpty());
+
+        assertThat(uids)
+                .containsExactly(
+                        live.admin().pods("stuck").get(0).at("/metadata/uid").asText());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aStoredVersionAheadOfTheServerIsGivenUp(KubernetesVersion version) {
+        Live live = Live.on(version);
+        live.admin().create(TestNode.named("n1"));
+
+        Cluster cluster = live.cluster().read("pods=99999999,nodes=99999999", soon());
+
+        assertThat(cluster.nodes()).hasSize(1);
+        assertThat(cluster.gaps()).isEmpty();
+        assertThat(cluster.version()).contains("pods=").doesNotContain("99999999");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aModelThatCaughtUpByWatchEqualsAFreshOne(KubernetesVersion version) {
+        Live live = Live.on(version);
+        live.admin()
+                .create(
+                        TestNode.named("n1"),
+                        TestNode.named("n2"),
+                        Workload.named("a").on("n1"),
+                        Workload.named("b").on("n2"),
+                        Workload.named("c"));
+        live.readUntil(read -> read.pods().size() == 3 && read.nodes().size() == 2);
+        List<String> listed = new ArrayList<>();
+        KubernetesCluster warm = new KubernetesCluster(live.connection(), listed::add, 2);
+        Cluster before = warm.read("", soon());
+        listed.clear();
+
+        live.admin().delete("/api/v1/namespaces/default/pods/a");
+        live.admin().create(Workload.named("a").requests("2", "1Gi").on("n2").running());
+        live.admin().patch("/api/v1/namespaces/default/pods/b", "metadata: {labels: {changed: 'yes'}}");
+        live.admin().delete("/api/v1/namespaces/default/pods/c");
+        live.admin().patch("/api/v1/nodes/n2", "spec: {unschedulable: true}");
+        live.admin().delete("/api/v1/nodes/n1");
+        Cluster fresh = live.readUntil(read -> read.nodes().size() == 1
+                && read.pods().size() == 2
+                && read.pods().get(1).labels().has("changed"));
+        Cluster caughtUp = warm.read(before.version(), soon());
+
+        assertThat(caughtUp.objects()).isEqualTo(fresh.objects()).isNotEqualTo(before.objects());
+        assertThat(listed).doesNotContain("Reading pods", "Reading nodes");
+    }
+}
