@@ -6,6 +6,8 @@ import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Diagnosable;
 import dev.outrigger.engine.port.DocumentStore;
+import dev.outrigger.engine.scan.Mode;
+import dev.outrigger.kubernetes.KubernetesCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +44,9 @@ public final class Doctor {
                         "Check the credentials, the network path and the provider's settings.",
                         () -> connector.connect(setup.settings(), deadline))
                 .ifPresent(adapters -> {
-                    diagnose(adapters.cluster(), deadline);
+                    if (adapters.cluster() instanceof KubernetesCluster cluster) {
+                        checks.addAll(cluster.diagnose(setup.settings(), setup.mode() == Mode.ACT, deadline));
+                    }
                     diagnose(adapters.groups(), deadline);
                 });
     }
