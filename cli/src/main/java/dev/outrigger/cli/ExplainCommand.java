@@ -1,0 +1,68 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.text.NodeExplanation;
+import dev.outrigger.cli.text.PodExplanation;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.plan.NodeDecision;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "explain",
+        description = "Gives every reason for one node's or pod's verdict, with the figures and the remedy.",
+        footer = {"  outrigger explain node/ip-10-0-3-17.ec2.internal", "  outrigger explain pod/shop/web-1"})
+final class ExplainCommand extends Subcommand {
+    private static final Pattern SUBJECT = Pattern.compile("(?is)nodes?/(?<node>.+)|pods?/(?<pod>[^/]+/.+)");
+    private static final int MOST_SUGGESTIONS = 3;
+
+    @Parameters(paramLabel = "SUBJECT", description = "node/NAME or pod/NAMESPACE/NAME.")
+    String subject = "";
+
+    @Mixin
+    Planner planner = new Planner();
+
+    @Override
+    int run(Console console) {
+        Matcher parts = SUBJECT.matcher(subject);
+        if (!parts.matches()) {
+            throw new BadInputException("'" + subject + "' is neither node/NAME nor pod/NAMESPACE/NAME");
+        }
+        Overview overview = planner.plan(console).overview();
+        if (parts.group("node") != null) {
+            NodeExplanation.print(console.screen(), overview, node(overview, parts.group("node")));
+        } else {
+            PodExplanation.print(console.screen(), overview, pod(overview, parts.group("pod")));
+        }
+        return DONE;
+    }
+
+    private static NodeDecision node(Overview overview, String name) {
+        return overview.plan().nodes().stream()
+                .filter(node -> node.node().name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> notFound(
+                        "node", name, overview.cluster().nodes().stream().map(Node::name)));
+    }
+
+    private static Pod pod(Overview overview, String key) {
+        return overview.pod(key)
+                .orElseThrow(() ->
+                        notFound("pod", key, overview.cluster().pods().stream().map(Pod::key)));
+    }
+
+    private static BadInputException notFound(String kind, String wanted, Stream<String> known) {
+        String name = wanted.substring(wanted.lastIndexOf('/') + 1);
+        List<String> alike = known.filter(candidate -> candidate.contains(name)).toList();
+        return new BadInputException("the cluster has no " + kind + " '" + wanted + "'"
+                + (alike.isEmpty() ? "" : "; it has " + Words.some(alike, MOST_SUGGESTIONS)));
+    }
+}

@@ -1,0 +1,47 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import java.util.List;
+
+/** A provider as a plan may use it: it refuses every change, and keeps its listing for planning again. */
+final class ListedGroups implements NodeGroups {
+    private static final Outcome READ_ONLY = new Outcome.Refused("a plan changes nothing", false);
+
+    private final NodeGroups provider;
+    private GroupListing listing = GroupListing.of(List.of());
+
+    ListedGroups(NodeGroups provider) {
+        this.provider = provider;
+    }
+
+    GroupListing listing() {
+        return listing;
+    }
+
+    @Override
+    public GroupListing list(List<Node> nodes, Deadline deadline) {
+        listing = provider.list(nodes, deadline);
+        return listing;
+    }
+
+    @Override
+    public NodeGroup read(String group, Deadline deadline) {
+        return provider.read(group, deadline);
+    }
+
+    @Override
+    public Outcome resize(NodeGroup group, int target, Deadline deadline) {
+        return READ_ONLY;
+    }
+
+    @Override
+    public Outcome terminate(NodeGroup group, Instance instance, Deadline deadline) {
+        return READ_ONLY;
+    }
+}

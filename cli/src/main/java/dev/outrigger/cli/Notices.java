@@ -1,0 +1,22 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.Settings;
+import java.util.stream.Stream;
+
+/** What a scan has to say about the cluster or the configuration as a whole, for standard error. */
+final class Notices {
+    private Notices() {}
+
+    static void tell(Console console, ScanResult.Completed scan, Settings settings) {
+        Stream.concat(settings.notices().stream(), scan.notices().stream().map(Notices::sentence))
+                .distinct()
+                .forEach(console::notice);
+    }
+
+    private static String sentence(Reason notice) {
+        return Words.phrase(notice) + (notice.fix().isEmpty() ? "" : ". " + notice.fix());
+    }
+}

@@ -1,0 +1,119 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.Engine;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.StateStore;
+import dev.outrigger.engine.scan.Mode;
+import dev.outrigger.engine.scan.Ports;
+import dev.outrigger.engine.scan.Scan;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.ApiConnection;
+import dev.outrigger.kubernetes.Snapshots;
+import dev.outrigger.runtime.Adapters;
+import dev.outrigger.runtime.JsonStateStore;
+import dev.outrigger.runtime.Wiring;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags of {@code plan}, {@code explain} and {@code fix}, and the scan without acting that all three run. */
+final class Planner {
+    /** For commands that only read. It is long, since no lease is held and a person can interrupt. */
+    static final Duration DEADLINE = Duration.ofMinutes(10);
+
+    /** A plan, and the same decision for a changed cluster. */
+    record Planned(ScanResult.Completed scan, Settings settings, Function<Cluster, Plan> replan) {
+        Overview overview() {
+            return new Overview(scan.plan(), scan.cluster());
+        }
+    }
+
+    @Option(
+            names = "--snapshot",
+            paramLabel = "FILE",
+            description = "What kubectl get -o yaml or -o json wrote, in place of a live cluster. "
+                    + "A file, a directory, or - for standard input. May be repeated.")
+    List<String> snapshots = new ArrayList<>();
+
+    @Mixin
+    ClusterFlags cluster = new ClusterFlags();
+
+    @Mixin
+    ScanFlags flags = new ScanFlags();
+
+    Planned plan(Console console) {
+        if (!snapshots.isEmpty() && cluster.areGiven()) {
+            throw new BadInputException("--snapshot cannot be combined with --kubeconfig or --context; choose one");
+        }
+        if (snapshots.contains("")) {
+            throw new BadInputException("--snapshot is empty; name a file");
+        }
+        Settings settings = flags.settings();
+        List<String> notices = new ArrayList<>();
+        Planned planned = console.progress().during("Reading the cluster and planning", progress -> {
+            try (Wiring wiring = Providers.wiring(() -> connect(settings), progress)) {
+                Deadline deadline = Deadline.after(DEADLINE);
+                return decide(adapters(console, wiring, settings, deadline, notices), settings, deadline);
+            }
+        });
+        notices.forEach(console::notice);
+        Notices.tell(console, planned.scan(), settings);
+        return planned;
+    }
+
+    private ApiConnection connect(Settings settings) {
+        if (!snapshots.isEmpty()) {
+            ProviderName provider = settings.get(ProviderOptions.PROVIDER);
+            throw new BadInputException("provider " + Words.of(provider) + " reads its groups from a live cluster, so"
+                    + " it cannot plan a snapshot; use --kubeconfig, or describe the groups with provider static");
+        }
+        return cluster.connect();
+    }
+
+    private Adapters adapters(
+            Console console, Wiring wiring, Settings settings, Deadline deadline, List<String> notices) {
+        if (snapshots.isEmpty()) {
+            return wiring.connect(settings, deadline);
+        }
+        Snapshots.Snapshot snapshot = Snapshots.read(snapshots, console.in());
+        notices.addAll(snapshot.notices());
+        return new Adapters(
+                new SnapshotApi(snapshot.cluster()), wiring.groups(settings, deadline), (scan, given, time) -> {});
+    }
+
+    private Planned decide(Adapters adapters, Settings settings, Deadline deadline) {
+        Optional<StoreAddress> address = flags.store();
+        StateStore store = address.<StateStore>map(found -> new JsonStateStore(found.open(settings)))
+                .orElseGet(NoStore::new);
+        // A function's own timers must not restart because someone tried other settings against its store.
+        Mode mode = address.filter(StoreAddress.File.class::isInstance).isPresent() ? Mode.OBSERVE : Mode.DRY_RUN;
+        ListedGroups groups = new ListedGroups(adapters.groups());
+        Ports ports = new Ports(adapters.cluster(), groups, store, adapters.publisher());
+        ScanResult result = Scan.run(ports, settings, flags.invocation(mode, deadline));
+        if (result instanceof ScanResult.Yielded) {
+            result = Scan.run(ports, settings, flags.invocation(Mode.DRY_RUN, deadline));
+        }
+        ScanResult.Completed scan = (ScanResult.Completed) result;
+        return new Planned(
+                scan,
+                settings,
+                changed -> Engine.decide(
+                        changed,
+                        groups.listing(),
+                        scan.state(),
+                        settings,
+                        scan.plan().now()));
+    }
+}

@@ -1,0 +1,25 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.groups.aws.AwsNodeGroups;
+import dev.outrigger.kubernetes.ApiConnection;
+import dev.outrigger.runtime.Provider;
+import dev.outrigger.runtime.ProviderFactory;
+import dev.outrigger.runtime.Wiring;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The providers that the command line carries. A factory loads its SDK only when it is called. */
+final class Providers {
+    private Providers() {}
+
+    static Wiring wiring(Supplier<ApiConnection> connection, Consumer<String> progress) {
+        Map<ProviderName, ProviderFactory> factories = new EnumMap<>(ProviderName.class);
+        factories.put(
+                ProviderName.AWS,
+                (settings, cluster, deadline) -> Provider.of(AwsNodeGroups.create(settings, sdk -> {})));
+        return new Wiring(factories, deadline -> connection.get(), progress);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.cli.html.PlanPage;
+import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.cli.text.PlanText;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.runtime.JsonReport;
+import picocli.CommandLine.Option;
+
+/** How {@code plan} and {@code scan} report. */
+final class ReportFlags {
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORM",
+            description = "text (the default), json or html.")
+    Output output = Output.TEXT;
+
+    @Option(names = "--all", description = "Leaves no node or cause out of the text.")
+    boolean all;
+
+    void print(Console console, ScanResult result, Settings settings) {
+        if (output == Output.JSON) {
+            JsonReport.write(result, console.out());
+        } else if (result instanceof ScanResult.Yielded yielded) {
+            console.screen().paragraph(0, Tone.PLAIN, "This scan gave way: " + yielded.message());
+        } else if (output == Output.HTML) {
+            PlanPage.write(console.out(), (ScanResult.Completed) result);
+        } else {
+            PlanText.print(console.screen(), (ScanResult.Completed) result, settings, all);
+        }
+    }
+}

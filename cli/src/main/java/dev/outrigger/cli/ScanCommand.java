@@ -1,0 +1,59 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.StateStore;
+import dev.outrigger.engine.scan.Mode;
+import dev.outrigger.engine.scan.Ports;
+import dev.outrigger.engine.scan.Scan;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.runtime.JsonStateStore;
+import dev.outrigger.runtime.Wiring;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "scan",
+        description = {
+            "Decides and acts once, as one invocation of the function does.",
+            "It needs --config and --state, and may add nodes, evict pods and end machines."
+        },
+        footer = "  outrigger scan --kubeconfig cluster.kubeconfig --config outrigger.yaml --state outrigger.state")
+final class ScanCommand extends Subcommand {
+    @Mixin
+    ClusterFlags cluster = new ClusterFlags();
+
+    @Mixin
+    ScanFlags flags = new ScanFlags();
+
+    @Option(names = "--deadline", paramLabel = "DURATION", description = "How long it may take. Default: 2m.")
+    Duration length = Duration.ofMinutes(2);
+
+    @Mixin
+    ReportFlags report = new ReportFlags();
+
+    @Override
+    int run(Console console) {
+        Deadline deadline = Deadline.after(length);
+        if (flags.config == null || flags.state == null) {
+            throw new BadInputException("scan needs --config, to name the groups, and --state, to keep its timers in");
+        }
+        Settings settings = flags.settings();
+        ScanResult result = console.progress().during("Scanning", progress -> {
+            try (Wiring wiring = Providers.wiring(cluster::connect, progress)) {
+                StateStore store =
+                        new JsonStateStore(flags.store().orElseThrow().open(settings));
+                Ports ports = wiring.connect(settings, deadline).ports(store, Mode.ACT);
+                return Scan.run(ports, settings, flags.invocation(Mode.ACT, deadline));
+            }
+        });
+        if (result instanceof ScanResult.Completed completed) {
+            Notices.tell(console, completed, settings);
+        }
+        report.print(console, result, settings);
+        return DONE;
+    }
+}

@@ -1,0 +1,46 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.port.DocumentStore;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.store.dynamodb.DynamoDbDocumentStore;
+import dev.outrigger.store.file.FileDocumentStore;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The value of {@code --state}. Each kind has a class of its own, so that only the chosen one's SDK is loaded. */
+sealed interface StoreAddress {
+    String CLOUD_FORMS = "dynamodb://TABLE/CLUSTER";
+    Pattern CLOUD = Pattern.compile("([a-z-]+)://([^/]+)/(.+)");
+
+    DocumentStore open(Settings settings);
+
+    static StoreAddress parse(String text) {
+        if (text.isEmpty()) {
+            throw new BadInputException("--state is empty; name a file");
+        }
+        if (!text.contains("://")) {
+            return new File(Path.of(text));
+        }
+        Matcher parts = CLOUD.matcher(text);
+        return switch (parts.matches() ? parts.group(1) : "") {
+            case "dynamodb" -> new DynamoDb(parts.group(2), parts.group(3));
+            default -> throw new BadInputException("--state '" + text + "' is not a file, nor " + CLOUD_FORMS);
+        };
+    }
+
+    record File(Path path) implements StoreAddress {
+        @Override
+        public DocumentStore open(Settings settings) {
+            return new FileDocumentStore(path);
+        }
+    }
+
+    record DynamoDb(String table, String cluster) implements StoreAddress {
+        @Override
+        public DocumentStore open(Settings settings) {
+            return new DynamoDbDocumentStore(DynamoDbDocumentStore.client(sdk -> {}), table, cluster);
+        }
+    }
+}

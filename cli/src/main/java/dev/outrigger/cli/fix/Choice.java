@@ -1,0 +1,77 @@
+package dev.outrigger.cli.fix;
+
+import dev.outrigger.cli.overview.Workload;
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Budget;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.plan.Reason;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A change that may lose work or data, so that only a person may make it. The command is empty if none would do. */
+record Choice(String advice, String command) {
+    private static final Set<String> WITH_TEMPLATE = Set.of("Deployment", "StatefulSet");
+    private static final Pattern SHELL_WORD = Pattern.compile("[-\\w./=,]+");
+    private static final Pattern VOLUME_NAMES = Pattern.compile("[-\\w,]+");
+
+    static Choice usual(Reason reason) {
+        return new Choice(reason.fix().isEmpty() ? "This passes by itself." : reason.fix(), "");
+    }
+
+    static Choice about(Pod pod, Reason reason, Cluster cluster) {
+        return switch (reason.code()) {
+            case NOT_REPLICATED -> pod.controller() == null ? evictForGood(pod) : usual(reason);
+            case LOCAL_STORAGE_REQUESTED -> giveUpVolumes(pod, reason);
+            case NOT_ENOUGH_PDB -> mendBudget(pod, reason, cluster);
+            default -> usual(reason);
+        };
+    }
+
+    static Choice evictForGood(Pod pod) {
+        return new Choice(
+                "It has no controller, so an eviction ends it for good, and a budget for it would not help. Run it"
+                        + " from a Deployment or, if it may be lost:",
+                kubectl(pod, "annotate", "--overwrite", "pod/" + pod.name(), Annotations.SAFE_TO_EVICT + "=true"));
+    }
+
+    private static Choice giveUpVolumes(Pod pod, Reason reason) {
+        Workload workload = Workload.of(pod);
+        String volumes = String.join(",", pod.shape().localVolumes());
+        if (!WITH_TEMPLATE.contains(workload.kind())
+                || !VOLUME_NAMES.matcher(volumes).matches()) {
+            return usual(reason);
+        }
+        String patch = "{\"spec\":{\"template\":{\"metadata\":{\"annotations\":{\""
+                + Annotations.SAFE_TO_EVICT_LOCAL_VOLUMES + "\":\"" + volumes + "\"}}}}}";
+        return new Choice(
+                "An eviction loses what is in " + volumes
+                        + ". If that is only scratch data, say so (the pods restart):",
+                kubectl(pod, "patch", workload.kind().toLowerCase(Locale.ROOT) + "/" + workload.name(), "-p", patch));
+    }
+
+    private static Choice mendBudget(Pod pod, Reason reason, Cluster cluster) {
+        List<Budget> stuck = cluster.all(Budget.class).stream()
+                .filter(budget -> budget.namespace().equals(pod.namespace())
+                        && budget.selector().matches(pod.labels())
+                        && budget.expectedPods() == 0)
+                .toList();
+        if (pod.controller() != null || stuck.isEmpty()) {
+            return usual(reason);
+        }
+        return new Choice(
+                "The budget selects a pod with no controller, so it can never allow an eviction. Narrow its selector or:",
+                kubectl(pod, "delete", "poddisruptionbudget/" + stuck.get(0).name()));
+    }
+
+    private static String kubectl(Pod pod, String... arguments) {
+        return Stream.concat(Stream.of("kubectl", "--namespace=" + pod.namespace()), Arrays.stream(arguments))
+                .map(word -> SHELL_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
+    }
+}

@@ -1,0 +1,70 @@
+package dev.outrigger.cli.overview;
+
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.settings.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+
+/** Figures and lists as every report spells them, whatever the locale. */
+public final class Words {
+    private Words() {}
+
+    public static String number(long value) {
+        return value < 1000 ? Long.toString(value) : String.format(Locale.ROOT, "%,d", value);
+    }
+
+    public static String count(long value, String noun) {
+        return number(value) + " " + noun + (value == 1 ? "" : "s");
+    }
+
+    /** Rounded down, so that a node just below a threshold of 50% does not read as 50%. */
+    public static int percentage(double share) {
+        return (int) Math.floor(share * 100 + 1e-9);
+    }
+
+    public static String percent(double share) {
+        return share > 0 && percentage(share) == 0 ? "<1%" : percentage(share) + "%";
+    }
+
+    /** {@code a, b and 3 more}. */
+    public static String some(List<String> items, int most) {
+        if (items.size() > most) {
+            return String.join(", ", items.subList(0, most)) + " and " + number(items.size() - most) + " more";
+        }
+        int last = items.size() - 1;
+        return last < 1
+                ? String.join("", items)
+                : String.join(", ", items.subList(0, last)) + " and " + items.get(last);
+    }
+
+    /** {@code in 4m30s} or {@code 2h ago}. */
+    public static String relative(Instant time, Instant now) {
+        Duration ahead = Duration.between(now, time);
+        String length = Durations.format(ahead.abs());
+        return ahead.abs().toSeconds() == 0 ? "now" : ahead.isNegative() ? length + " ago" : "in " + length;
+    }
+
+    public static String time(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    public static String when(Instant time, Instant now) {
+        return time(time) + " (" + relative(time, now) + ")";
+    }
+
+    /** A reason's message, with its object in front unless the message names it. */
+    public static String phrase(Reason reason) {
+        String object = reason.object();
+        return object == null || reason.message().contains(object)
+                ? reason.message()
+                : object + ": " + reason.message();
+    }
+
+    /** {@code NEVER_REGISTERED} as {@code never registered}. */
+    public static String of(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

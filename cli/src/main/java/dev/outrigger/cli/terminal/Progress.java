@@ -1,0 +1,56 @@
+package dev.outrigger.cli.terminal;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Shows that slow work goes on: one line that rewrites itself on a terminal, an occasional line elsewhere. */
+public final class Progress {
+    private static final String ERASE_LINE = "\r\u001b[K";
+
+    private final PrintWriter err;
+    private final boolean live;
+    private final Duration period;
+
+    public Progress(PrintWriter err, boolean live, Duration period) {
+        this.err = err;
+        this.live = live;
+        this.period = period;
+    }
+
+    /** Says nothing if the work ends within one period. The work is handed a way to tell how far it has come. */
+    public <T> T during(String activity, Function<Consumer<String>, T> work) {
+        AtomicReference<String> detail = new AtomicReference<>("");
+        Thread ticker = new Thread(() -> tick(activity, detail), "progress");
+        ticker.setDaemon(true);
+        ticker.start();
+        try {
+            return work.apply(news -> detail.set(" (" + Text.visible(news) + ")"));
+        } finally {
+            ticker.interrupt();
+            try {
+                ticker.join();
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void tick(String activity, AtomicReference<String> detail) {
+        Duration waited = Duration.ZERO;
+        try {
+            while (true) {
+                Thread.sleep(period.toMillis());
+                waited = waited.plus(period);
+                String line = activity + "... " + waited.toSeconds() + "s" + detail.get();
+                err.append(live ? ERASE_LINE + line : line + "\n").flush();
+            }
+        } catch (InterruptedException finished) {
+            if (live && !waited.isZero()) {
+                err.append(ERASE_LINE).flush();
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.outrigger.cli.text;
+
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.terminal.Screen;
+import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.port.Check;
+import java.util.List;
+
+/** The findings of {@code doctor}. Failures come last, where the eye rests. */
+public final class ChecksText {
+    private ChecksText() {}
+
+    public static void print(Screen screen, List<Check> checks) {
+        List<Check> failed = checks.stream().filter(check -> !check.passed()).toList();
+        checks.stream()
+                .filter(Check::passed)
+                .forEach(check -> screen.paragraph(Tone.GOOD.of("ok    "), Tone.PLAIN, finding(check)));
+        for (Check check : failed) {
+            screen.paragraph(Tone.BAD.of("FAIL  "), Tone.PLAIN, finding(check));
+            Marks.fix(screen, 6, check.remedy());
+        }
+        screen.heading(
+                failed.isEmpty()
+                        ? "All " + Words.count(checks.size(), "check") + " passed."
+                        : failed.size() + " of " + Words.count(checks.size(), "check") + " failed.");
+    }
+
+    private static String finding(Check check) {
+        return check.name()
+                + (check.detail().isEmpty() ? "" : ": " + check.detail().replace('\n', ' '));
+    }
+}

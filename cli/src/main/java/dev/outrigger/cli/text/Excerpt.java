@@ -1,0 +1,37 @@
+package dev.outrigger.cli.text;
+
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.terminal.Screen;
+import dev.outrigger.cli.terminal.Tone;
+import java.util.List;
+
+/** Shortens the lists of one report, and says what it left out. */
+final class Excerpt {
+    private final Screen screen;
+    private final boolean all;
+    private boolean cut;
+
+    Excerpt(Screen screen, boolean all) {
+        this.screen = screen;
+        this.all = all;
+    }
+
+    /** A single further item is kept, as it takes no more room than saying so. */
+    <T> List<T> first(int most, List<T> items) {
+        if (all || items.size() <= most + 1) {
+            return items;
+        }
+        cut = true;
+        return items.subList(0, most);
+    }
+
+    void rest(int indent, List<?> shown, List<?> items, String noun) {
+        if (shown.size() < items.size()) {
+            screen.paragraph(indent, Tone.FAINT, "and " + Words.count(items.size() - shown.size(), "more " + noun));
+        }
+    }
+
+    boolean hasCut() {
+        return cut;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.outrigger.cli.text;
+
+import dev.outrigger.cli.overview.Standing;
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.terminal.Screen;
+import dev.outrigger.cli.terminal.Text;
+import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.plan.Reason;
+import java.util.List;
+
+/** The small pieces that all text reports draw in the same way. */
+final class Marks {
+    private static final int ROOMY = 110;
+
+    private Marks() {}
+
+    static Text bar(Screen screen, double share) {
+        int cells = screen.width() >= ROOMY ? 10 : 5;
+        int full = (int) Math.min(cells, Math.round(share * cells));
+        String percent = Words.percent(share);
+        return Tone.ACCENT
+                .of("█".repeat(full))
+                .then(Tone.FAINT, "░".repeat(cells - full))
+                .then(" ".repeat(Math.max(1, 5 - percent.length())) + percent);
+    }
+
+    static Tone tone(Standing standing) {
+        return switch (standing) {
+            case REMOVE, REMOVING, UNNEEDED -> Tone.GOOD;
+            case BLOCKED -> Tone.WARNING;
+            case STARTING, BUSY -> Tone.PLAIN;
+            case UNMANAGED -> Tone.FAINT;
+        };
+    }
+
+    static void fix(Screen screen, int indent, String fix) {
+        if (!fix.isEmpty()) {
+            screen.paragraph(Text.of(" ".repeat(indent)).then(Tone.ACCENT, "Fix: "), Tone.PLAIN, fix);
+        }
+    }
+
+    /** Every reason in full, under its code. A remedy that several share is given once. */
+    static void reasons(Screen screen, int indent, List<Reason> reasons) {
+        reasons.stream().map(Reason::code).distinct().forEach(code -> {
+            List<Reason> alike =
+                    reasons.stream().filter(reason -> reason.code() == code).toList();
+            screen.paragraph(
+                    Text.of(" ".repeat(indent)).then(Tone.WARNING, code.code()).then("  "), Tone.FAINT, code.summary());
+            alike.forEach(reason ->
+                    screen.paragraph(Text.of(" ".repeat(indent + 2) + "- "), Tone.PLAIN, Words.phrase(reason)));
+            alike.stream().map(Reason::fix).distinct().forEach(fix -> fix(screen, indent + 2, fix));
+        });
+    }
+}

@@ -1,0 +1,145 @@
+package dev.outrigger.cli.text;
+
+import static dev.outrigger.cli.overview.Words.percent;
+
+import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Standing;
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Workload;
+import dev.outrigger.cli.terminal.Screen;
+import dev.outrigger.cli.terminal.Table;
+import dev.outrigger.cli.terminal.Text;
+import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Quantity;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.plan.NodeDecision;
+import dev.outrigger.engine.plan.Utilization;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Why one node stays or goes, with the arithmetic. */
+public final class NodeExplanation {
+    private NodeExplanation() {}
+
+    public static void print(Screen screen, Overview overview, NodeDecision node) {
+        Standing standing = Standing.of(node);
+        screen.paragraph(Tone.STRONG.of("Node " + node.node().name() + " "), Marks.tone(standing), outcome(standing));
+        overview.plan().groups().stream()
+                .filter(group -> group.name().equals(node.group()))
+                .forEach(group -> screen.paragraph(
+                        0,
+                        Tone.PLAIN,
+                        "Its group, " + group.name() + ", has size " + group.target() + ", minimum " + group.min()
+                                + " and maximum " + group.max() + "."));
+        if (!node.node().ready()) {
+            screen.paragraph(
+                    0,
+                    Tone.BAD,
+                    "It has been unready since "
+                            + Words.when(
+                                    node.node().readinessSince(),
+                                    overview.plan().now()) + ".");
+        }
+        Instant due = node.dueAt();
+        if (due != null && standing == Standing.UNNEEDED) {
+            Instant now = overview.plan().now();
+            screen.paragraph(
+                    0,
+                    Tone.PLAIN,
+                    "Its timer " + (due.isAfter(now) ? "ends" : "ended") + " at " + Words.when(due, now) + ".");
+        }
+        if (!node.reasons().isEmpty()) {
+            screen.heading("Why");
+            Marks.reasons(screen, 2, node.reasons());
+        }
+        requests(screen, node);
+        pods(screen, overview, node);
+    }
+
+    private static String outcome(Standing standing) {
+        return switch (standing) {
+            case REMOVE -> "is unneeded, and a scan would start to remove it now.";
+            case REMOVING -> "is being removed.";
+            case UNNEEDED -> "is unneeded, and can go once its wait is over.";
+            case BLOCKED -> "stays: it is blocked.";
+            case STARTING -> "stays: it is still starting.";
+            case BUSY -> "stays: its pods request too much of it.";
+            case UNMANAGED -> "stays: it is in no managed group.";
+        };
+    }
+
+    private static void requests(Screen screen, NodeDecision node) {
+        Utilization use = node.utilization();
+        screen.heading("Requests (actual use does not count)");
+        Table table =
+                new Table("RESOURCE", ">REQUESTED", ">ALLOCATABLE", "SHARE", "OF WHICH DAEMONSET AND STATIC PODS");
+        Stream.of(Resources.CPU, Resources.MEMORY, use.resource()).distinct().forEach(resource -> {
+            long allocatable = node.node().allocatable().get(resource);
+            long requested = use.requested().get(resource);
+            long daemons = use.byDaemons().get(resource);
+            table.row(
+                    Text.of(resource),
+                    Text.of(Quantity.format(resource, requested)),
+                    Text.of(Quantity.format(resource, allocatable)),
+                    Marks.bar(screen, share(requested, allocatable)),
+                    Text.of(Quantity.format(resource, daemons) + " (" + percent(share(daemons, allocatable))
+                            + " of allocatable)"));
+        });
+        table.print(screen);
+        double whole = share(
+                use.requested().get(use.resource()), node.node().allocatable().get(use.resource()));
+        String measure =
+                percent(whole).equals(percent(use.share())) ? "" : ", without the pods that the settings ignore,";
+        screen.paragraph(
+                2,
+                Tone.PLAIN,
+                "The node is judged by " + use.resource() + ": " + percent(use.share()) + measure + " is "
+                        + (use.isBelowThreshold() ? "below" : "not below") + " the threshold of "
+                        + percent(use.threshold()) + ".");
+    }
+
+    private static void pods(Screen screen, Overview overview, NodeDecision node) {
+        String deciding = node.utilization().resource();
+        List<Pod> pods = overview.cluster().pods().stream()
+                .filter(pod -> node.node().name().equals(pod.nodeName()) && !pod.isFinished())
+                .sorted(Comparator.comparing(Pod::endsWithNode)
+                        .thenComparing(pod -> -pod.shape().requests().get(deciding)))
+                .toList();
+        if (pods.isEmpty()) {
+            return;
+        }
+        screen.heading("Pods, largest first");
+        Table table = new Table("POD", "OWNER", ">CPU", ">MEMORY", "");
+        for (Pod pod : pods) {
+            table.row(
+                    Text.of(pod.key()),
+                    Text.of(pod.controller() == null ? "none" : Workload.of(pod).kind()),
+                    Text.of(Quantity.format(
+                            Resources.CPU, pod.shape().requests().cpu())),
+                    Text.of(Quantity.format(
+                            Resources.MEMORY, pod.shape().requests().memory())),
+                    part(pod, node));
+        }
+        table.print(screen);
+    }
+
+    private static Text part(Pod pod, NodeDecision node) {
+        String codes = node.reasons().stream()
+                .filter(reason -> pod.key().equals(reason.object()))
+                .map(reason -> reason.code().code())
+                .distinct()
+                .collect(Collectors.joining(", "));
+        if (!codes.isEmpty()) {
+            return Tone.WARNING.of(codes);
+        }
+        return Tone.FAINT.of(pod.isTerminating() ? "terminating" : pod.endsWithNode() ? "ends with the node" : "");
+    }
+
+    private static double share(long part, long whole) {
+        return whole == 0 ? 0 : (double) part / (double) whole;
+    }
+}

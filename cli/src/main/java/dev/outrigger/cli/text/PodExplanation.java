@@ -1,0 +1,122 @@
+package dev.outrigger.cli.text;
+
+import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Standing;
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.terminal.Screen;
+import dev.outrigger.cli.terminal.Text;
+import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.plan.GroupStatus;
+import dev.outrigger.engine.plan.NodeDecision;
+import dev.outrigger.engine.plan.PodDecision;
+import dev.outrigger.engine.plan.Reason;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What becomes of a pending pod, group by group; or whether a running one holds its node. */
+public final class PodExplanation {
+    private PodExplanation() {}
+
+    public static void print(Screen screen, Overview overview, Pod pod) {
+        Text subject = Tone.STRONG.of("Pod " + pod.key() + ": ");
+        overview.plan().pods().stream()
+                .filter(decision -> decision.pod().key().equals(pod.key()))
+                .findFirst()
+                .ifPresentOrElse(
+                        decision -> pending(screen, overview, subject, decision),
+                        () -> placed(screen, overview, subject, pod));
+    }
+
+    static String outcome(PodDecision.Verdict verdict) {
+        return switch (verdict) {
+            case SCALE_UP -> "will run on new nodes";
+            case FITS_EXISTING -> "can run on the present nodes";
+            case FITS_UPCOMING -> "will run on nodes that are already on order";
+            case NO_GROUP -> "cannot be helped by any group";
+            case IGNORED -> "ignored for scale-up";
+        };
+    }
+
+    private static void pending(Screen screen, Overview overview, Text subject, PodDecision decision) {
+        String place = decision.node() != null
+                ? " (node " + decision.node() + ")"
+                : decision.group() != null ? " (group " + decision.group() + ")" : "";
+        Tone tone = decision.verdict() == PodDecision.Verdict.NO_GROUP ? Tone.WARNING : Tone.PLAIN;
+        screen.paragraph(subject, tone, "pending; " + outcome(decision.verdict()) + place + ".");
+        needs(screen, decision.pod());
+
+        List<Reason> general = new ArrayList<>(decision.reasons());
+        List<GroupStatus> groups = overview.plan().groups();
+        general.removeIf(
+                reason -> groups.stream().anyMatch(group -> group.name().equals(reason.object())));
+        if (!general.isEmpty()) {
+            screen.heading("Why");
+            Marks.reasons(screen, 2, general);
+        }
+        for (GroupStatus group : groups) {
+            List<Reason> reasons = decision.reasons().stream()
+                    .filter(reason -> group.name().equals(reason.object()))
+                    .map(reason -> new Reason(reason.code(), null, reason.message(), reason.fix()))
+                    .toList();
+            boolean chosen = group.name().equals(decision.group());
+            if (chosen || !reasons.isEmpty() || decision.verdict() == PodDecision.Verdict.SCALE_UP) {
+                group(screen, group);
+                Marks.reasons(screen, 2, reasons);
+                if (chosen) {
+                    screen.paragraph(2, Tone.GOOD, "Takes the pod, at size " + overview.sizeAfter(group) + ".");
+                } else if (reasons.isEmpty()) {
+                    screen.paragraph(2, Tone.PLAIN, "Not chosen.");
+                }
+            }
+        }
+    }
+
+    private static void group(Screen screen, GroupStatus group) {
+        screen.heading("Group " + group.name() + " (size " + group.target() + ", maximum " + group.max() + ")");
+        NodeTemplate template = group.template();
+        if (template != null) {
+            screen.paragraph(
+                    2, Tone.FAINT, "A new node has " + template.allocatable() + ", before its DaemonSet pods.");
+        }
+    }
+
+    private static void needs(Screen screen, Pod pod) {
+        String requests = pod.shape().requests().isEmpty()
+                ? "nothing"
+                : pod.shape().requests().toString();
+        String selector = pod.shape().nodeSelector().isEmpty()
+                ? ""
+                : ", and selects nodes with " + pod.shape().nodeSelector();
+        screen.paragraph(0, Tone.PLAIN, "It requests " + requests + selector + ".");
+    }
+
+    private static void placed(Screen screen, Overview overview, Text subject, Pod pod) {
+        if (pod.isFinished() || pod.nodeName() == null) {
+            screen.paragraph(
+                    subject,
+                    Tone.PLAIN,
+                    (pod.isFinished() ? "finished" : "being deleted") + ", so it needs no node and holds none.");
+            return;
+        }
+        screen.paragraph(subject, Tone.PLAIN, "bound to node " + pod.nodeName() + ".");
+        needs(screen, pod);
+        for (NodeDecision node : overview.plan().nodes()) {
+            if (node.node().name().equals(pod.nodeName())) {
+                List<Reason> own = node.reasons().stream()
+                        .filter(reason -> pod.key().equals(reason.object()))
+                        .toList();
+                screen.paragraph(
+                        0,
+                        Tone.PLAIN,
+                        "That node's verdict is \"" + Words.of(Standing.of(node)) + "\""
+                                + (own.isEmpty() ? ", and none of its reasons names this pod." : "."));
+                if (!own.isEmpty()) {
+                    screen.heading("How the pod holds its node");
+                    Marks.reasons(screen, 2, own);
+                }
+            }
+        }
+    }
+}

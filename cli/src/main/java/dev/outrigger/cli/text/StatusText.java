@@ -1,0 +1,139 @@
+package dev.outrigger.cli.text;
+
+import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.terminal.Screen;
+import dev.outrigger.cli.terminal.Table;
+import dev.outrigger.cli.terminal.Text;
+import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.settings.Option;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.Lease;
+import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Resize;
+import dev.outrigger.engine.state.State;
+import dev.outrigger.engine.state.Timers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What the store holds, as {@code status} tells it. */
+public final class StatusText {
+    private static final int MOST_TIMERS = 20;
+
+    private final Screen screen;
+    private final State state;
+    private final Settings settings;
+    private final Instant now;
+
+    public StatusText(Screen screen, State state, Settings settings, Instant now) {
+        this.screen = screen;
+        this.state = state;
+        this.settings = settings;
+        this.now = now;
+    }
+
+    public void print(boolean all) {
+        Instant lastScan = state.cadence().lastScan();
+        screen.line(Tone.STRONG.of(
+                lastScan == null ? "No scan has completed." : "Last scan: " + Words.when(lastScan, now)));
+        Lease lease = state.lease();
+        if (lease != null) {
+            screen.paragraph(
+                    0,
+                    Tone.PLAIN,
+                    lease.isHeldAt(now)
+                            ? "Scan " + lease.owner() + " holds the lease until " + Words.when(lease.until(), now) + "."
+                            : "Scan " + lease.owner()
+                                    + " ended without releasing its lease. The next scan takes over.");
+        }
+        list("Under way", operations());
+        timers(new Excerpt(screen, all));
+        list("Cool-downs and back-offs", waits());
+        screen.heading("Recent actions, oldest first");
+        state.history()
+                .forEach(action ->
+                        ActionList.print(screen, Tone.FAINT.of("  " + Words.time(action.at()) + "  "), action));
+        noneIf(state.history().isEmpty());
+    }
+
+    private List<String> operations() {
+        List<String> lines = new ArrayList<>();
+        for (Resize resize : state.resizes()) {
+            lines.add("resizing " + ActionList.describe(resize) + "; asked " + Words.relative(resize.at(), now));
+        }
+        for (Removal removal : state.removals()) {
+            Instant refused = removal.refusedSince();
+            lines.add("removing " + ActionList.describe(removal) + ": " + Words.of(removal.phase()) + " since "
+                    + Words.when(removal.since(), now)
+                    + (refused == null ? "" : "; evictions refused since " + Words.when(refused, now))
+                    + (removal.canBeUndone()
+                            ? "; undone if not finished by " + Words.when(removal.deadline(), now)
+                            : ""));
+        }
+        return lines;
+    }
+
+    /** A timer's end depends on the node's readiness and its group's options, which the store does not hold. */
+    private void timers(Excerpt excerpt) {
+        List<Timers.Unneeded> timers = state.timers().unneeded().values().stream()
+                .sorted(Comparator.comparing(Timers.Unneeded::since).thenComparing(Timers.Unneeded::node))
+                .toList();
+        screen.heading("Timers");
+        Table table = new Table("NODE", "UNNEEDED SINCE");
+        List<Timers.Unneeded> shown = excerpt.first(MOST_TIMERS, timers);
+        shown.forEach(timer -> table.row(timer.node(), Words.when(timer.since(), now)));
+        table.print(screen);
+        excerpt.rest(2, shown, timers, "timer");
+        noneIf(timers.isEmpty());
+    }
+
+    private List<String> waits() {
+        List<String> lines = new ArrayList<>();
+        new TreeMap<>(state.groups()).forEach((group, memory) -> {
+            coolDown(lines, group + " grew", memory.lastGrowth(), ScaleDownOptions.DELAY_AFTER_ADD);
+            coolDown(lines, group + " lost a node", memory.lastRemoval(), ScaleDownOptions.DELAY_AFTER_DELETE);
+            coolDown(
+                    lines,
+                    "a removal from " + group + " failed",
+                    memory.lastFailedRemoval(),
+                    ScaleDownOptions.DELAY_AFTER_FAILURE);
+            backoff(lines, group + " does not grow", memory.backoff());
+            backoff(lines, "removals from " + group + " are damped", memory.damping());
+        });
+        new TreeMap<>(state.timers().failedDrains())
+                .values()
+                .forEach(drain -> backoff(lines, "a failed drain is not tried again", drain));
+        return lines;
+    }
+
+    private void coolDown(List<String> lines, String event, @Nullable Instant at, Option<Duration> delay) {
+        if (at != null && now.isBefore(at.plus(settings.get(delay)))) {
+            lines.add(event + " " + Words.relative(at, now) + ", so " + delay.key() + " holds removals until "
+                    + Words.when(at.plus(settings.get(delay)), now));
+        }
+    }
+
+    private void backoff(List<String> lines, String effect, @Nullable Backoff backoff) {
+        if (backoff != null && backoff.isRunningAt(now)) {
+            lines.add(effect + " until " + Words.when(backoff.until(), now) + ": " + backoff.message());
+        }
+    }
+
+    private void list(String title, List<String> lines) {
+        screen.heading(title);
+        lines.forEach(line -> screen.paragraph(Text.of("  - "), Tone.PLAIN, line));
+        noneIf(lines.isEmpty());
+    }
+
+    private void noneIf(boolean empty) {
+        if (empty) {
+            screen.paragraph(2, Tone.FAINT, "none");
+        }
+    }
+}
