@@ -38,7 +38,7 @@ final class Clients implements AutoCloseable {
         return reads;
     }
 
-    /** Neither the SDK nor the JDK repeats a request of this client. */
+    /** Never retries: a second termination could lower the target twice. */
     synchronized AutoScalingClient changes() {
         if (changes == null) {
             AutoScalingClientBuilder builder = AutoScalingClient.builder();
@@ -46,7 +46,7 @@ final class Clients implements AutoCloseable {
             builder.overrideConfiguration(builder.overrideConfiguration().toBuilder()
                     .retryStrategy(AwsRetryStrategy.doNotRetry())
                     .build());
-            changes = builder.httpClient(new SendOnceHttpClient()).build();
+            changes = builder.httpClient(http).build();
             opened.add(changes);
         }
         return changes;

@@ -47,11 +47,7 @@ record Selection(SortedMap<String, NamedGroup> named, List<Search> searches) {
     static Selection of(Settings settings) {
         SortedMap<String, NamedGroup> named = new TreeMap<>();
         List<String> mistakes = new ArrayList<>();
-        for (NamedGroup group : settings.get(ProviderOptions.NODES)) {
-            if (named.put(group.name(), group) != null) {
-                mistakes.add("nodes: " + group.name() + " is listed twice");
-            }
-        }
+        settings.get(ProviderOptions.NODES).forEach(group -> named.put(group.name(), group));
         List<String> values = settings.get(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY);
         if (named.isEmpty() && values.isEmpty()) {
             String cluster = settings.get(ProviderOptions.CLUSTER_NAME);
