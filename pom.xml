@@ -26,6 +26,7 @@
     <module>state-store/file</module>
     <module>state-store/dynamodb</module>
     <module>node-groups/aws</module>
+    <module>node-groups/gke</module>
     <module>oci-client</module>
     <module>state-store/oci-nosql</module>
     <module>node-groups/oci</module>

@@ -39,6 +39,14 @@ public final class ProviderOptions {
             GKE);
     public static final Option<String> CLUSTER_NAME = SECTION.add(
             "clusterName", TEXT, "", "The cluster's name or ID at its cloud.", AWS, OCI, CLUSTERAPI, OPENSHIFT, GKE);
+    public static final Option<String> GOOGLE_IDENTITY_PROVIDER = SECTION.add(
+            "googleIdentityProvider",
+            TEXT,
+            "",
+            "The workload identity provider at which the AWS identity signs in to Google. Without one, Application Default Credentials apply.",
+            GKE);
+    public static final Option<String> GOOGLE_SERVICE_ACCOUNT = SECTION.add(
+            "googleServiceAccount", TEXT, "", "The service account that the federated identity acts as.", GKE);
     public static final Option<List<DescribedGroup>> NODE_GROUPS = SECTION.add(
             "nodeGroups",
             ValueType.distinct(GroupKeys.TYPE.list(), DescribedGroup::name),

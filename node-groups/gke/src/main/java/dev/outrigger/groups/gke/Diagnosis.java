@@ -1,0 +1,105 @@
+package dev.outrigger.groups.gke;
+
+import com.google.api.client.http.GenericUrl;
+import com.google.api.client.http.json.JsonHttpContent;
+import com.google.api.client.json.GenericJson;
+import com.google.api.client.json.gson.GsonFactory;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Signs in, asks Google which of the needed permissions are held, and reads the groups. */
+record Diagnosis(NodeGroups groups, Google google, Selection selection) {
+    private static final String DISCOVERY = "node group discovery";
+    private static final List<String> PERMISSIONS = List.of(
+            "container.clusters.get",
+            InstanceGroups.GET,
+            "compute.instanceTemplates.get",
+            "compute.machineTypes.get",
+            InstanceGroups.UPDATE);
+
+    List<Check> run(Deadline deadline) {
+        List<Check> checks = attempt("Google sign-in", "Set up the credential as docs/gke.md describes.", () -> {
+            google.token(deadline);
+            return List.of(Check.passed("Google sign-in", "got an access token"));
+        });
+        if (!checks.get(0).passed()) {
+            return checks;
+        }
+        return Stream.of(
+                        checks,
+                        attempt(
+                                "Google permissions",
+                                "Enable the Cloud Resource Manager API, which only this check needs.",
+                                () -> permissions(deadline)),
+                        attempt(
+                                DISCOVERY,
+                                "Check clusterName, and the network path to Google's APIs.",
+                                () -> discovery(deadline)))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<Check> permissions(Deadline deadline) {
+        GenericUrl url = new GenericUrl("https://cloudresourcemanager.googleapis.com/v1/projects/" + selection.project()
+                + ":testIamPermissions");
+        GenericJson answer = google.read(
+                "testIamPermissions",
+                "project " + selection.project(),
+                deadline,
+                () -> google.compute
+                        .getRequestFactory()
+                        .buildPostRequest(
+                                url,
+                                new JsonHttpContent(
+                                        GsonFactory.getDefaultInstance(), Map.of("permissions", PERMISSIONS)))
+                        .setParser(google.compute.getObjectParser())
+                        .execute()
+                        .parseAs(GenericJson.class));
+        List<?> held = answer.get("permissions") instanceof List<?> list ? list : List.of();
+        return PERMISSIONS.stream()
+                .map(permission -> held.contains(permission)
+                        ? Check.passed(permission, "allowed")
+                        : Check.failed(
+                                permission,
+                                permission.equals(InstanceGroups.UPDATE) ? "missing; only acting needs it" : "missing",
+                                "Grant a role with " + permission + " on project " + selection.project() + "."))
+                .toList();
+    }
+
+    private List<Check> discovery(Deadline deadline) {
+        GroupListing listing = groups.list(List.of(), deadline);
+        List<Check> checks = new ArrayList<>();
+        Stream.concat(listing.unreadable().values().stream(), listing.notices().stream())
+                .forEach(fault -> checks.add(Check.failed(
+                        DISCOVERY, fault, "Compare the settings with gcloud container node-pools describe POOL.")));
+        for (NodeGroup group : listing.groups()) {
+            String name = "node group " + group.name();
+            checks.add(group.holds().stream()
+                    .filter(hold -> hold.scope() == Hold.Scope.ADVICE_ONLY)
+                    .map(hold -> Check.failed(name, hold.message(), hold.fix()))
+                    .findFirst()
+                    .orElse(Check.passed(
+                            name, "size " + group.target() + ", bounds " + group.min() + " to " + group.max())));
+        }
+        return checks;
+    }
+
+    private static List<Check> attempt(String name, String remedy, Supplier<List<Check>> checks) {
+        try {
+            return checks.get();
+        } catch (BadInputException | ServiceException failure) {
+            return List.of(Check.failed(name, String.valueOf(failure.getMessage()), remedy));
+        }
+    }
+}

@@ -1,0 +1,215 @@
+package dev.outrigger.groups.gke;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.api.client.http.HttpTransport;
+import com.google.api.services.compute.model.InstanceGroupManager;
+import com.google.api.services.container.model.Cluster;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Diagnosable;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.Range;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Digest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A GKE cluster's node pools. Each zone of a pool is a managed instance group, and is one node group. */
+public final class GkeNodeGroups implements NodeGroups, Diagnosable {
+    private static final String ENDPOINT_VARIABLE = "OUTRIGGER_GOOGLE_ENDPOINT_URL";
+    private static final Duration SIGN_IN_TIME = Duration.ofSeconds(15);
+    private static final int GROUPS_AT_ONCE = 8;
+
+    /** How to reach the cluster's API server as the same Google identity. The certificate authority is PEM text. */
+    public record ApiServer(String url, String certificateAuthority, Supplier<String> token) {}
+
+    private final Selection selection;
+    private final Google google;
+    private final InstanceGroups instanceGroups;
+    private final Predictions predictions;
+    private final Map<String, InstanceGroup> addresses = new ConcurrentHashMap<>();
+
+    private GkeNodeGroups(Selection selection, Google google) {
+        this.selection = selection;
+        this.google = google;
+        this.instanceGroups = new InstanceGroups(google);
+        this.predictions = new Predictions(google);
+    }
+
+    /**
+     * Finds credentials, but does not sign in yet.
+     *
+     * @param aws asked at each sign-in, and only if the settings name a workload identity provider
+     */
+    public static GkeNodeGroups create(Settings settings, Supplier<AwsIdentity> aws) {
+        return create(settings, aws, System.getenv(ENDPOINT_VARIABLE));
+    }
+
+    static GkeNodeGroups create(Settings settings, Supplier<AwsIdentity> aws, @Nullable String endpoint) {
+        Selection selection = Selection.of(settings);
+        HttpTransport transport = Google.transport(endpoint);
+        return new GkeNodeGroups(selection, new Google(GoogleSignIn.credentials(settings, aws, transport), transport));
+    }
+
+    public ApiServer apiServer(Deadline deadline) {
+        Cluster cluster = cluster(deadline);
+        if (cluster.getEndpoint() == null || cluster.getMasterAuth() == null) {
+            throw new ServiceException(
+                    selection.cluster() + " has no API endpoint; its status is " + cluster.getStatus());
+        }
+        return new ApiServer(
+                "https://" + cluster.getEndpoint(),
+                new String(Base64.getDecoder().decode(cluster.getMasterAuth().getClusterCaCertificate()), UTF_8),
+                () -> google.token(Deadline.after(SIGN_IN_TIME)));
+    }
+
+    @Override
+    public GroupListing list(List<Node> nodes, Deadline deadline) {
+        List<PoolGroup> selected = selected(deadline);
+        Map<String, String> unreadable = new TreeMap<>();
+        Set<String> notices = Collections.synchronizedSet(new TreeSet<>());
+        selection.named().keySet().stream()
+                .filter(address ->
+                        selected.stream().noneMatch(group -> group.address().equals(address)))
+                .forEach(address -> unreadable.put(address.name(), missing(address.name() + " in " + address.zone())));
+        selection.searches().stream()
+                .filter(search ->
+                        selected.stream().noneMatch(group -> group.name().startsWith(search.prefix())))
+                .forEach(search -> notices.add(missing("whose name starts with '" + search.prefix() + "'")));
+
+        List<NodeGroup> groups = new ArrayList<>();
+        ExecutorService threads = Executors.newFixedThreadPool(GROUPS_AT_ONCE);
+        Map<String, CompletableFuture<NodeGroup>> reads = new TreeMap<>();
+        selected.forEach(group -> reads.put(
+                group.name(),
+                CompletableFuture.supplyAsync(() -> describe(group, true, notices::add, deadline), threads)));
+        threads.shutdown();
+        reads.forEach((name, read) -> {
+            try {
+                groups.add(read.join());
+            } catch (CompletionException failure) {
+                unreadable.put(
+                        name,
+                        String.valueOf(
+                                Objects.requireNonNull(failure.getCause()).getMessage()));
+            }
+        });
+        return new GroupListing(groups, unreadable, List.copyOf(notices));
+    }
+
+    @Override
+    public NodeGroup read(String name, Deadline deadline) {
+        PoolGroup group = selected(deadline).stream()
+                .filter(candidate -> candidate.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new ServiceException(missing(name)));
+        return describe(group, false, notice -> {}, deadline);
+    }
+
+    @Override
+    public Outcome resize(NodeGroup group, int target, Deadline deadline) {
+        return change(group, address -> instanceGroups.resize(address, target, deadline));
+    }
+
+    @Override
+    public Outcome terminate(NodeGroup group, Instance instance, Deadline deadline) {
+        Instance current = group.instance(instance.id()).orElse(null);
+        if (current != null && current.state() == Instance.State.ENDING) {
+            return Outcome.ACCEPTED;
+        }
+        if (current == null || !current.countsTowardsTarget()) {
+            return new Outcome.Refused(
+                    InstanceGroup.lastPart(instance.id()) + " is not in service in " + group.name(), false);
+        }
+        return change(group, address -> instanceGroups.delete(address, instance.id(), deadline));
+    }
+
+    @Override
+    public List<Check> diagnose(Deadline deadline) {
+        return new Diagnosis(this, google, selection).run(deadline);
+    }
+
+    private Outcome change(NodeGroup group, Function<InstanceGroup, Outcome> call) {
+        return group.holds().stream()
+                .filter(hold -> hold.scope() == Hold.Scope.ADVICE_ONLY)
+                .<Outcome>map(hold -> new Outcome.Refused(hold.message(), false))
+                .findFirst()
+                .orElseGet(() -> call.apply(
+                        Objects.requireNonNull(addresses.get(group.name()), "a group is read before it is changed")));
+    }
+
+    private NodeGroup describe(PoolGroup group, boolean predict, Consumer<String> notices, Deadline deadline) {
+        // Members first: a deletion between the two reads then cannot look like a slot that was never filled.
+        InstanceGroups.Members members = instanceGroups.members(group.address(), deadline);
+        InstanceGroupManager manager = instanceGroups.manager(group.address(), deadline);
+        int target = PoolGroup.orZero(manager.getTargetSize());
+        Range bounds = selection.boundsOf(group.address()).or(group::ownBounds).orElseGet(() -> {
+            notices.accept("node group " + group.name()
+                    + " has no bounds and keeps its size: give it some in nodes or nodeGroupAutoDiscovery");
+            return new Range(target, target);
+        });
+        NodeGroup.Builder result = NodeGroup.builder(group.name(), (int) bounds.min(), (int) bounds.max(), target)
+                .instances(members.instances())
+                .launchFailure(members.failure())
+                .zones(List.of(group.address().zone()))
+                .templateVersion(Digest.of(manager.getInstanceTemplate()))
+                .holds(group.holds(manager));
+        try {
+            result.template(predict ? predictions.of(group, manager.getInstanceTemplate(), deadline) : null);
+        } catch (BadInputException | ServiceException failure) {
+            notices.accept("node group " + group.name() + ": cannot predict its node: " + failure.getMessage());
+        }
+        return result.build();
+    }
+
+    private List<PoolGroup> selected(Deadline deadline) {
+        List<PoolGroup> groups = PoolGroup.of(cluster(deadline)).stream()
+                .filter(group -> selection.includes(group.address()))
+                .toList();
+        groups.forEach(group -> addresses.put(group.name(), group.address()));
+        return groups;
+    }
+
+    private Cluster cluster(Deadline deadline) {
+        return google.read(
+                "container.clusters.get",
+                selection.cluster(),
+                deadline,
+                () -> google.container
+                        .projects()
+                        .locations()
+                        .clusters()
+                        .get(selection.cluster())
+                        .execute());
+    }
+
+    private String missing(String which) {
+        return "no node pool of " + selection.cluster() + " has an instance group " + which;
+    }
+}

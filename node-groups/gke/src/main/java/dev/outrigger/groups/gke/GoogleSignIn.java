@@ -1,0 +1,85 @@
+package dev.outrigger.groups.gke;
+
+import com.google.api.client.http.HttpTransport;
+import com.google.auth.oauth2.AwsCredentials;
+import com.google.auth.oauth2.AwsSecurityCredentials;
+import com.google.auth.oauth2.AwsSecurityCredentialsSupplier;
+import com.google.auth.oauth2.ExternalAccountCredentials;
+import com.google.auth.oauth2.ExternalAccountSupplierContext;
+import com.google.auth.oauth2.GoogleCredentials;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Chooses the Google credentials: an AWS identity where the settings say so, and otherwise Application Default Credentials. */
+final class GoogleSignIn {
+    private static final String CLOUD_SCOPE = "https://www.googleapis.com/auth/cloud-platform";
+    /** With this scope, the cluster's RBAC knows a service account by its address and not by a number. */
+    private static final List<String> SCOPES = List.of(CLOUD_SCOPE, "https://www.googleapis.com/auth/userinfo.email");
+
+    private static final Pattern PROVIDER = Pattern.compile(
+            "(?:(?:https:)?//iam\\.googleapis\\.com/)?(projects/\\d+/locations/global/workloadIdentityPools/[\\w-]+/providers/[\\w-]+)");
+    private static final Pattern ACCOUNT = Pattern.compile("[\\w.-]+@[\\w.-]+");
+
+    private GoogleSignIn() {}
+
+    static GoogleCredentials credentials(Settings settings, Supplier<AwsIdentity> aws, HttpTransport transport) {
+        String provider = settings.get(ProviderOptions.GOOGLE_IDENTITY_PROVIDER);
+        String account = settings.get(ProviderOptions.GOOGLE_SERVICE_ACCOUNT);
+        if (provider.isEmpty() && account.isEmpty()) {
+            return applicationDefault(transport);
+        }
+        Matcher name = PROVIDER.matcher(provider);
+        if (!name.matches()) {
+            throw new BadInputException(
+                    "googleIdentityProvider: '" + provider
+                            + "' is not of the form projects/NUMBER/locations/global/workloadIdentityPools/POOL/providers/PROVIDER");
+        }
+        AwsCredentials.Builder federated = AwsCredentials.newBuilder()
+                .setHttpTransportFactory(() -> transport)
+                .setAudience("//iam.googleapis.com/" + name.group(1))
+                .setSubjectTokenType(ExternalAccountCredentials.SubjectTokenTypes.AWS4)
+                .setAwsSecurityCredentialsSupplier(new FromAws(aws))
+                .setScopes(account.isEmpty() ? List.of(CLOUD_SCOPE) : SCOPES);
+        if (!account.isEmpty()) {
+            if (!ACCOUNT.matcher(account).matches()) {
+                throw new BadInputException("googleServiceAccount: '" + account
+                        + "' is not an address such as NAME@PROJECT.iam.gserviceaccount.com");
+            }
+            federated.setServiceAccountImpersonationUrl(
+                    "https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/" + account
+                            + ":generateAccessToken");
+        }
+        return federated.build();
+    }
+
+    private static GoogleCredentials applicationDefault(HttpTransport transport) {
+        try {
+            return GoogleCredentials.getApplicationDefault(() -> transport).createScoped(SCOPES);
+        } catch (IOException | IllegalArgumentException failure) {
+            // The library's message can quote the credential file.
+            throw new BadInputException(
+                    "no usable Google credentials were found: run gcloud auth application-default login, "
+                            + "point GOOGLE_APPLICATION_CREDENTIALS at a credential file, or set googleIdentityProvider");
+        }
+    }
+
+    /** Google's library looks only in environment variables and EC2's metadata, and a SnapStart function has neither. */
+    private record FromAws(Supplier<AwsIdentity> identity) implements AwsSecurityCredentialsSupplier {
+        @Override
+        public String getRegion(ExternalAccountSupplierContext context) {
+            return identity.get().region();
+        }
+
+        @Override
+        public AwsSecurityCredentials getCredentials(ExternalAccountSupplierContext context) {
+            AwsIdentity now = identity.get();
+            return new AwsSecurityCredentials(now.accessKey(), now.secretKey(), now.sessionToken());
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.outrigger.groups.gke;
+
+import com.google.api.services.compute.Compute;
+import com.google.api.services.compute.model.InstanceGroupManager;
+import com.google.api.services.compute.model.InstanceGroupManagersDeleteInstancesRequest;
+import com.google.api.services.compute.model.InstanceGroupManagersListManagedInstancesResponse;
+import com.google.api.services.compute.model.ManagedInstance;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.LaunchFailure;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The calls on managed instance groups. */
+record InstanceGroups(Google google) {
+    static final String GET = "compute.instanceGroupManagers.get";
+    static final String UPDATE = "compute.instanceGroupManagers.update";
+
+    /** A group's machines, and the error of the first that cannot be launched. */
+    record Members(List<Instance> instances, @Nullable LaunchFailure failure) {}
+
+    InstanceGroupManager manager(InstanceGroup group, Deadline deadline) {
+        return google.read(
+                GET,
+                group.name(),
+                deadline,
+                () -> managers()
+                        .get(group.project(), group.zone(), group.name())
+                        .execute());
+    }
+
+    Members members(InstanceGroup group, Deadline deadline) {
+        List<ManagedInstance> all = new ArrayList<>();
+        String token = null;
+        do {
+            String from = token;
+            InstanceGroupManagersListManagedInstancesResponse page = google.read(
+                    GET,
+                    group.name(),
+                    deadline,
+                    () -> managers()
+                            .listManagedInstances(group.project(), group.zone(), group.name())
+                            .setPageToken(from)
+                            .execute());
+            all.addAll(Objects.requireNonNullElse(page.getManagedInstances(), List.of()));
+            token = page.getNextPageToken();
+        } while (token != null && !token.isEmpty());
+        all.sort(Comparator.comparing(ManagedInstance::getInstance));
+        return new Members(
+                all.stream().map(member -> instance(group, member)).toList(),
+                all.stream()
+                        .flatMap(member -> launchError(member).stream())
+                        .findFirst()
+                        .map(error -> new LaunchFailure(error, null))
+                        .orElse(null));
+    }
+
+    Outcome resize(InstanceGroup group, int target, Deadline deadline) {
+        return google.change(
+                UPDATE,
+                group.name(),
+                deadline,
+                () -> managers()
+                        .resize(group.project(), group.zone(), group.name(), target)
+                        .setRequestId(requestId())
+                        .execute());
+    }
+
+    /** An instance that is already on its way out is skipped, so a repeat takes no other machine. */
+    Outcome delete(InstanceGroup group, String instanceUrl, Deadline deadline) {
+        InstanceGroupManagersDeleteInstancesRequest request = new InstanceGroupManagersDeleteInstancesRequest()
+                .setInstances(List.of(instanceUrl))
+                .setSkipInstancesOnValidationError(true);
+        return google.change(
+                UPDATE,
+                group.name(),
+                deadline,
+                () -> managers()
+                        .deleteInstances(group.project(), group.zone(), group.name(), request)
+                        .setRequestId(requestId())
+                        .execute());
+    }
+
+    /** Guards against a request that arrives twice. Each attempt has its own, or Google would replay a failed one's answer. */
+    private static String requestId() {
+        return UUID.randomUUID().toString();
+    }
+
+    private Compute.InstanceGroupManagers managers() {
+        return google.compute.instanceGroupManagers();
+    }
+
+    private static Instance instance(InstanceGroup group, ManagedInstance member) {
+        String providerId =
+                "gce://" + group.project() + "/" + group.zone() + "/" + InstanceGroup.lastPart(member.getInstance());
+        Instance.State state = switch (String.valueOf(member.getCurrentAction())) {
+            case "DELETING", "ABANDONING" -> Instance.State.ENDING;
+            case "NONE",
+                    "CREATING",
+                    "CREATING_WITHOUT_RETRIES",
+                    "RECREATING",
+                    "REFRESHING",
+                    "RESTARTING",
+                    "RESUMING",
+                    "STARTING",
+                    "VERIFYING" -> launchError(member).isPresent() ? Instance.State.FAILED : Instance.State.LIVE;
+            default -> Instance.State.SET_ASIDE;
+        };
+        return Instance.of(member.getInstance(), providerId, state);
+    }
+
+    /** The last attempt's error stays on show while a later attempt succeeds, so a machine that has come up is not failed. */
+    private static Optional<String> launchError(ManagedInstance member) {
+        boolean launching = String.valueOf(member.getCurrentAction()).contains("CREATING")
+                && !List.of("STAGING", "RUNNING").contains(String.valueOf(member.getInstanceStatus()));
+        return Optional.ofNullable(launching ? member.getLastAttempt() : null)
+                .map(attempt -> attempt.getErrors())
+                .map(errors -> errors.getErrors())
+                .flatMap(errors -> errors.stream().findFirst())
+                .map(error -> error.getCode() + ": " + error.getMessage());
+    }
+}

@@ -1,0 +1,102 @@
+package dev.outrigger.groups.gke;
+
+import com.google.api.services.compute.model.InstanceGroupManager;
+import com.google.api.services.container.model.Cluster;
+import com.google.api.services.container.model.NodePool;
+import com.google.api.services.container.model.NodePoolAutoscaling;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.settings.Range;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One zone of a node pool, with what GKE says about the pool. */
+record PoolGroup(InstanceGroup address, NodePool pool, boolean autopilot) {
+    private static final int DEFAULT_PODS = 110;
+
+    static List<PoolGroup> of(Cluster cluster) {
+        boolean autopilot = cluster.getAutopilot() != null
+                && Boolean.TRUE.equals(cluster.getAutopilot().getEnabled());
+        List<PoolGroup> groups = new ArrayList<>();
+        for (NodePool pool : Objects.requireNonNullElse(cluster.getNodePools(), List.<NodePool>of())) {
+            for (String url : Objects.requireNonNullElse(pool.getInstanceGroupUrls(), List.<String>of())) {
+                InstanceGroup.parse(url).ifPresent(address -> groups.add(new PoolGroup(address, pool, autopilot)));
+            }
+        }
+        groups.sort(Comparator.comparing(PoolGroup::name));
+        return groups;
+    }
+
+    String name() {
+        return address.name();
+    }
+
+    long maxPods() {
+        return pool.getMaxPodsConstraint() == null
+                ? DEFAULT_PODS
+                : pool.getMaxPodsConstraint().getMaxPodsPerNode();
+    }
+
+    /** Those of GKE's own autoscaling, if it is on. A total minimum is shared out evenly over the zones. */
+    Optional<Range> ownBounds() {
+        NodePoolAutoscaling own = pool.getAutoscaling();
+        if (own == null || !Boolean.TRUE.equals(own.getEnabled())) {
+            return Optional.empty();
+        }
+        int min = Math.max(
+                orZero(own.getMinNodeCount()),
+                orZero(own.getTotalMinNodeCount()) / pool.getInstanceGroupUrls().size());
+        return Optional.of(new Range(
+                min, Math.max(min, Math.max(orZero(own.getMaxNodeCount()), orZero(own.getTotalMaxNodeCount())))));
+    }
+
+    List<Hold> holds(InstanceGroupManager manager) {
+        List<Hold> holds = new ArrayList<>();
+        if (autopilot) {
+            holds.add(new Hold(
+                    Hold.Scope.ADVICE_ONLY, "GKE Autopilot manages this cluster's nodes", "Use a Standard cluster."));
+        } else if (ownBounds().isPresent()) {
+            holds.add(new Hold(
+                    Hold.Scope.ADVICE_ONLY,
+                    "GKE's own autoscaling is on for node pool " + pool.getName(),
+                    "To hand it over, run gcloud container node-pools update " + pool.getName()
+                            + " --no-enable-autoscaling."));
+        }
+        if (manager.getStatus() != null && manager.getStatus().getAutoscaler() != null) {
+            holds.add(new Hold(
+                    Hold.Scope.ADVICE_ONLY,
+                    "a Compute Engine autoscaler sizes this instance group",
+                    "Delete that autoscaler."));
+        }
+        if (orZero(manager.getTargetStoppedSize()) + orZero(manager.getTargetSuspendedSize()) > 0) {
+            holds.add(new Hold(
+                    Hold.Scope.BOTH,
+                    "the instance group keeps stopped or suspended machines",
+                    "Empty its standby pool."));
+        }
+        String status = String.valueOf(pool.getStatus());
+        if (status.equals("PROVISIONING") || status.equals("STOPPING")) {
+            holds.add(new Hold(
+                    Hold.Scope.BOTH,
+                    "GKE is creating or deleting node pool " + pool.getName(),
+                    "Wait for that to end."));
+        } else if (status.equals("RECONCILING")) {
+            // A blue-green upgrade lists the old groups too, and a node bought there would be drained at once.
+            boolean blueGreen =
+                    pool.getUpdateInfo() != null && pool.getUpdateInfo().getBlueGreenInfo() != null;
+            holds.add(new Hold(
+                    blueGreen ? Hold.Scope.BOTH : Hold.Scope.REMOVAL,
+                    "GKE is upgrading or repairing node pool " + pool.getName(),
+                    "Wait for that to end."));
+        }
+        return holds;
+    }
+
+    /** Google's APIs leave out a zero. */
+    static int orZero(@Nullable Integer number) {
+        return number == null ? 0 : number;
+    }
+}

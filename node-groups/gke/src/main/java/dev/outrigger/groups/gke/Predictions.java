@@ -1,0 +1,155 @@
+package dev.outrigger.groups.gke;
+
+import com.google.api.services.compute.model.InstanceProperties;
+import com.google.api.services.compute.model.InstanceTemplate;
+import com.google.api.services.compute.model.MachineType;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Quantity;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.engine.port.Deadline;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Predicts a group's node from its instance template. A template never changes, so each is read once. */
+final class Predictions {
+    private static final long MEBIBYTE = 1L << 20;
+    private static final long GIBIBYTE = 1L << 30;
+    private static final long IMAGE_SIZE = 5 * GIBIBYTE;
+    private static final long LOCAL_SSD_SIZE = 375 * GIBIBYTE;
+    /** The kernel keeps 64 bytes for each page of 4,096. */
+    private static final int KERNEL_SHARE = 64;
+
+    private static final Pattern REGIONAL = Pattern.compile("/regions/([^/]+)/instanceTemplates/");
+
+    private final Google google;
+    private final Map<List<Object>, NodeTemplate> known = new ConcurrentHashMap<>();
+
+    Predictions(Google google) {
+        this.google = google;
+    }
+
+    NodeTemplate of(PoolGroup group, String templateUrl, Deadline deadline) {
+        List<Object> key = List.of(group.address(), templateUrl);
+        NodeTemplate node = known.get(key);
+        if (node == null) {
+            InstanceGroup address = group.address();
+            InstanceProperties template =
+                    template(address.project(), templateUrl, deadline).getProperties();
+            String type = InstanceGroup.lastPart(template.getMachineType());
+            node = predict(
+                    group,
+                    template,
+                    google.read(
+                            "compute.machineTypes.get",
+                            type,
+                            deadline,
+                            () -> google.compute
+                                    .machineTypes()
+                                    .get(address.project(), address.zone(), type)
+                                    .execute()));
+            known.put(key, node);
+        }
+        return node;
+    }
+
+    private InstanceTemplate template(String project, String url, Deadline deadline) {
+        String name = InstanceGroup.lastPart(url);
+        Matcher regional = REGIONAL.matcher(url);
+        return google.read(
+                "compute.instanceTemplates.get",
+                name,
+                deadline,
+                () -> regional.find()
+                        ? google.compute
+                                .regionInstanceTemplates()
+                                .get(project, regional.group(1), name)
+                                .execute()
+                        : google.compute.instanceTemplates().get(project, name).execute());
+    }
+
+    private static NodeTemplate predict(PoolGroup group, InstanceProperties template, MachineType type) {
+        KubeEnv env = KubeEnv.of(template);
+        long memory = type.getMemoryMb() * MEBIBYTE;
+        long disk = disk(template, env);
+        Resources capacity = Resources.of(type.getGuestCpus() * 1000L, memory - memory / KERNEL_SHARE)
+                .with(Resources.PODS, group.maxPods())
+                .with(Resources.EPHEMERAL_STORAGE, disk)
+                .orElse(Resources.parse(env.map("extended_resources")))
+                .orElse(gpus(template, type));
+        Map<String, String> eviction = env.map("evictionHard");
+        Resources withheld = Resources.parse(env.map("kube_reserved"))
+                .plus(Resources.of(Map.of(
+                        Resources.MEMORY,
+                                threshold(eviction.getOrDefault("memory.available", "100Mi"), capacity.memory()),
+                        Resources.EPHEMERAL_STORAGE,
+                                threshold(eviction.getOrDefault("nodefs.available", "10%"), disk))));
+        SortedMap<String, Long> allocatable = capacity.asMap();
+        allocatable.replaceAll((name, amount) -> Math.max(0, amount - withheld.get(name)));
+        return NodeTemplate.of(labels(group, type, env), env.taints(), capacity, Resources.of(allocatable));
+    }
+
+    private static Labels labels(PoolGroup group, MachineType type, KubeEnv env) {
+        return Labels.of(Map.of(
+                        WellKnownLabels.OS,
+                        env.text("os", "linux"),
+                        WellKnownLabels.ARCH,
+                        env.text("arch", "ARM64".equals(type.getArchitecture()) ? "arm64" : "amd64"),
+                        WellKnownLabels.INSTANCE_TYPE,
+                        type.getName(),
+                        WellKnownLabels.REGION,
+                        group.address().region(),
+                        WellKnownLabels.ZONE,
+                        group.address().zone(),
+                        WellKnownLabels.LEGACY_ZONE,
+                        group.address().zone(),
+                        "topology.gke.io/zone",
+                        group.address().zone(),
+                        "cloud.google.com/gke-nodepool",
+                        group.pool().getName()))
+                .with(Labels.of(env.map("node_labels")));
+    }
+
+    private static long disk(InstanceProperties template, KubeEnv env) {
+        long localDisks = Quantity.parse("local SSDs", env.text("ephemeral_storage_local_ssd_count", "0"));
+        if (localDisks > 0) {
+            return localDisks * LOCAL_SSD_SIZE;
+        }
+        return Stream.ofNullable(template.getDisks())
+                .flatMap(List::stream)
+                .filter(disk -> Boolean.TRUE.equals(disk.getBoot())
+                        && disk.getInitializeParams() != null
+                        && disk.getInitializeParams().getDiskSizeGb() != null)
+                .mapToLong(disk -> disk.getInitializeParams().getDiskSizeGb() * GIBIBYTE - IMAGE_SIZE)
+                .sum();
+    }
+
+    /** Some machine types come with their GPUs, and a template may or may not repeat those. */
+    private static Resources gpus(InstanceProperties template, MachineType type) {
+        long attached = Stream.ofNullable(template.getGuestAccelerators())
+                .flatMap(List::stream)
+                .filter(card -> card.getAcceleratorType().contains("nvidia"))
+                .mapToLong(card -> card.getAcceleratorCount())
+                .sum();
+        long builtIn = Stream.ofNullable(type.getAccelerators())
+                .flatMap(List::stream)
+                .filter(card -> card.getGuestAcceleratorType().contains("nvidia"))
+                .mapToLong(card -> card.getGuestAcceleratorCount())
+                .sum();
+        return attached + builtIn == 0
+                ? Resources.NONE
+                : Resources.NONE.with("nvidia.com/gpu", Math.max(attached, builtIn));
+    }
+
+    private static long threshold(String text, long whole) {
+        return text.endsWith("%")
+                ? whole * Quantity.parse("eviction threshold", text.substring(0, text.length() - 1)) / 100
+                : Quantity.parse("eviction threshold", text);
+    }
+}

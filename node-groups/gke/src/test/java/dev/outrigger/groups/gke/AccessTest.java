@@ -1,0 +1,132 @@
+package dev.outrigger.groups.gke;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.testbed.google.FakeGoogleCloud;
+import dev.outrigger.testbed.google.FakeInstanceGroup;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AccessTest {
+    private final FakeGoogleCloud cloud = new FakeGoogleCloud();
+    private final FakeInstanceGroup pool = cloud.addPool("general", 0);
+    private final Deadline deadline = Deadline.after(Duration.ofMinutes(2));
+
+    @AfterEach
+    void stop() {
+        cloud.close();
+    }
+
+    @Test
+    void exchangesASignedAwsRequestOnceAndActsAsTheServiceAccount() {
+        GkeNodeGroups provider = provider(Providers.ALL_POOLS.with(
+                ProviderOptions.GOOGLE_SERVICE_ACCOUNT, "outrigger@acme.iam.gserviceaccount.com"));
+
+        provider.list(List.of(), deadline);
+        provider.list(List.of(), deadline);
+
+        assertThat(cloud.requests())
+                .filteredOn(request -> request.path().endsWith("/token"))
+                .singleElement()
+                .satisfies(exchange -> assertThat(
+                                URLDecoder.decode(exchange.parameters().get("subject_token"), UTF_8))
+                        .contains(
+                                "sts.eu-west-1.amazonaws.com",
+                                "AKIDDUMMY",
+                                "dummy-session",
+                                FakeGoogleCloud.IDENTITY_PROVIDER)
+                        .doesNotContain("dummy-secret"));
+        assertThat(cloud.requests().get(1).path())
+                .endsWith("/outrigger@acme.iam.gserviceaccount.com:generateAccessToken");
+        assertThat(cloud.requests().get(1).body()).contains("userinfo.email");
+    }
+
+    @Test
+    void givesTheClustersAddressAuthorityAndToken() {
+        cloud.serveCluster("127.0.0.1:6443", "PEM", "the-token");
+
+        GkeNodeGroups.ApiServer server = provider(Providers.CLUSTER).apiServer(deadline);
+
+        assertThat(List.of(
+                        server.url(),
+                        server.certificateAuthority(),
+                        server.token().get()))
+                .containsExactly("https://127.0.0.1:6443", "PEM", "the-token");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "projects/123/locations/global/workloadIdentityPools/aws/providers/other, invalid_target",
+        "my-provider, googleIdentityProvider: 'my-provider'"
+    })
+    void aWrongIdentityProviderIsBadInput(String name, String words) {
+        Settings settings = Providers.CLUSTER.with(ProviderOptions.GOOGLE_IDENTITY_PROVIDER, name);
+
+        assertThatThrownBy(() -> provider(settings).list(List.of(), deadline))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(words)
+                .hasMessageNotContaining("dummy-");
+    }
+
+    @Test
+    void aServerThatNeverAnswersEndsWithTheDeadline() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            GkeNodeGroups provider = Providers.of("http://127.0.0.1:" + silent.getLocalPort(), Providers.CLUSTER);
+
+            assertThatThrownBy(() -> provider.list(List.of(), Deadline.after(Duration.ofMillis(300))))
+                    .isInstanceOf(ServiceException.class)
+                    .hasMessageContaining("no answer in time");
+        }
+    }
+
+    @Test
+    void aMissingPermissionIsNamed() {
+        cloud.deny("container.clusters.get");
+
+        assertThatThrownBy(() -> provider(Providers.CLUSTER).list(List.of(), deadline))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("container.clusters.get");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "container.clusters.get",
+                "compute.instanceGroupManagers.get",
+                "compute.instanceGroupManagers.update",
+                "compute.instanceTemplates.get",
+                "compute.machineTypes.get"
+            })
+    void diagnosisNamesEachMissingPermissionAndChangesNothing(String permission) {
+        assertThat(provider(Providers.ALL_POOLS).diagnose(deadline)).hasSize(7).allMatch(Check::passed);
+        cloud.deny(permission);
+
+        assertThat(provider(Providers.ALL_POOLS).diagnose(deadline))
+                .filteredOn(check -> !check.passed())
+                .first()
+                .extracting(Check::remedy)
+                .isEqualTo("Grant a role with " + permission + " on project acme.");
+        assertThat(pool.targetSize()).isZero();
+    }
+
+    private GkeNodeGroups provider(Settings settings) {
+        return Providers.of(cloud.endpoint(), settings);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.outrigger.groups.gke;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.testbed.contract.NodeGroupsContract;
+import dev.outrigger.testbed.google.FakeGoogleCloud;
+import dev.outrigger.testbed.google.FakeInstanceGroup;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class GkeNodeGroupsTest extends NodeGroupsContract {
+    private final FakeGoogleCloud cloud = new FakeGoogleCloud();
+    private final GkeNodeGroups provider = Providers.of(cloud.endpoint(), Providers.ALL_POOLS);
+    private FakeInstanceGroup pool;
+
+    @AfterEach
+    void stop() {
+        cloud.close();
+    }
+
+    @Override
+    protected Subject givenGroupOf(int size) {
+        pool = cloud.addPool("general", size);
+        return new Subject(provider, pool.name());
+    }
+
+    @Override
+    protected void settle() {
+        pool.settle();
+    }
+
+    @Test
+    void readsEveryPageOfMachines() {
+        givenGroupOf(5);
+
+        assertThat(read().instances()).extracting(Instance::providerId).isEqualTo(pool.providerIds());
+        assertThat(sent("/listManagedInstances")).hasSize(3);
+    }
+
+    @Test
+    void aStockOutShowsAsFailedMachinesThatCanBeEndedByName() {
+        givenGroupOf(1);
+        pool.runOutOfStock();
+        provider.resize(read(), 2, deadline);
+        settle();
+
+        NodeGroup group = read();
+        assertThat(group.instances())
+                .extracting(Instance::state)
+                .containsExactly(Instance.State.LIVE, Instance.State.FAILED);
+        assertThat(group.launchFailure().message()).startsWith("ZONE_RESOURCE_POOL_EXHAUSTED");
+
+        assertThat(provider.terminate(group, group.instances().get(1), deadline))
+                .isEqualTo(Outcome.ACCEPTED);
+        assertThat(read().launchFailure()).isNull();
+        assertThat(List.of(pool.targetSize(), pool.providerIds().size())).containsExactly(1, 1);
+    }
+
+    @Test
+    void aLateRepeatOfADeletionTakesNothingAndEveryChangeHasARequestId() {
+        givenGroupOf(3);
+        NodeGroup stale = read();
+
+        provider.terminate(stale, stale.instances().get(1), deadline);
+        settle();
+        provider.terminate(stale, stale.instances().get(1), deadline);
+        assertThat(pool.targetSize()).isEqualTo(2);
+
+        provider.resize(read(), 4, deadline);
+        assertThat(Stream.concat(sent("/deleteInstances").stream(), sent("/resize").stream()))
+                .map(request -> UUID.fromString(request.parameters().get("requestId")))
+                .hasSize(3)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aPoolThatGkeAutoscalesIsListedWithItsOwnBoundsAndNeverChanged() {
+        givenGroupOf(2);
+        pool.setPoolField("autoscaling", Map.of("enabled", true, "minNodeCount", 1, "maxNodeCount", 7));
+        GkeNodeGroups wholeCluster = Providers.of(cloud.endpoint(), Providers.CLUSTER);
+
+        NodeGroup group = wholeCluster.list(List.of(), deadline).groups().get(0);
+
+        assertThat(List.of(group.min(), group.max())).containsExactly(1, 7);
+        assertThat(group.holds()).extracting(Hold::scope).containsExactly(Hold.Scope.ADVICE_ONLY);
+        assertThat(wholeCluster.resize(group, 3, deadline)).isInstanceOf(Outcome.Refused.class);
+        assertThat(wholeCluster.terminate(group, group.instances().get(0), deadline))
+                .isInstanceOf(Outcome.Refused.class);
+        assertThat(pool.targetSize()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"RECONCILING, false, REMOVAL", "RECONCILING, true, BOTH", "STOPPING, false, BOTH"})
+    void aPoolThatGkeIsWorkingOnIsHeld(String status, boolean blueGreen, Hold.Scope scope) {
+        givenGroupOf(1);
+        pool.setPoolField("status", status);
+        pool.setPoolField(
+                "updateInfo", blueGreen ? Map.of("blueGreenInfo", Map.of("phase", "DRAINING_BLUE_POOL")) : Map.of());
+
+        assertThat(read().holds()).extracting(Hold::scope).containsExactly(scope);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "403, rateLimitExceeded, true",
+        "429, any, true",
+        "400, resourceNotReady, true",
+        "403, forbidden, false",
+        "503, backendError,"
+    })
+    void sortsAnErrorAndNeverRetries(int status, String reason, Boolean passing) {
+        givenGroupOf(1);
+        cloud.fail("/resize", status, reason);
+
+        Outcome outcome = provider.resize(read(), 2, deadline);
+
+        assertThat(outcome).isInstanceOf(passing == null ? Outcome.Unknown.class : Outcome.Refused.class);
+        assertThat(outcome instanceof Outcome.Refused refused && refused.passing())
+                .isEqualTo(Boolean.TRUE.equals(passing));
+        assertThat(sent("/resize")).hasSize(1);
+    }
+
+    @Test
+    void oneGroupThatFailsDoesNotStopAnother() {
+        givenGroupOf(1);
+        String broken = cloud.addPool("broken", 1).name();
+        cloud.fail(broken, 500, "backendError");
+
+        GroupListing listing = provider.list(List.of(), deadline);
+
+        assertThat(listing.groups()).extracting(NodeGroup::name).containsExactly(pool.name());
+        assertThat(listing.unreadable().get(broken)).contains("backendError");
+    }
+
+    private NodeGroup read() {
+        return provider.read(pool.name(), deadline);
+    }
+
+    private List<FakeGoogleCloud.Request> sent(String pathEnding) {
+        return cloud.requests().stream()
+                .filter(request -> request.path().endsWith(pathEnding))
+                .toList();
+    }
+}
