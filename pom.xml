@@ -31,6 +31,7 @@
     <module>state-store/oci-nosql</module>
     <module>node-groups/oci</module>
     <module>function-aws</module>
+    <module>function-oci</module>
     <module>cli</module>
     <module>acceptance</module>
   </modules>

@@ -2,6 +2,7 @@ package dev.outrigger.oci;
 
 import com.oracle.bmc.ClientConfiguration;
 import com.oracle.bmc.Region;
+import com.oracle.bmc.auth.ResourcePrincipalAuthenticationDetailsProvider;
 import com.oracle.bmc.common.ClientBuilderBase;
 import com.oracle.bmc.http.client.jersey3.ApacheClientProperties;
 import com.oracle.bmc.http.signing.DefaultRequestSigner;
@@ -33,6 +34,7 @@ public final class OciSession {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(20);
     private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
+    private static final Duration SIGNATURE_LIFETIME = Duration.ofMinutes(5);
     private static final int ATTEMPTS = 4;
     private static final int THROTTLED = 429;
 
@@ -67,6 +69,10 @@ public final class OciSession {
 
     /** The headers that would authenticate a GET of {@code uri}. Nothing is sent. */
     public Map<String, String> signGet(URI uri) {
+        // Whoever gets the signature uses it for minutes, and cannot renew the session token inside it.
+        if (credentials.signer() instanceof ResourcePrincipalAuthenticationDetailsProvider principal) {
+            principal.refreshIfExpiringWithin(SIGNATURE_LIFETIME);
+        }
         return DefaultRequestSigner.createRequestSigner(credentials.signer()).signRequest(uri, "GET", Map.of(), null);
     }
 

@@ -47,7 +47,12 @@ public final class Doctor {
                     if (adapters.cluster() instanceof KubernetesCluster cluster) {
                         checks.addAll(cluster.diagnose(setup.settings(), setup.mode() == Mode.ACT, deadline));
                     }
-                    diagnose(adapters.groups(), deadline);
+                    if (adapters.groups() instanceof Diagnosable groups) {
+                        checks.addAll(
+                                setup.mode() == Mode.ACT
+                                        ? groups.diagnose(deadline)
+                                        : groups.diagnoseObserver(deadline));
+                    }
                 });
     }
 

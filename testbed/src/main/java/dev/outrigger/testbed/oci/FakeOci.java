@@ -38,13 +38,13 @@ public final class FakeOci implements AutoCloseable {
     private record Seen(String operation, OciRequest request) {}
 
     private final FakeIdentity identity = new FakeIdentity();
-    private final FakeTenancy tenancy = new FakeTenancy();
     private final List<Fault> faults = new ArrayList<>();
     private final List<Seen> seen = new CopyOnWriteArrayList<>();
     private final Set<String> denied = ConcurrentHashMap.newKeySet();
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
+    private volatile FakeTenancy tenancy = new FakeTenancy();
 
     public FakeOci() {
         try {
@@ -55,6 +55,15 @@ public final class FakeOci implements AutoCloseable {
         server.setExecutor(threads);
         server.createContext("/", this::serve);
         server.start();
+    }
+
+    /** Starts afresh at the same address, for tests that share an API server which knows that address. */
+    public synchronized FakeOci reset() {
+        tenancy = new FakeTenancy();
+        faults.clear();
+        seen.clear();
+        denied.clear();
+        return this;
     }
 
     public FakeTenancy tenancy() {

@@ -154,6 +154,10 @@ final class Oke {
                 () -> engine.deleteNode(request));
     }
 
+    void close() {
+        engine.close();
+    }
+
     private UpdateNodePoolResponse update(NodePool pool, String etag, UpdateNodePoolDetails details) {
         return engine.updateNodePool(UpdateNodePoolRequest.builder()
                 .nodePoolId(pool.getId())

@@ -24,7 +24,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** OKE managed node pools. A group's name is its pool's OCID, as in the add-on's priority expander and events. */
-public final class OkeNodePools implements NodeGroups, Diagnosable {
+public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseable {
+    private static final String NONE_FOUND = "no node pool has the tags of nodeGroupAutoDiscovery";
+
     private final PoolSelection selection;
     private final Oke oke;
 
@@ -52,7 +54,7 @@ public final class OkeNodePools implements NodeGroups, Diagnosable {
             }
         }
         if (pools.isEmpty()) {
-            notices.add("no node pool has the tags of nodeGroupAutoDiscovery");
+            notices.add(NONE_FOUND);
         } else if (mistakes.size() == pools.size()) {
             // One 404 among good pools is a deleted pool. Nothing but 404s is a missing right or the wrong region.
             throw mistakes.get(0);
@@ -106,25 +108,42 @@ public final class OkeNodePools implements NodeGroups, Diagnosable {
 
     @Override
     public List<Check> diagnose(Deadline deadline) {
+        List<Pool> readable = new ArrayList<>();
+        List<Check> checks = checkReading(readable::add, deadline);
+        for (Pool pool : readable) {
+            checks.add(OciSession.check("Update node pool " + pool.details().getId(), () -> tryUpdate(pool, deadline)));
+        }
+        return checks;
+    }
+
+    @Override
+    public List<Check> diagnoseObserver(Deadline deadline) {
+        return checkReading(pool -> {}, deadline);
+    }
+
+    @Override
+    public void close() {
+        oke.close();
+    }
+
+    private List<Check> checkReading(Consumer<Pool> readable, Deadline deadline) {
         List<String> pools = new ArrayList<>();
         List<Check> checks = new ArrayList<>();
         checks.add(OciSession.check("Find node pools", () -> {
             pools.addAll(selection.find(oke, deadline));
             if (pools.isEmpty()) {
-                throw new BadInputException("no node pool has the tags of nodeGroupAutoDiscovery");
+                reject(NONE_FOUND);
             }
             return pools.size() + " selected";
         }));
         for (String id : pools) {
-            List<Pool> read = new ArrayList<>();
             checks.add(OciSession.check("Read node pool " + id, () -> {
-                read.add(oke.pool(id, deadline));
-                NodeGroup group = describe(read.get(0), OkeNodePools::reject, deadline);
+                Pool pool = oke.pool(id, deadline);
+                NodeGroup group = describe(pool, OkeNodePools::reject, deadline);
+                readable.accept(pool);
                 return "%s has size %d, within %d to %d"
-                        .formatted(read.get(0).details().getName(), group.target(), group.min(), group.max());
+                        .formatted(pool.details().getName(), group.target(), group.min(), group.max());
             }));
-            read.forEach(
-                    pool -> checks.add(OciSession.check("Update node pool " + id, () -> tryUpdate(pool, deadline))));
         }
         return checks;
     }

@@ -1,0 +1,124 @@
+package dev.outrigger.function.oci;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fnproject.fn.api.InputEvent;
+import com.fnproject.fn.api.OutputEvent;
+import com.fnproject.fn.api.RuntimeContext;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.groups.oci.OkeNodePools;
+import dev.outrigger.oci.OciSession;
+import dev.outrigger.runtime.Provider;
+import dev.outrigger.runtime.Wiring;
+import dev.outrigger.runtime.function.ClusterFunction;
+import dev.outrigger.runtime.function.Host;
+import dev.outrigger.runtime.function.Log;
+import dev.outrigger.runtime.function.Payload;
+import dev.outrigger.store.ocinosql.NoSqlStore;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The OCI Functions entry. The FDK makes one for each container, and calls it from one thread. */
+public final class Handler {
+    /** OCI Functions refuses a reply of over 6 MB. */
+    private static final int MOST_REPLY_BYTES = 5_900_000;
+
+    /** Left for the reply, before the platform stops the container. */
+    private static final Duration REPLY_TIME = Duration.ofSeconds(2);
+
+    private record Started(ClusterFunction function, Heartbeat heartbeat) {}
+
+    private final Map<String, String> environment;
+    private final Clock clock;
+    private final Log log;
+    private @Nullable Started started;
+
+    public Handler(RuntimeContext context) {
+        this(context.getConfiguration(), Clock.systemUTC());
+    }
+
+    Handler(Map<String, String> environment, Clock clock) {
+        this.environment = environment;
+        this.clock = clock;
+        this.log = Log.jsonLines(System.out, clock);
+    }
+
+    /** A failure is a reply too: OCI would put a message of its own in place of a failed call's. */
+    public OutputEvent handle(InputEvent event) {
+        Deadline deadline =
+                () -> Duration.between(Instant.now(), event.getDeadline()).minus(REPLY_TIME);
+        byte[] reply;
+        try {
+            reply = answer(event.consumeBody(Payload::read), deadline);
+        } catch (BadInputException | ServiceException failure) {
+            reply = failed(failure, String.valueOf(failure.getMessage()), event);
+        } catch (RuntimeException failure) {
+            // Only our own exceptions promise that their message holds no secret.
+            reply = failed(
+                    failure,
+                    "unexpected failure at "
+                            + Stream.of(failure.getStackTrace()).limit(5).toList(),
+                    event);
+        }
+        return OutputEvent.fromBytes(reply, OutputEvent.Status.Success, "application/json");
+    }
+
+    private byte[] answer(ObjectNode payload, Deadline deadline) {
+        if (Heartbeat.isAlarmMessage(payload)) {
+            Started running = start();
+            int scans = running.heartbeat().beat(payload, running.function()::tick, deadline);
+            return bytes(JsonNodeFactory.instance.objectNode().put("scans", scans));
+        }
+        Payload request = Payload.of(payload);
+        return start().function().invoke(request, UUID.randomUUID().toString(), MOST_REPLY_BYTES, deadline);
+    }
+
+    /** Not in the constructor, where the FDK would hide what is wrong with the configuration. */
+    private Started start() {
+        if (started == null) {
+            Deployment deployment = Deployment.of(environment);
+            OciSession session = OciSession.ofResourcePrincipal(environment);
+            OkeCluster cluster = new OkeCluster(session, deployment, clock);
+            Wiring wiring = new Wiring(
+                    Map.of(
+                            ProviderName.OCI,
+                            (settings, connection, deadline) -> Provider.of(new OkeNodePools(session, settings))),
+                    cluster::connect);
+            Host host = new Host(
+                    new StoredConfiguration(session, deployment)::read,
+                    wiring,
+                    new NoSqlStore(session, deployment.table()),
+                    log,
+                    new MonitoringSink(session, deployment),
+                    clock);
+            started = new Started(
+                    new ClusterFunction(host), new Heartbeat(deployment.cadence(), clock, Heartbeat::sleep));
+        }
+        return started;
+    }
+
+    private byte[] failed(RuntimeException failure, String message, InputEvent event) {
+        String type = failure.getClass().getSimpleName();
+        log.write(
+                Log.Level.ERROR,
+                message,
+                new TreeMap<>(Map.of("event", "invocationFailed", "errorType", type, "callId", event.getCallID())));
+        return bytes(
+                JsonNodeFactory.instance.objectNode().put("errorType", type).put("errorMessage", message));
+    }
+
+    private static byte[] bytes(ObjectNode reply) {
+        return reply.toString().getBytes(UTF_8);
+    }
+}

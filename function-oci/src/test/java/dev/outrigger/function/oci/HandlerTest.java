@@ -1,0 +1,154 @@
+package dev.outrigger.function.oci;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.oci.OciSession;
+import dev.outrigger.runtime.function.Metric;
+import dev.outrigger.testbed.cluster.Json;
+import dev.outrigger.testbed.oci.FakeOci;
+import dev.outrigger.testbed.oci.OciReply;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the function does before it reaches a cluster. */
+class HandlerTest {
+    @AutoClose
+    private final FakeOci oci = new FakeOci();
+
+    private DeployedFunction function;
+
+    @BeforeEach
+    void deploy(@TempDir Path folder) throws IOException {
+        function = new DeployedFunction(oci, folder).asInTheImage();
+        function.configure("nodes: 0:1:" + oci.tenancy().addPool("general").id());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"dryrun": true}                       | unknown key dryrun
+            {"dryRun": true                        | not valid JSON
+            {"alarmMetaData": [], "dryRun": true}  | unknown key alarmMetaData
+            """)
+    void aDoubtfulPayloadRunsNothing(String payload, String words) {
+        assertThat(error(payload)).contains(words);
+        assertThat(oci.rightsUsed()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "OUTRIGGER_TABLE, '', has no OUTRIGGER_TABLE",
+        "OUTRIGGER_CLUSTER, prod, 'OUTRIGGER_CLUSTER: ''prod'' is not a cluster OCID'",
+        "OUTRIGGER_CADENCE, fast, 'is not one of [adaptive, continuous, minute]'",
+        "OUTRIGGER_MODE, on, neither act nor observe",
+        "OUTRIGGER_BUCKET, other, to read objects in compartment"
+    })
+    void namesAFaultInTheFunctionsOwnConfiguration(String key, String value, String words) {
+        function.environment.put(key, value);
+
+        assertThat(error("")).contains(words);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            nodes: 0:1:general                                                           | 'general' is not a nodepool OCID
+            nodeGroupAutoDiscovery: compartmentId:x                                      | 'x' is not a compartment OCID
+            {nodes: '0:1:ocid1.nodepool.oc1.iad.a', clusterName: ocid1.cluster.oc1.iad.b} | not the stack's cluster
+            {nodes: '0:1:ocid1.nodepool.oc1.iad.a', scanIntervall: 10s}                  | scanIntervall
+            """)
+    void aWrongSettingIsNamedLoggedAndCounted(String yaml, String words) {
+        function.configure(yaml);
+
+        assertThat(error(function.heartbeat())).contains(words);
+        assertThat(function.log().lines().map(Json::parse))
+                .isNotEmpty()
+                .allMatch(line -> line.path("level").asText().equals("ERROR"));
+        assertThat(oci.tenancy().metrics())
+                .extracting(
+                        metric -> metric.path("name").asText(),
+                        metric -> metric.at("/datapoints/0/value").asInt())
+                .containsExactly(tuple("ScanSucceeded", 0));
+    }
+
+    @Test
+    void refusesAHugeConfiguration() {
+        function.configure("#".repeat((1 << 20) + 1));
+
+        assertThat(error("")).contains("limit of 1 MiB");
+    }
+
+    @Test
+    void aMissingRightToTheClusterNamesThePolicy() {
+        oci.deny("use clusters");
+
+        assertThat(error("")).contains("to use clusters in compartment");
+    }
+
+    @Test
+    void answersBeforeThePlatformsDeadlineWhenOciIsSilent() {
+        oci.failOnce("GetObject", OciReply.SILENCE);
+        function.timingOutAfter(Duration.ofSeconds(3));
+
+        assertThat(error("")).containsAnyOf("no answer in time", "no time was left");
+    }
+
+    @Test
+    void aClusterTokenIsUsedAgainAndRenewedBeforeItExpires(@TempDir Path folder) {
+        OciSession session = OciSession.ofResourcePrincipal(oci.resourcePrincipal(folder));
+        ClusterToken tokens = new ClusterToken(session, FakeOci.CLUSTER, function.clock);
+        String first = tokens.get();
+
+        function.clock.pass(Duration.ofSeconds(179));
+        assertThat(tokens.get()).isSameAs(first);
+        function.clock.pass(Duration.ofSeconds(1));
+        assertThat(tokens.get()).isNotSameAs(first);
+    }
+
+    @Test
+    void metricsGoToTheIngestionHost() {
+        function.environment.remove("OCI_CLI_ENDPOINT");
+
+        assertThat(MonitoringSink.ingestionClient(OciSession.ofResourcePrincipal(function.environment))
+                        .getEndpoint())
+                .isEqualTo("https://telemetry-ingestion.us-ashburn-1.oraclecloud.com");
+    }
+
+    @Test
+    void manyPoolsMetricsArePostedInBatches() {
+        List<Metric.Value> values = IntStream.range(0, 101)
+                .mapToObj(pool -> new Metric.Value(Metric.GROUP_MAX, 5, "pool" + pool))
+                .toList();
+
+        new MonitoringSink(OciSession.ofResourcePrincipal(function.environment), Deployment.of(function.environment))
+                .emit(values, Deadline.after(Duration.ofMinutes(1)));
+
+        assertThat(oci.tenancy().metrics())
+                .map(metric -> metric.at("/dimensions/nodeGroup").asText())
+                .hasSize(101)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void carriesNoAwsSdkAndRunsOnTheFdkThatItIsTestedWith() throws IOException {
+        assertThat(System.getProperty("java.class.path"))
+                .doesNotContain("awssdk", "amazonaws")
+                .contains("runtime-"
+                        + Stack.find("^FROM .*:jre17-(.*)", Files.readString(Path.of("Dockerfile")))
+                                .get(0) + ".jar");
+    }
+
+    private String error(String payload) {
+        return function.invoke(payload).path("errorMessage").asText();
+    }
+}
