@@ -2,6 +2,7 @@ package dev.outrigger.runtime.function;
 
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.StateStore;
 import dev.outrigger.engine.scan.Invocation;
@@ -22,6 +23,7 @@ import dev.outrigger.runtime.Setup;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -92,9 +94,20 @@ public final class ClusterFunction {
             return JsonReport.within(mostReplyBytes, dryRun(dryRun.trial(), id, deadline));
         }
         if (payload instanceof Payload.Diagnosis) {
-            return diagnose(deadline);
+            return diagnose(List.of(), deadline);
         }
         return JsonReport.within(mostReplyBytes, counted(deadline, () -> scan(connect(deadline), id, deadline)));
+    }
+
+    /** The reply to {@code doctor}, with the findings that the entry has made about its own parts at the end. */
+    public byte[] diagnose(List<Check> own, Deadline deadline) {
+        disconnect();
+        List<Check> checks = new ArrayList<>(
+                Doctor.examine(() -> host.setup().apply(deadline), host.connector(), host.store(), deadline));
+        checks.addAll(own);
+        StringWriter reply = new StringWriter();
+        JsonReport.write(checks, reply);
+        return reply.toString().getBytes(StandardCharsets.UTF_8);
     }
 
     private Connected connect(Deadline deadline) {
@@ -129,14 +142,6 @@ public final class ClusterFunction {
         warm = null;
         Ports ports = host.connector().connect(settings, deadline).ports(store, Mode.DRY_RUN);
         return Scan.run(ports, settings, new Invocation(id, Mode.DRY_RUN, host.clock(), deadline));
-    }
-
-    private byte[] diagnose(Deadline deadline) {
-        disconnect();
-        StringWriter reply = new StringWriter();
-        JsonReport.write(
-                Doctor.examine(() -> host.setup().apply(deadline), host.connector(), host.store(), deadline), reply);
-        return reply.toString().getBytes(StandardCharsets.UTF_8);
     }
 
     private <T> T counted(Deadline deadline, Supplier<T> work) {

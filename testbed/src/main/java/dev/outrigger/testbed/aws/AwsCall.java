@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
  * @param action such as {@code SetDesiredCapacity}
  * @param parameters those of the Query protocol; empty for a service that speaks JSON
  */
-public record AwsCall(String service, String action, String accessKey, Map<String, String> parameters, String body) {
+public record AwsCall(
+        String service, String action, String accessKey, Map<String, String> parameters, String path, String body) {
     private static final Pattern CREDENTIAL = Pattern.compile("Credential=([^/]+)/[^/]+/[^/]+/([^/]+)/");
 
     static AwsCall of(HttpExchange request, String body) {
@@ -39,7 +40,12 @@ public record AwsCall(String service, String action, String accessKey, Map<Strin
                 : parameters.getOrDefault(
                         "Action", restAction(request.getRequestURI().getPath()));
         return new AwsCall(
-                signed ? credential.group(2) : "", action, signed ? credential.group(1) : "", parameters, body);
+                signed ? credential.group(2) : "",
+                action,
+                signed ? credential.group(1) : "",
+                parameters,
+                request.getRequestURI().getPath(),
+                body);
     }
 
     private static String restAction(String path) {
