@@ -1,0 +1,132 @@
+package dev.outrigger.function.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.groups.aws.AwsNodeGroups;
+import dev.outrigger.kubernetes.ApiConnection;
+import dev.outrigger.runtime.Adapters;
+import dev.outrigger.runtime.Connector;
+import dev.outrigger.runtime.Provider;
+import dev.outrigger.runtime.ProviderFactory;
+import dev.outrigger.runtime.Wiring;
+import java.time.Clock;
+import java.util.Base64;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.eks.EksClient;
+import software.amazon.awssdk.services.eks.model.Cluster;
+import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
+import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider;
+import software.amazon.lambda.powertools.parameters.secrets.SecretsProvider;
+
+/** Reaches one cluster and its cloud, and stays connected for as long as the way there is the same. */
+final class ClusterConnector implements Connector {
+    private final String name;
+    private final AwsClients own;
+    private ClusterEntry entry = new ClusterEntry("", "", "", "");
+    private @Nullable Route route;
+    private @Nullable Wiring wiring;
+
+    private record Route(String kubeconfigSecret, String role, String region, String eksCluster) {}
+
+    ClusterConnector(String name, AwsClients own) {
+        this.name = name;
+        this.own = own;
+    }
+
+    /** The providers that the Lambda carries. */
+    private static Map<ProviderName, ProviderFactory> providers(AwsClients aws) {
+        Map<ProviderName, ProviderFactory> providers = new TreeMap<>();
+        providers.put(
+                ProviderName.AWS,
+                (settings, connection, deadline) -> Provider.of(AwsNodeGroups.create(settings, aws::identify)));
+        return providers;
+    }
+
+    /** Takes effect at the next {@link #connect}. */
+    void follow(ClusterEntry latest) {
+        entry = latest;
+    }
+
+    @Override
+    public Adapters connect(Settings settings, Deadline deadline) {
+        // Under another provider, clusterName is a name at that provider, and an EKS cluster can only be its manager.
+        boolean onAws = settings.get(ProviderOptions.PROVIDER) == ProviderName.AWS;
+        Route wanted = new Route(
+                entry.kubeconfigSecret(),
+                entry.role(),
+                entry.region(),
+                onAws ? settings.get(ProviderOptions.CLUSTER_NAME) : name);
+        if (wiring == null || !wanted.equals(route)) {
+            disconnect();
+            AwsClients there = wanted.region().isEmpty() ? own : own.in(Region.of(wanted.region()));
+            AwsClients aws = wanted.role().isEmpty() ? there : there.as(assume(wanted.role()));
+            wiring = new Wiring(
+                    providers(aws),
+                    unused -> wanted.kubeconfigSecret().isEmpty()
+                            ? eks(wanted.eksCluster(), aws)
+                            : kubeconfig(wanted.kubeconfigSecret()));
+            route = wanted;
+        }
+        return wiring.connect(settings, deadline);
+    }
+
+    @Override
+    public void disconnect() {
+        if (wiring != null) {
+            wiring.close();
+            wiring = null;
+        }
+    }
+
+    private AwsCredentialsProvider assume(String role) {
+        StsAssumeRoleCredentialsProvider sessions = StsAssumeRoleCredentialsProvider.builder()
+                .stsClient(own.build(StsClient.builder()))
+                .refreshRequest(request -> request.roleArn(role).roleSessionName("outrigger"))
+                .build();
+        AwsCredentialsProvider explained = () -> AwsClients.call("sts:AssumeRole", role, sessions::resolveCredentials);
+        // Now, so that a refusal is reported once and as itself, not as a failure of each call that needs the role.
+        explained.resolveCredentials();
+        return explained;
+    }
+
+    private static ApiConnection eks(String eksCluster, AwsClients aws) {
+        try (EksClient eks = aws.build(EksClient.builder())) {
+            Cluster cluster = AwsClients.call(
+                            "eks:DescribeCluster",
+                            eksCluster,
+                            () -> eks.describeCluster(request -> request.name(eksCluster)))
+                    .cluster();
+            if (cluster.endpoint() == null
+                    || cluster.certificateAuthority() == null
+                    || cluster.certificateAuthority().data() == null) {
+                throw new ServiceException("EKS cluster " + eksCluster + " has no API endpoint; its status is "
+                        + cluster.statusAsString());
+            }
+            String authority = new String(
+                    Base64.getDecoder().decode(cluster.certificateAuthority().data()), UTF_8);
+            return ApiConnection.of(
+                    cluster.endpoint(),
+                    authority,
+                    new EksTokens(eksCluster, aws.region(), aws.credentials(), Clock.systemUTC()));
+        }
+    }
+
+    private ApiConnection kubeconfig(String secret) {
+        try (SecretsManagerClient client = own.build(SecretsManagerClient.builder())) {
+            SecretsProvider secrets =
+                    SecretsProvider.builder().withClient(client).build();
+            String text = AwsClients.call("secretsmanager:GetSecretValue", secret, () -> secrets.get(secret));
+            return ApiConnection.fromKubeconfigText("secret " + secret, text, null);
+        }
+    }
+}

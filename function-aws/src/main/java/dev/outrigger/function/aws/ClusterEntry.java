@@ -1,0 +1,32 @@
+package dev.outrigger.function.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.BadInputException;
+import java.util.List;
+
+/**
+ * What the stack says about one cluster, apart from its settings. Text that is not given is empty.
+ *
+ * @param kubeconfigSecret the secret that holds its kubeconfig; without one, it is an EKS cluster
+ * @param role to assume for its API server and its groups
+ */
+record ClusterEntry(String mode, String kubeconfigSecret, String role, String region) {
+    private static final List<String> KEYS = List.of("mode", "kubeconfigSecret", "role", "region");
+
+    static ClusterEntry parse(String parameter, String text) {
+        JsonNode entry = Json.object(parameter, text.getBytes(UTF_8));
+        entry.forEachEntry((key, value) -> {
+            if (!KEYS.contains(key) || !value.isTextual()) {
+                throw new BadInputException(parameter + ": cannot use '" + key + "'; the keys are "
+                        + String.join(", ", KEYS) + ", each with a string");
+            }
+        });
+        return new ClusterEntry(
+                entry.path("mode").asText(),
+                entry.path("kubeconfigSecret").asText(),
+                entry.path("role").asText(),
+                entry.path("region").asText());
+    }
+}

@@ -1,0 +1,57 @@
+package dev.outrigger.function.aws;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.runtime.Setup;
+import dev.outrigger.runtime.function.Host;
+import dev.outrigger.store.dynamodb.DynamoDbDocumentStore;
+import java.time.Clock;
+import java.util.function.Function;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.ssm.SsmClient;
+
+/** The stack's own resources, and the function's parts built on them. Making these calls nothing. */
+record Deployment(String stack, String table, String queueUrl, AwsClients aws) {
+    static Deployment fromEnvironment() {
+        AwsClients aws = new AwsClients(
+                AwsClients.network(),
+                Region.of(variable("AWS_REGION")),
+                DefaultCredentialsProvider.builder().build());
+        return new Deployment(
+                variable("OUTRIGGER_STACK"), variable("OUTRIGGER_TABLE"), variable("OUTRIGGER_QUEUE_URL"), aws);
+    }
+
+    Dispatcher dispatcher() {
+        Clock clock = Clock.systemUTC();
+        ClusterParameters parameters = new ClusterParameters(aws.build(SsmClient.builder()), stack);
+        DynamoDbClient dynamoDb = DynamoDbDocumentStore.client(aws::identify);
+        Function<String, Host> hosts = cluster -> {
+            ClusterConnector connector = new ClusterConnector(cluster, aws);
+            CloudWatch cloudWatch = new CloudWatch(stack, cluster);
+            Function<Deadline, Setup> setup = deadline -> {
+                ClusterEntry entry = parameters.entry(cluster);
+                connector.follow(entry);
+                return parameters.setup(cluster, entry);
+            };
+            return new Host(
+                    setup,
+                    connector,
+                    new DynamoDbDocumentStore(dynamoDb, table, cluster),
+                    cloudWatch,
+                    cloudWatch,
+                    clock);
+        };
+        return new Dispatcher(parameters::names, hosts, new TickQueue(aws.build(SqsClient.builder()), queueUrl), clock);
+    }
+
+    private static String variable(String name) {
+        String value = System.getenv(name);
+        if (value == null) {
+            throw new BadInputException("the function's environment lacks " + name + "; deploy it with template.yaml");
+        }
+        return value;
+    }
+}

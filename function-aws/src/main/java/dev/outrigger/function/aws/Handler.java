@@ -1,0 +1,75 @@
+package dev.outrigger.function.aws;
+
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.UUID;
+import org.crac.Core;
+import org.crac.Resource;
+import org.jspecify.annotations.Nullable;
+import software.amazon.lambda.powertools.logging.PowertoolsLogging;
+
+/** Lambda's entry. One snapshot seeds many environments, so it is made with no client, credential, setting or ID. */
+public final class Handler implements RequestStreamHandler, Resource {
+    /** Left for the log and the reply after the last outside call has timed out. */
+    private static final Duration TIME_TO_REPLY = Duration.ofSeconds(3);
+
+    private @Nullable Dispatcher dispatcher;
+
+    public Handler() {
+        Core.getGlobalContext().register(this);
+    }
+
+    @Override
+    public void beforeCheckpoint(org.crac.Context<? extends Resource> context) throws IOException {
+        Priming.run();
+    }
+
+    @Override
+    public void afterRestore(org.crac.Context<? extends Resource> context) {
+        dispatcher = null;
+    }
+
+    @Override
+    public void handleRequest(InputStream event, OutputStream reply, Context context) throws IOException {
+        Deadline deadline = Deadline.after(
+                Duration.ofMillis(context.getRemainingTimeInMillis()).minus(TIME_TO_REPLY));
+        // Lambda may deliver one event twice with the same request ID, and each delivery needs its own lease.
+        String id = context.getAwsRequestId() + "/" + UUID.randomUUID();
+        try {
+            reply.write(
+                    PowertoolsLogging.withLogging(context, () -> dispatcher().handle(Event.read(event), id, deadline)));
+        } catch (RuntimeException failure) {
+            throw withoutSecrets(failure);
+        }
+    }
+
+    private Dispatcher dispatcher() {
+        if (dispatcher == null) {
+            dispatcher = Deployment.fromEnvironment().dispatcher();
+        }
+        return dispatcher;
+    }
+
+    /** Lambda logs and returns an exception with all of its causes, and only our own messages are known to be safe. */
+    static RuntimeException withoutSecrets(RuntimeException failure) {
+        String message = String.valueOf(failure.getMessage());
+        if (failure instanceof BadInputException || failure instanceof ServiceException) {
+            RuntimeException plain = failure instanceof BadInputException
+                    ? new BadInputException(message)
+                    : new ServiceException(message);
+            plain.setStackTrace(new StackTraceElement[0]);
+            return plain;
+        }
+        RuntimeException bug =
+                new IllegalStateException("unexpected " + failure.getClass().getName());
+        bug.setStackTrace(failure.getStackTrace());
+        return bug;
+    }
+}

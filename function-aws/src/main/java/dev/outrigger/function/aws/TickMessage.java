@@ -1,0 +1,36 @@
+package dev.outrigger.function.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.BadInputException;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+
+/**
+ * One SQS message: a request to look at one cluster.
+ *
+ * @param startsMinute it stands for the schedule, so its receiver sends the cluster's other ticks of the minute
+ * @param staleAt by then a later tick is due, so one that arrives after a backlog or an outage is dropped
+ */
+record TickMessage(String cluster, boolean startsMinute, Instant staleAt) {
+    static TickMessage parse(String body) {
+        JsonNode tick = Json.object("the SQS message", body.getBytes(UTF_8));
+        try {
+            return new TickMessage(
+                    tick.required("cluster").asText(),
+                    tick.required("startsMinute").asBoolean(),
+                    Instant.parse(tick.required("staleAt").asText()));
+        } catch (IllegalArgumentException | DateTimeParseException foreign) {
+            throw new BadInputException("the SQS message is not one of Outrigger's ticks", foreign);
+        }
+    }
+
+    String body() {
+        return Json.newObject()
+                .put("cluster", cluster)
+                .put("startsMinute", startsMinute)
+                .put("staleAt", staleAt.toString())
+                .toString();
+    }
+}
