@@ -29,5 +29,25 @@
       <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that the zip is built first. The tests run it in a process of its own. -->
+    <dependency>
+      <groupId>dev.outrigger</groupId>
+      <artifactId>outrigger-function-aws</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-lambda-java-runtime-interface-client</artifactId>
+      <version>2.10.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,223 @@
+package dev.outrigger.acceptance.lambda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.ChildProcess;
+import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TemplateTest {
+    private static final String GROUP = Stack.arn("autoscaling", "autoScalingGroup:1f2e:autoScalingGroupName/general");
+    private static final Set<String> OWN_TAG = Set.of("aws:ResourceTag/k8s.io/cluster-autoscaler/prod");
+    private static final Map<String, String> IN_VPC =
+            Map.of("SubnetIds", "subnet-1,subnet-2", "VpcId", "vpc-1", "ClusterSecurityGroupId", "sg-1");
+
+    private static Stack stack(Map<String, String> parameters) {
+        Map<String, String> all = new HashMap<>(parameters);
+        all.put("ClusterName", "prod");
+        return new Stack(Stack.MAIN, "outrigger", all);
+    }
+
+    private static Stack clusterRole(String mode) {
+        return new Stack(
+                Stack.CLUSTER_ROLE,
+                "prod-role",
+                Map.of(
+                        "OutriggerStack",
+                        "outrigger",
+                        "FunctionRoleArn",
+                        stack(Map.of()).output("RoleArn"),
+                        "ClusterName",
+                        "prod",
+                        "Mode",
+                        mode));
+    }
+
+    @Test
+    void passCfnLint() {
+        // The package's own launcher imports a module that it does not have.
+        List<String> arguments = List.of(
+                "-c",
+                "from cfnlint.runner import main; main()",
+                "--include-checks",
+                "I",
+                "--template",
+                Stack.MAIN,
+                Stack.FURTHER_CLUSTER,
+                Stack.CLUSTER_ROLE);
+        ProcessBuilder command = ChildProcess.command(Programs.installed("aws", "python"), arguments);
+        try (ChildProcess lint =
+                ChildProcess.start(command.directory(Programs.projectRoot().toFile()))) {
+            assertThat(lint.awaitExit()).as(lint::output).isZero();
+        }
+    }
+
+    @Test
+    void aNewStackCanChangeNothingButItsOwnStateQueueAndLog() {
+        Stack stack = stack(Map.of());
+
+        assertThat(new IamPolicy(stack).actions())
+                .filteredOn(action -> !action.matches(".*:(Describe|Get).*"))
+                .containsExactly(
+                        "dynamodb:PutItem",
+                        "logs:CreateLogStream",
+                        "logs:PutLogEvents",
+                        "sqs:DeleteMessage",
+                        "sqs:ReceiveMessage",
+                        "sqs:SendMessage");
+        assertThat(stack.only("AWS::EKS::AccessEntry").get("KubernetesGroups")).hasToString("[\"outrigger-observer\"]");
+        assertThat(Stack.parse(stack.output("MapRoles")).get("groups")).hasToString("[\"outrigger-observer\"]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"autoscaling:SetDesiredCapacity", "autoscaling:TerminateInstanceInAutoScalingGroup"})
+    void actingIsLimitedToGroupsThatAreTaggedForThisCluster(String action) {
+        for (Stack acting : List.of(stack(Map.of("Mode", "act")), clusterRole("act"))) {
+            IamPolicy policy = new IamPolicy(acting);
+            assertThat(policy.allows(new IamPolicy.Request(action, GROUP, OWN_TAG)))
+                    .isTrue();
+            assertThat(policy.allows(new IamPolicy.Request(
+                            action, GROUP, Set.of("aws:ResourceTag/k8s.io/cluster-autoscaler/staging"))))
+                    .isFalse();
+            assertThat(policy.allows(
+                            new IamPolicy.Request(action, GROUP.replace(AwsEmulator.REGION, "eu-west-1"), OWN_TAG)))
+                    .isFalse();
+        }
+        assertThat(new IamPolicy(clusterRole("observe")).actions()).doesNotContain(action);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "dynamodb:PutItem, dynamodb, table/another",
+        "sqs:SendMessage, sqs, another",
+        "ssm:GetParameter, ssm, parameter/outrigger/outrigger-2/clusters/prod",
+        "eks:DescribeCluster, eks, cluster/prod-2",
+        "eks:DescribeNodegroup, eks, nodegroup/prod-2/general/1f2e",
+        "secretsmanager:GetSecretValue, secretsmanager, secret:database-AbCdEf"
+    })
+    void noRightReachesAnothersResource(String action, String service, String resource) {
+        IamPolicy policy = new IamPolicy(stack(Map.of("Mode", "act", "ManyClusters", "true")));
+
+        assertThat(policy.actions()).contains(action);
+        assertThat(policy.allows(new IamPolicy.Request(action, Stack.arn(service, resource))))
+                .isFalse();
+    }
+
+    @Test
+    void aFurtherClustersRoleHasTheFunctionsRightsOverAClusterAndMayBeAssumedOnlyOnRequest() {
+        Stack role = clusterRole("act");
+        IamPolicy.Request assume = new IamPolicy.Request("sts:AssumeRole", role.output("RoleArn"));
+
+        assertThat(new IamPolicy(stack(Map.of("Mode", "act"))).actions())
+                .filteredOn(action -> action.matches("(autoscaling|ec2|eks):.*"))
+                .containsExactlyElementsOf(new IamPolicy(role).actions());
+        assertThat(new IamPolicy(stack(Map.of())).allows(assume)).isFalse();
+        assertThat(new IamPolicy(stack(Map.of("ManyClusters", "true"))).allows(assume))
+                .isTrue();
+    }
+
+    @Test
+    void bothTriggersReachTheSnapshotAndNeitherReplaysATick() {
+        Stack stack = stack(Map.of());
+        String alias = stack.physicalName("FunctionAliaslive");
+        JsonNode schedule = stack.only("AWS::Scheduler::Schedule");
+        JsonNode queue = stack.only("AWS::SQS::Queue");
+
+        assertThat(stack.only("AWS::Lambda::Function").at("/SnapStart/ApplyOn").asText())
+                .isEqualTo("PublishedVersions");
+        assertThat(schedule.at("/Target/Arn").asText()).isEqualTo(alias);
+        assertThat(stack.only("AWS::Lambda::EventSourceMapping")
+                        .get("FunctionName")
+                        .asText())
+                .isEqualTo(alias);
+        assertThat(schedule.has("Name"))
+                .as("a name would clash with a second stack's")
+                .isFalse();
+        assertThat(schedule.at("/Target/RetryPolicy/MaximumRetryAttempts").asInt(-1))
+                .isZero();
+        assertThat(stack.only("AWS::Lambda::EventInvokeConfig")
+                        .get("MaximumRetryAttempts")
+                        .asInt())
+                .isZero();
+        assertThat(queue.get("MessageRetentionPeriod").asInt())
+                .isLessThan(queue.get("VisibilityTimeout").asInt());
+    }
+
+    @Test
+    void aVersionIsPublishedExactlyWhenAParameterChangesTheFunction() {
+        Stack plain = stack(Map.of());
+        for (Map<String, String> change : List.of(
+                Map.of("MemorySize", "2048"),
+                IN_VPC,
+                Map.of("Mode", "act"),
+                Map.of("Configuration", "v: 4"),
+                Map.of("ManyClusters", "true"),
+                Map.of("LogRetentionDays", "7"))) {
+            Stack changed = stack(change);
+            assertThat(changed.only("AWS::Lambda::Version").equals(plain.only("AWS::Lambda::Version")))
+                    .as(change.toString())
+                    .isEqualTo(changed.only("AWS::Lambda::Function").equals(plain.only("AWS::Lambda::Function")));
+        }
+    }
+
+    @Test
+    void subnetsBringASecurityGroupAnIngressRuleAndRightsThatTheCodeCannotUse() {
+        Stack stack = stack(IN_VPC);
+        JsonNode ingress = stack.only("AWS::EC2::SecurityGroupIngress");
+        IamPolicy policy = new IamPolicy(stack);
+
+        assertThat(ingress.get("GroupId").asText()).isEqualTo("sg-1");
+        assertThat(ingress.get("SourceSecurityGroupId"))
+                .isEqualTo(stack.only("AWS::Lambda::Function").at("/VpcConfig/SecurityGroupIds/0"));
+        assertThat(policy.allows(new IamPolicy.Request("ec2:CreateNetworkInterface", "any")))
+                .isTrue();
+        assertThat(policy.allows(
+                        new IamPolicy.Request("ec2:CreateNetworkInterface", "any", Set.of("lambda:SourceFunctionArn"))))
+                .isFalse();
+        assertThat(stack(Map.of()).all("AWS::EC2::SecurityGroup")).isEmpty();
+    }
+
+    @Test
+    void theAccessEntryIsOptional() {
+        assertThat(stack(Map.of("CreateAccessEntry", "false")).all("AWS::EKS::AccessEntry"))
+                .isEmpty();
+        assertThat(stack(Map.of("KubeconfigSecretArn", Stack.arn("secretsmanager", "secret:prod-AbCdEf")))
+                        .all("AWS::EKS::AccessEntry"))
+                .isEmpty();
+    }
+
+    @Test
+    void alarmsNotifyTheTopicAndSilenceCountsAsFailure() {
+        String topic = Stack.arn("sns", "on-call");
+        List<JsonNode> alarms =
+                stack(Map.of("AlarmTopicArn", topic, "MaxFailingMinutes", "7")).all("AWS::CloudWatch::Alarm");
+
+        assertThat(alarms)
+                .hasSize(4)
+                .allMatch(alarm -> alarm.at("/AlarmActions/0").asText().equals(topic));
+        assertThat(alarms)
+                .filteredOn(alarm -> alarm.get("TreatMissingData").asText().equals("breaching"))
+                .extracting(alarm -> Duration.ofSeconds(alarm.get("Period").asLong()
+                        * alarm.get("EvaluationPeriods").asLong()))
+                .containsExactly(Duration.ofMinutes(7));
+    }
+
+    @Test
+    void aFurtherClusterHasTheAlarmsOfTheFirst() {
+        Stack further =
+                new Stack(Stack.FURTHER_CLUSTER, "prod", Map.of("OutriggerStack", "outrigger", "ClusterName", "prod"));
+
+        assertThat(further.all("AWS::CloudWatch::Alarm"))
+                .isEqualTo(stack(Map.of()).all("AWS::CloudWatch::Alarm"));
+    }
+}

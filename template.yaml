@@ -1,0 +1,451 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Outrigger, a Kubernetes node autoscaler that runs as a scheduled function.
+
+Metadata:
+  AWS::CloudFormation::Interface:
+    ParameterGroups:
+      - Label: {default: Cluster}
+        Parameters: [ClusterName, Mode, Configuration]
+      - Label: {default: Access}
+        Parameters: [CreateAccessEntry, KubeconfigSecretArn, ManyClusters]
+      - Label: {default: Private API endpoint}
+        Parameters: [SubnetIds, VpcId, ClusterSecurityGroupId]
+      - Label: {default: Operation}
+        Parameters: [AlarmTopicArn, MaxFailingMinutes, MemorySize, LogRetentionDays]
+
+Parameters:
+  ClusterName:
+    Type: String
+    AllowedPattern: "[0-9A-Za-z][0-9A-Za-z_-]{0,99}"
+    Description: The EKS cluster's name. With KubeconfigSecretArn, any name that tells the cluster from others.
+  Mode:
+    Type: String
+    Default: observe
+    AllowedValues: [observe, act]
+    Description: With observe, the function logs what it would do and holds no right to do it.
+  Configuration:
+    Type: String
+    Default: "{}"
+    MinLength: 1
+    MaxLength: 4096
+    Description: Settings as YAML or JSON. By default, the groups that are tagged for Cluster Autoscaler are managed.
+  CreateAccessEntry:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: Lets the function's role into the EKS cluster. For an aws-auth cluster, say false and use the MapRoles output.
+  KubeconfigSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+-[0-9A-Za-z]{6})?"
+    Description: For a cluster that is not EKS, the complete ARN of a secret that holds its kubeconfig.
+  ManyClusters:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Lets the function assume the roles and read the secrets of further clusters.
+  SubnetIds:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: Private subnets that reach the API server, and AWS through NAT or endpoints. Empty for a public endpoint.
+  VpcId:
+    Type: String
+    Default: ""
+    Description: The VPC of those subnets.
+  ClusterSecurityGroupId:
+    Type: String
+    Default: ""
+    Description: The API server's security group, which is opened to the function on port 443.
+  AlarmTopicArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:sns:.+)?"
+    Description: The SNS topic that alarms notify.
+  MaxFailingMinutes:
+    Type: Number
+    Default: 15
+    MinValue: 3
+    MaxValue: 1440
+    Description: Cluster Autoscaler's maxFailingTime. An alarm rings after this long without a successful scan.
+  MemorySize:
+    Type: Number
+    Default: 1024
+    MinValue: 512
+    MaxValue: 10240
+    Description: The function's memory in MB, which also sets its share of a processor.
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653]
+    Description: How long logs are kept.
+
+Rules:
+  SubnetsNeedTheirVpc:
+    RuleCondition: !Not [!EachMemberEquals [!Ref SubnetIds, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref VpcId, ""]]
+        AssertDescription: SubnetIds needs VpcId.
+  NetworkNeedsSubnets:
+    RuleCondition: !EachMemberEquals [!Ref SubnetIds, ""]
+    Assertions:
+      - Assert: !And [!Equals [!Ref VpcId, ""], !Equals [!Ref ClusterSecurityGroupId, ""]]
+        AssertDescription: VpcId and ClusterSecurityGroupId need SubnetIds.
+
+Conditions:
+  Acts: !Equals [!Ref Mode, act]
+  IsEks: !Equals [!Ref KubeconfigSecretArn, ""]
+  HasAccessEntry: !And [!Condition IsEks, !Equals [!Ref CreateAccessEntry, "true"]]
+  HasManyClusters: !Equals [!Ref ManyClusters, "true"]
+  InVpc: !Not [!Equals [!Ref VpcId, ""]]
+  OpensApiServer: !And [!Condition InVpc, !Not [!Equals [!Ref ClusterSecurityGroupId, ""]]]
+  Notifies: !Not [!Equals [!Ref AlarmTopicArn, ""]]
+
+Resources:
+  Function:
+    Type: AWS::Serverless::Function
+    Properties:
+      FunctionName: !Ref AWS::StackName
+      Description: Outrigger
+      CodeUri: function-aws/target/outrigger-lambda.zip
+      Handler: dev.outrigger.function.aws.Handler
+      Runtime: java25
+      Architectures: [arm64]
+      MemorySize: !Ref MemorySize
+      Timeout: 120
+      Role: !GetAtt Role.Arn
+      SnapStart: {ApplyOn: PublishedVersions}
+      AutoPublishAlias: live
+      AutoPublishAliasAllProperties: true
+      # SAM does not see a changed parameter, but a version whose description changes is published anew.
+      VersionDescription: !Join [" ", [!Ref MemorySize, MB, !Join [" ", !Ref SubnetIds]]]
+      LoggingConfig:
+        LogGroup: !Ref Logs
+      # Only what is fixed for the life of the stack. The rest is in Parameter Store.
+      Environment:
+        Variables:
+          OUTRIGGER_STACK: !Ref AWS::StackName
+          OUTRIGGER_TABLE: !Ref Table
+          OUTRIGGER_QUEUE_URL: !Ref Ticks
+          POWERTOOLS_SERVICE_NAME: outrigger
+          AWS_EMF_ENVIRONMENT: Lambda
+          JAVA_TOOL_OPTIONS: -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+      VpcConfig: !If
+        - InVpc
+        - SubnetIds: !Ref SubnetIds
+          SecurityGroupIds: [!Ref SecurityGroup]
+        - !Ref AWS::NoValue
+      # The next minute does better than a retry of this one.
+      EventInvokeConfig:
+        MaximumRetryAttempts: 0
+        MaximumEventAgeInSeconds: 60
+      Events:
+        Minute:
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: rate(1 minute)
+            Input: '{"schedule": true}'
+            OmitName: true
+            RetryPolicy:
+              MaximumRetryAttempts: 0
+              MaximumEventAgeInSeconds: 60
+        Tick:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Ticks.Arn
+            # In a batch, a slow cluster would hold up the others.
+            BatchSize: 1
+
+  Ticks:
+    Type: AWS::SQS::Queue
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      SqsManagedSseEnabled: true
+      # A message expires before it could be delivered a second time.
+      MessageRetentionPeriod: 180
+      VisibilityTimeout: 720
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions: [{AttributeName: cluster, AttributeType: S}]
+      KeySchema: [{AttributeName: cluster, KeyType: HASH}]
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      LogGroupName: !Sub /outrigger/${AWS::StackName}
+      RetentionInDays: !Ref LogRetentionDays
+
+  ClusterParameter:
+    Type: AWS::SSM::Parameter
+    DependsOn: ConfigurationParameter
+    Properties:
+      Name: !Sub /outrigger/${AWS::StackName}/clusters/${ClusterName}
+      Type: String
+      Value: !Sub '{"mode": "${Mode}", "kubeconfigSecret": "${KubeconfigSecretArn}"}'
+
+  ConfigurationParameter:
+    Type: AWS::SSM::Parameter
+    Properties:
+      Name: !Sub /outrigger/${AWS::StackName}/configuration/${ClusterName}
+      Type: String
+      Value: !Ref Configuration
+
+  Role:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: lambda.amazonaws.com}
+            Action: sts:AssumeRole
+      Policies:
+        - PolicyName: observe
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: Logs
+                Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt Logs.Arn
+              - Sid: Ticks
+                Effect: Allow
+                Action: [sqs:SendMessage, sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt Ticks.Arn
+              - Sid: State
+                Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem]
+                Resource: !GetAtt Table.Arn
+              - Sid: Settings
+                Effect: Allow
+                Action: [ssm:GetParameter, ssm:GetParametersByPath]
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/outrigger/${AWS::StackName}/*
+              # These actions cannot be limited to resources.
+              - Sid: ReadGroups
+                Effect: Allow
+                Action:
+                  - autoscaling:DescribeAutoScalingGroups
+                  - autoscaling:DescribeInstanceRefreshes
+                  - autoscaling:DescribeLaunchConfigurations
+                  - autoscaling:DescribeScalingActivities
+                  - ec2:DescribeImages
+                  - ec2:DescribeInstanceTypes
+                  - ec2:DescribeLaunchTemplateVersions
+                  - ec2:GetInstanceTypesFromInstanceRequirements
+                Resource: "*"
+              - !If
+                - IsEks
+                - Sid: ReadCluster
+                  Effect: Allow
+                  Action: [eks:DescribeCluster, eks:DescribeNodegroup]
+                  Resource:
+                    - !Sub arn:${AWS::Partition}:eks:${AWS::Region}:${AWS::AccountId}:cluster/${ClusterName}
+                    - !Sub arn:${AWS::Partition}:eks:${AWS::Region}:${AWS::AccountId}:nodegroup/${ClusterName}/*
+                - Sid: ReadKubeconfig
+                  Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref KubeconfigSecretArn
+        - !If
+          - HasManyClusters
+          - PolicyName: further-clusters
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action: sts:AssumeRole
+                  Resource: !Sub arn:${AWS::Partition}:iam::*:role/outrigger/${AWS::StackName}/*
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:outrigger/${AWS::StackName}/*
+          - !Ref AWS::NoValue
+        - !If
+          - InVpc
+          - PolicyName: join-vpc
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Effect: Allow
+                  Action:
+                    - ec2:AssignPrivateIpAddresses
+                    - ec2:CreateNetworkInterface
+                    - ec2:DeleteNetworkInterface
+                    - ec2:DescribeNetworkInterfaces
+                    - ec2:DescribeSubnets
+                    - ec2:UnassignPrivateIpAddresses
+                  Resource: "*"
+                # Those rights are for Lambda itself. The key is present only in calls from the function's code.
+                - Effect: Deny
+                  Action:
+                    - ec2:AssignPrivateIpAddresses
+                    - ec2:CreateNetworkInterface
+                    - ec2:DeleteNetworkInterface
+                    - ec2:UnassignPrivateIpAddresses
+                  Resource: "*"
+                  Condition:
+                    "Null": {lambda:SourceFunctionArn: "false"}
+          - !Ref AWS::NoValue
+
+  # The only rights to change the cloud. The document is a string because the cluster's name is part of a key.
+  ActPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: Acts
+    Properties:
+      Roles: [!Ref Role]
+      PolicyDocument: !Sub |
+        {
+          "Version": "2012-10-17",
+          "Statement": [{
+            "Effect": "Allow",
+            "Action": ["autoscaling:SetDesiredCapacity", "autoscaling:TerminateInstanceInAutoScalingGroup"],
+            "Resource": "arn:${AWS::Partition}:autoscaling:${AWS::Region}:${AWS::AccountId}:autoScalingGroup:*",
+            "Condition": {"Null": {"aws:ResourceTag/k8s.io/cluster-autoscaler/${ClusterName}": "false"}}
+          }]
+        }
+
+  AccessEntry:
+    Type: AWS::EKS::AccessEntry
+    Condition: HasAccessEntry
+    Properties:
+      ClusterName: !Ref ClusterName
+      PrincipalArn: !GetAtt Role.Arn
+      Type: STANDARD
+      KubernetesGroups: [!If [Acts, outrigger, outrigger-observer]]
+
+  SecurityGroup:
+    Type: AWS::EC2::SecurityGroup
+    Condition: InVpc
+    Properties:
+      GroupDescription: The Outrigger function, which accepts no connections
+      VpcId: !Ref VpcId
+
+  ApiServerIngress:
+    Type: AWS::EC2::SecurityGroupIngress
+    Condition: OpensApiServer
+    Properties:
+      Description: From the Outrigger function
+      GroupId: !Ref ClusterSecurityGroupId
+      SourceSecurityGroupId: !Ref SecurityGroup
+      IpProtocol: tcp
+      FromPort: 443
+      ToPort: 443
+
+  NoScanAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub 'No scan of ${ClusterName} has succeeded for ${MaxFailingMinutes} minutes. Invoke the function with {"doctor": true}.'
+      Namespace: !Sub Outrigger/${AWS::StackName}
+      MetricName: ScanSucceeded
+      Dimensions: [{Name: Cluster, Value: !Ref ClusterName}]
+      Statistic: Maximum
+      Period: 60
+      EvaluationPeriods: !Ref MaxFailingMinutes
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+
+  PendingPodsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub 'Pods of ${ClusterName} have been pending for over 15 minutes. Invoke the function with {"dryRun": true} for the reasons.'
+      Namespace: !Sub Outrigger/${AWS::StackName}
+      MetricName: LongestPending
+      Dimensions: [{Name: Cluster, Value: !Ref ClusterName}]
+      Statistic: Minimum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 900
+      TreatMissingData: notBreaching
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+
+  FailingGroupsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub 'A node group of ${ClusterName} keeps failing. Invoke the function with {"dryRun": true} for the cloud''s message.'
+      Namespace: !Sub Outrigger/${AWS::StackName}
+      MetricName: FailingGroups
+      Dimensions: [{Name: Cluster, Value: !Ref ClusterName}]
+      Statistic: Minimum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+
+  HaltedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub Outrigger holds back on ${ClusterName}, for a rival autoscaler, an outage, a wrong cluster or an incomplete read. The log says which, and what to do.
+      Namespace: !Sub Outrigger/${AWS::StackName}
+      MetricName: Halted
+      Dimensions: [{Name: Cluster, Value: !Ref ClusterName}]
+      Statistic: Minimum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+      OKActions: !If [Notifies, [!Ref AlarmTopicArn], []]
+
+  # Each search finds the metric of every cluster that the stack serves.
+  Dashboard:
+    Type: AWS::CloudWatch::Dashboard
+    Properties:
+      DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
+      DashboardBody: !Sub
+        - |
+          {"widgets": [
+            {"type": "alarm", "width": 24, "height": 2, "properties": {"alarms": [
+              "${NoScanAlarm.Arn}", "${PendingPodsAlarm.Arn}", "${FailingGroupsAlarm.Arn}", "${HaltedAlarm.Arn}"]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Nodes", "region": "${AWS::Region}", "metrics": [
+              [{"expression": "${Find}\"Nodes\"', 'Maximum')"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Pending pods", "region": "${AWS::Region}", "metrics": [
+              [{"expression": "${Find}\"PendingPods\"', 'Maximum')"}]]}},
+            {"type": "metric", "width": 8, "properties": {"title": "Unneeded and blocked nodes", "region": "${AWS::Region}", "metrics": [
+              [{"expression": "${Find}\"UnneededNodes\"', 'Maximum')"}],
+              [{"expression": "${Find}\"BlockedNodes\"', 'Maximum')"}]]}},
+            {"type": "metric", "width": 6, "properties": {"title": "Nodes ordered or ended", "region": "${AWS::Region}", "metrics": [
+              [{"expression": "${Find}\"Actions\"', 'Sum')"}]]}},
+            {"type": "metric", "width": 6, "properties": {"title": "Failures", "region": "${AWS::Region}", "metrics": [
+              [{"expression": "${Find}\"Failures\"', 'Sum')"}],
+              [{"expression": "${Find}\"FailingGroups\"', 'Maximum')"}],
+              ["AWS/Lambda", "Errors", "FunctionName", "${Function}", {"stat": "Sum"}]]}},
+            {"type": "metric", "width": 6, "properties": {"title": "Scan time (ms)", "region": "${AWS::Region}", "metrics": [
+              [{"expression": "${Find}\"ScanTime\"', 'Maximum')"}]]}},
+            {"type": "metric", "width": 6, "properties": {"title": "Memory (MB)", "region": "${AWS::Region}", "metrics": [
+              [{"expression": "${Find}\"Memory\"', 'Maximum')"}]]}},
+            {"type": "log", "width": 24, "properties": {"title": "Actions and warnings", "region": "${AWS::Region}", "view": "table",
+              "query": "SOURCE '${Logs}' | filter level in ['WARN', 'ERROR'] or ispresent(nodeGroup) | fields @timestamp, cluster, event, subject, message | sort @timestamp desc | limit 100"}}
+          ]}
+        - Find: !Sub SEARCH('{Outrigger/${AWS::StackName},Cluster} MetricName=
+
+Outputs:
+  Function:
+    Description: The name to invoke.
+    Value: !Sub ${Function}:live
+  RoleArn:
+    Description: The function's role.
+    Value: !GetAtt Role.Arn
+  Table:
+    Description: The table that holds the state.
+    Value: !Ref Table
+  MapRoles:
+    Condition: IsEks
+    Description: The entry to add to mapRoles in the aws-auth ConfigMap, if the cluster has no access entries.
+    Value: !Sub
+      - '{"rolearn": "${Role.Arn}", "username": "outrigger", "groups": ["${Group}"]}'
+      - Group: !If [Acts, outrigger, outrigger-observer]
