@@ -30,6 +30,11 @@
     </dependency>
     <dependency>
       <groupId>dev.outrigger</groupId>
+      <artifactId>outrigger-node-groups-gke</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-state-store-file</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -2,6 +2,7 @@ package dev.outrigger.cli;
 
 import dev.outrigger.engine.settings.ProviderName;
 import dev.outrigger.groups.aws.AwsNodeGroups;
+import dev.outrigger.groups.gke.GkeNodeGroups;
 import dev.outrigger.kubernetes.ApiConnection;
 import dev.outrigger.runtime.Provider;
 import dev.outrigger.runtime.ProviderFactory;
@@ -20,6 +21,10 @@ final class Providers {
         factories.put(
                 ProviderName.AWS,
                 (settings, cluster, deadline) -> Provider.of(AwsNodeGroups.create(settings, sdk -> {})));
+        factories.put(
+                ProviderName.GKE,
+                (settings, cluster, deadline) ->
+                        Provider.of(GkeNodeGroups.create(settings, LocalAwsIdentity::resolve)));
         return new Wiring(factories, deadline -> connection.get(), progress);
     }
 }

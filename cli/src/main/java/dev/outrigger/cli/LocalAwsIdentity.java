@@ -1,0 +1,28 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.groups.gke.AwsIdentity;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
+
+/** The user's own AWS credentials, for signing in to Google as the function would. */
+final class LocalAwsIdentity {
+    private LocalAwsIdentity() {}
+
+    static AwsIdentity resolve() {
+        try (DefaultCredentialsProvider provider =
+                DefaultCredentialsProvider.builder().build()) {
+            AwsCredentials keys = provider.resolveCredentials();
+            return new AwsIdentity(
+                    new DefaultAwsRegionProviderChain().getRegion().id(),
+                    keys.accessKeyId(),
+                    keys.secretAccessKey(),
+                    keys instanceof AwsSessionCredentials session ? session.sessionToken() : null);
+        } catch (SdkException failure) {
+            throw new BadInputException("googleIdentityProvider needs AWS credentials and AWS_REGION", failure);
+        }
+    }
+}
