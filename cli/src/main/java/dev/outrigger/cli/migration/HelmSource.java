@@ -56,10 +56,6 @@ final class HelmSource {
     private static List<Flag> flags(JsonNode values) {
         String provider = values.path("cloudProvider").asText("aws");
         List<Flag> flags = new ArrayList<>(List.of(new Flag(Translation.PROVIDER_FLAG, provider)));
-        if (!values.path("customArgs").isEmpty()) {
-            flags.addAll(CommandLines.flags(texts(values.path("customArgs"))));
-            return flags;
-        }
         for (JsonNode group : values.path("autoscalingGroups")) {
             flags.add(new Flag(
                     "nodes",
@@ -70,6 +66,7 @@ final class HelmSource {
         // The chart lets a flag repeat as name_1, name_2 and so on.
         values.path("extraArgs")
                 .forEachEntry((name, value) -> flags.add(new Flag(name.replaceFirst("_.*", ""), value.asText())));
+        flags.addAll(CommandLines.flags(texts(values.path("customArgs"))));
         return flags;
     }
 

@@ -18,8 +18,11 @@ record Release(String name, int minor) {
 
     List<Flag> defaults() {
         List<Flag> defaults = new ArrayList<>();
-        if (minor >= 16) {
+        if (minor >= 15) {
             defaults.add(new Flag("scale-down-delay-after-delete", "0s"));
+        }
+        if (minor < 20) {
+            defaults.add(new Flag("daemonset-eviction-for-occupied-nodes", "false"));
         }
         if (minor >= 33) {
             defaults.add(new Flag("expander", "least-waste"));

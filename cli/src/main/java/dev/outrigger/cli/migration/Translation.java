@@ -139,6 +139,9 @@ final class Translation {
             if (PLACEHOLDER.matcher(value.toString()).find()) {
                 remarks.add(key + " still holds a placeholder; fill it in.");
             }
+            if (value.toString().contains("ocid1.instancepool") || value.toString().contains("instancepoolTags")) {
+                remarks.add(key + " selects instance pools, but Outrigger scales only OKE node pools.");
+            }
         });
         if (!settings.get(GeneralOptions.NAMESPACE).equals(GeneralOptions.NAMESPACE.defaultValue())) {
             remarks.add("The shipped RBAC grants Outrigger its ConfigMaps in kube-system. Grant them in "

@@ -68,6 +68,7 @@ class MigrationTest {
 
                 # Its defaults, where Outrigger's differ.
                 scaleDownDelayAfterDelete: 0s
+                daemonsetEvictionForOccupiedNodes: false
 
                 # Not carried over:
                 # - stderrthreshold: Every log line goes to the cloud's log, and v sets how many there are.
@@ -131,7 +132,7 @@ class MigrationTest {
                           balance-similar-node-groups:
                           skip-nodes-with-system-pods: false
                           balancing-ignore-label_1: a
-                          balancing-ignore-label_2: b
+                        customArgs: [--balancing-ignore-label=b]
                         """, """
                         provider: aws, nodes: '0:3:extra', balanceSimilarNodeGroups: true, skipNodesWithSystemPods: false,
                         nodeGroupAutoDiscovery: 'asg:tag=k8s.io/cluster-autoscaler/enabled,k8s.io/cluster-autoscaler/shop',
@@ -209,6 +210,13 @@ class MigrationTest {
 
         assertThat(migration.remarks())
                 .containsExactly("nodeGroupAutoDiscovery still holds a placeholder; fill it in.");
+    }
+
+    @Test
+    void anInstancePoolIsPointedOut() {
+        Migration migration = migrate(deployment("v1.30.0", "[--cloud-provider=oci, '--nodes=0:9:ocid1.instancepool.a']"));
+
+        assertThat(migration.remarks()).singleElement().asString().contains("scales only OKE node pools");
     }
 
     @Test
