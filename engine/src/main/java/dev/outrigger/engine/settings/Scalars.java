@@ -6,7 +6,9 @@ import java.util.Locale;
 
 /** Reads numbers, truth values and the fields that colons divide. */
 final class Scalars {
-    static final String INTEGER = "[+-]?[0-9]{1,18}";
+    /** Tools that keep every number as a float write {@code 10.0}. With more zeros it might be a thousands mark. */
+    static final String INTEGER = "[+-]?[0-9]{1,18}(\\.0)?";
+
     static final String NUMBER = "[+-]?([0-9]{1,18}(\\.[0-9]{0,30})?|\\.[0-9]{1,30})([eE][+-]?[0-9]{1,2})?";
 
     private Scalars() {}
@@ -24,7 +26,7 @@ final class Scalars {
         if (!text.matches(INTEGER)) {
             throw Mistakes.wrong(text, "is not a whole number");
         }
-        long value = Long.parseLong(text);
+        long value = Long.parseLong(text.replace(".0", ""));
         if (value < least || value > most) {
             throw Mistakes.wrong(text, value < least ? "is below " + least : "is above " + most);
         }

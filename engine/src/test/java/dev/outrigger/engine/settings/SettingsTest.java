@@ -63,6 +63,12 @@ class SettingsTest {
     }
 
     @Test
+    void aWholeNumberMayBeWrittenAsAFloat() {
+        assertThat(Settings.parse(tree("maxNodesTotal=100.0")).get(GeneralOptions.MAX_NODES_TOTAL))
+                .isEqualTo(100);
+    }
+
+    @Test
     void aBareFlagMeansTrue() {
         assertThat(Settings.parse(tree("--balance-similar-node-groups="))
                         .get(ScaleUpOptions.BALANCE_SIMILAR_NODE_GROUPS))
@@ -106,6 +112,7 @@ class SettingsTest {
             scaleDownEnabled=maybe                 | 'maybe' is neither true nor false
             scaleDownUtilizationThreshold=50       | '50' is not a number from 0 to 1
             scaleDownUtilizationThreshold=NaN      | is not a number
+            maxNodesTotal=1.000                    | '1.000' is not a whole number
             maxNodesTotal=-1                       | '-1' is below 0
             maxNodesTotal=3000000000               | is above 2147483647
             coresTotal=8:4                         | '8:4' has its minimum above its maximum
