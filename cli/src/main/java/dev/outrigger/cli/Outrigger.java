@@ -36,6 +36,7 @@ final class Outrigger implements Callable<Integer> {
             StatusCommand.class,
             DoctorCommand.class,
             SnapshotCommand.class,
+            ImportCommand.class,
             CompletionCommand.class,
             HelpCommand.class);
 

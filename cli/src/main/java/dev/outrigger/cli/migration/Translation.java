@@ -139,7 +139,8 @@ final class Translation {
             if (PLACEHOLDER.matcher(value.toString()).find()) {
                 remarks.add(key + " still holds a placeholder; fill it in.");
             }
-            if (value.toString().contains("ocid1.instancepool") || value.toString().contains("instancepoolTags")) {
+            if (value.toString().contains("ocid1.instancepool")
+                    || value.toString().contains("instancepoolTags")) {
                 remarks.add(key + " selects instance pools, but Outrigger scales only OKE node pools.");
             }
         });

@@ -214,7 +214,8 @@ class MigrationTest {
 
     @Test
     void anInstancePoolIsPointedOut() {
-        Migration migration = migrate(deployment("v1.30.0", "[--cloud-provider=oci, '--nodes=0:9:ocid1.instancepool.a']"));
+        Migration migration =
+                migrate(deployment("v1.30.0", "[--cloud-provider=oci, '--nodes=0:9:ocid1.instancepool.a']"));
 
         assertThat(migration.remarks()).singleElement().asString().contains("scales only OKE node pools");
     }
