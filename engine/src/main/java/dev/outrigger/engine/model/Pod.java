@@ -37,6 +37,29 @@ public record Pod(
         FINISHED
     }
 
+    /** A pod that does not exist, and that a plan leaves room for. */
+    public static Pod imagined(
+            String namespace, String name, Labels labels, PodShape shape, @Nullable Owner controller) {
+        return new Pod(
+                namespace,
+                name,
+                "",
+                Instant.EPOCH,
+                labels,
+                shape,
+                List.of(),
+                controller,
+                null,
+                null,
+                Status.PENDING,
+                null);
+    }
+
+    /** The {@link Controller#key()} of its controller; empty if it has none. */
+    public String controllerKey() {
+        return controller == null ? "" : controller.kind() + "/" + namespace + "/" + controller.name();
+    }
+
     public String key() {
         return namespace + "/" + name;
     }

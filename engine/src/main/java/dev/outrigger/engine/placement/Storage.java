@@ -1,0 +1,121 @@
+package dev.outrigger.engine.placement;
+
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.CsiDriver;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.StorageCapacity;
+import dev.outrigger.engine.model.StorageClass;
+import dev.outrigger.engine.model.Volume;
+import dev.outrigger.engine.model.VolumeClaim;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Turns a pod's claims into rules. */
+final class Storage {
+    private final Map<String, VolumeClaim> claims = new HashMap<>();
+    private final Map<String, Volume> volumes = new HashMap<>();
+    private final Map<String, StorageClass> classes = new HashMap<>();
+    private final Map<String, Integer> podsByClaim = new HashMap<>();
+    private final Map<String, ExclusiveClaimRule> exclusive = new HashMap<>();
+    private final UnboundClaimRule.Reservations reservations = new UnboundClaimRule.Reservations();
+    private final List<Volume> freeVolumes;
+    private final Cluster cluster;
+
+    Storage(Cluster cluster) {
+        this.cluster = cluster;
+        cluster.all(VolumeClaim.class).forEach(claim -> claims.put(claim.namespace() + "/" + claim.name(), claim));
+        cluster.all(Volume.class).forEach(volume -> volumes.put(volume.name(), volume));
+        cluster.all(StorageClass.class).forEach(storageClass -> classes.put(storageClass.name(), storageClass));
+        for (Pod pod : cluster.pods()) {
+            for (String claim : pod.claims()) {
+                podsByClaim.merge(pod.namespace() + "/" + claim, 1, Integer::sum);
+            }
+        }
+        freeVolumes = cluster.all(Volume.class).stream()
+                .filter(Volume::available)
+                .sorted(Comparator.comparingLong(Volume::bytes))
+                .toList();
+    }
+
+    /** Adds the rules of the pod's claims, and returns the volumes that it would attach. */
+    List<Attachment> addRules(Pod pod, List<Rule> rules) {
+        List<Attachment> attachments = new ArrayList<>();
+        for (String name : new LinkedHashSet<>(pod.claims())) {
+            String key = pod.namespace() + "/" + name;
+            VolumeClaim claim = claims.get(key);
+            if (claim == null || claim.unusable()) {
+                rules.add(new UnusableClaimRule(
+                        "its claim " + key + (claim == null ? " does not exist" : " is lost or being deleted")));
+                continue;
+            }
+            if (claim.accessModes().contains("ReadWriteOncePod")) {
+                rules.add(exclusive.computeIfAbsent(key, ExclusiveClaimRule::new));
+            }
+            String driver = claim.volumeName() == null
+                    ? addUnbound(key, claim, rules)
+                    : addBound(key, claim.volumeName(), rules);
+            if (!driver.isEmpty()) {
+                attachments.add(new Attachment(driver, key));
+            }
+        }
+        attachments.stream()
+                .collect(Collectors.groupingBy(Attachment::driver, TreeMap::new, Collectors.toList()))
+                .forEach((driver, own) -> rules.add(new AttachLimitRule(
+                        driver,
+                        own.size(),
+                        own.stream()
+                                .filter(attachment -> podsByClaim.getOrDefault(attachment.volume(), 0) > 1)
+                                .toList())));
+        return attachments;
+    }
+
+    /** Returns the volume's driver, or nothing. */
+    private String addBound(String key, String volumeName, List<Rule> rules) {
+        Volume volume = volumes.get(volumeName);
+        rules.add(
+                volume == null
+                        ? new UnusableClaimRule("the volume of its claim " + key + " does not exist")
+                        : BoundVolumeRule.of(volume));
+        return volume == null ? "" : volume.driver();
+    }
+
+    /** Returns the driver that would provision the volume, or nothing. */
+    private String addUnbound(String key, VolumeClaim claim, List<Rule> rules) {
+        StorageClass storageClass = classes.get(claim.storageClass());
+        if (storageClass == null || !storageClass.waitsForConsumer()) {
+            rules.add(new UnusableClaimRule("its claim " + key + " must be bound before the pod can be scheduled"));
+            return "";
+        }
+        List<Volume> candidates =
+                freeVolumes.stream().filter(volume -> suits(volume, key, claim)).toList();
+        boolean tracked = cluster.all(CsiDriver.class).contains(new CsiDriver(storageClass.provisioner(), true));
+        List<StorageCapacity> capacities = !tracked
+                ? null
+                : cluster.all(StorageCapacity.class).stream()
+                        .filter(capacity -> capacity.storageClass().equals(storageClass.name())
+                                && capacity.bytes() >= claim.bytes())
+                        .toList();
+        rules.add(new UnboundClaimRule(
+                storageClass,
+                candidates.isEmpty() ? null : key,
+                candidates,
+                claim.selectedNode(),
+                capacities,
+                reservations));
+        return storageClass.provisioner();
+    }
+
+    private static boolean suits(Volume volume, String key, VolumeClaim claim) {
+        return volume.storageClass().equals(claim.storageClass())
+                && volume.bytes() >= claim.bytes()
+                && (volume.claim() == null || volume.claim().equals(key))
+                && volume.accessModes().containsAll(claim.accessModes())
+                && claim.selector().matches(volume.labels());
+    }
+}
