@@ -1,19 +1,72 @@
 package dev.outrigger.engine;
 
+import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Layout;
+import dev.outrigger.engine.fleet.Repairs;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.plan.PodDecision;
+import dev.outrigger.engine.scaledown.ScaleDown;
+import dev.outrigger.engine.scaleup.Demand;
+import dev.outrigger.engine.scaleup.ScaleUp;
 import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Cadence;
+import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.Resize;
 import dev.outrigger.engine.state.State;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 
 /** The decision: a pure function, with no I/O, no clock and no unseeded randomness. */
 public final class Engine {
     private Engine() {}
 
     public static Plan decide(Cluster cluster, GroupListing groups, State state, Settings settings, Instant now) {
-        return new Plan(now, List.of(), List.of(), List.of(), List.of(), List.of(), Map.of(), List.of(), state);
+        Fleet fleet = new Fleet(cluster, groups, state, settings, now);
+        Repairs repairs = Repairs.of(fleet);
+        ScaleDown scaleDown = new ScaleDown(fleet);
+        Layout layout = new Layout(fleet, scaleDown.likeliestToStay());
+
+        // Demand gets its place before any further removal is judged.
+        Demand demand = new Demand(fleet, layout);
+        demand.placeOnReadyNodes();
+        scaleDown.reviewOpenRemovals(layout, demand);
+        ScaleUp scaleUp = ScaleUp.plan(fleet, layout, demand, repairs);
+        List<PodDecision> pods = scaleUp.podDecisions();
+        List<Resize> resizes = join(scaleUp.resizes(), repairs.cancellations());
+        ScaleDown.Result shrinking = scaleDown.decide(layout, resizes);
+
+        Instant wakeAt = Collections.min(
+                List.of(now.plus(Cadence.FULL_SCAN_PERIOD), demand.nextChange(), shrinking.nextChange()));
+        State next = fleet.remembered()
+                .withTimers(shrinking.timers())
+                .withCadence(new Cadence(now, wakeAt, unschedulableDigest(cluster), cluster.version()));
+        return new Plan(
+                now,
+                fleet.groups().stream()
+                        .map(group -> group.status(scaleUp.reasonsOf(group)))
+                        .toList(),
+                shrinking.nodes(),
+                pods,
+                resizes,
+                join(shrinking.removals(), repairs.clearings()),
+                shrinking.stopped(),
+                join(fleet.notices(), scaleUp.notices()),
+                next);
+    }
+
+    private static String unschedulableDigest(Cluster cluster) {
+        return Digest.ofAll(cluster.pods().stream()
+                .filter(pod -> pod.status() == Pod.Status.UNSCHEDULABLE)
+                .map(Pod::uid)
+                .toList());
+    }
+
+    private static <T> List<T> join(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.outrigger.engine.group;
 
+import dev.outrigger.engine.model.Node;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,5 +30,18 @@ public record Instance(
 
     public boolean countsTowardsTarget() {
         return state == State.LIVE || state == State.FAILED;
+    }
+
+    /** Whether this is the node's machine. Names are reused, so a name counts only where a provider ID is missing. */
+    public boolean runs(Node node) {
+        return (providerId != null && !node.providerId().isEmpty())
+                ? canonical(providerId).equals(canonical(node.providerId()))
+                : node.name().equals(nodeName);
+    }
+
+    /** A provider ID as it is compared. */
+    public static String canonical(String providerId) {
+        int scheme = providerId.indexOf("://");
+        return providerId.substring(scheme < 0 ? 0 : scheme + 3).toLowerCase(Locale.ROOT);
     }
 }

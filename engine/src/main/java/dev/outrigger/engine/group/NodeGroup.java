@@ -45,6 +45,10 @@ public record NodeGroup(
         return instances.stream().filter(instance -> instance.id().equals(id)).findFirst();
     }
 
+    public boolean isAdviceOnly() {
+        return holds.stream().anyMatch(hold -> hold.scope() == Hold.Scope.ADVICE_ONLY);
+    }
+
     /** How many machines count towards the target. */
     public int filled() {
         return (int) instances.stream().filter(Instance::countsTowardsTarget).count();

@@ -4,8 +4,16 @@ package dev.outrigger.engine.port;
 public sealed interface Outcome {
     Outcome ACCEPTED = new Accepted();
 
+    /** The service's own words, where it did not accept. */
+    String message();
+
     /** The service took the order. */
-    record Accepted() implements Outcome {}
+    record Accepted() implements Outcome {
+        @Override
+        public String message() {
+            return "";
+        }
+    }
 
     /**
      * The service answered, and certainly changed nothing.

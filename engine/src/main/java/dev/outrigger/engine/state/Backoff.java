@@ -1,5 +1,7 @@
 package dev.outrigger.engine.state;
 
+import dev.outrigger.engine.settings.ScaleUpOptions;
+import dev.outrigger.engine.settings.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -17,5 +19,21 @@ public record Backoff(int failures, Instant lastFailure, Instant until, String m
 
     public boolean isRunningAt(Instant now) {
         return now.isBefore(until);
+    }
+
+    /** One more failed launch of a group. */
+    public static Backoff ofGroup(@Nullable Backoff earlier, Instant now, Settings settings, String message) {
+        return after(
+                earlier,
+                now,
+                settings.get(ScaleUpOptions.INITIAL_NODE_GROUP_BACKOFF_DURATION),
+                settings.get(ScaleUpOptions.MAX_NODE_GROUP_BACKOFF_DURATION),
+                message);
+    }
+
+    /** Whether it is over and its last failure lies before {@code horizon}, or was dated by a clock that ran ahead. */
+    public boolean isStaleAt(Instant now, Instant horizon) {
+        return (!isRunningAt(now) && lastFailure.isBefore(horizon))
+                || lastFailure.isAfter(now.plus(Cadence.LONGEST_GAP));
     }
 }

@@ -36,8 +36,15 @@ public record GroupMemory(
     /** The group has had fewer machines than its target since this time; the figures are those of the last scan. */
     public record Unfilled(Instant since, int target, int filled, boolean failed) {}
 
-    /** The prediction from the group's own nodes, kept for when it is empty. {@code staticPods} counts their slots too. */
-    public record Learned(String templateVersion, NodeTemplate template, Resources staticPods) {}
+    /**
+     * The prediction from the group's own nodes, kept for when it is empty.
+     *
+     * @param since when the template version changed; older nodes tell nothing about new ones
+     * @param template absent until a node of this version has been seen
+     * @param staticPods what the pods that no DaemonSet explains take of each node, their slots included
+     */
+    public record Learned(
+            String templateVersion, Instant since, @Nullable NodeTemplate template, Resources staticPods) {}
 
     /** A sample of the pods that nodes were bought for, as digests of their UIDs. */
     public record Purchase(Instant at, String templateVersion, List<String> pods) {}

@@ -1,19 +1,18 @@
 package dev.outrigger.engine.state;
 
+import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The removal of one machine, which any scan can carry on or undo.
  *
  * @param node absent for a machine that never registered
- * @param since when the phase began; in {@code TERMINATING}, when the cloud was last called
- * @param deadline a drain that has not finished by then is undone; each eviction moves it on
- * @param refusedSince since when evictions have been refused with nothing else moving
+ * @param since when the phase began; from {@code TERMINATING} on, when the cloud was last called
  * @param uncertain a call to end the machine may have been taken, so the node is never given back
- * @param evictedFrom keys of the controllers whose pods it has evicted
  */
 public record Removal(
         String group,
@@ -22,36 +21,81 @@ public record Removal(
         Cause cause,
         Phase phase,
         Instant since,
-        Instant deadline,
-        @Nullable Instant refusedSince,
         boolean uncertain,
-        List<String> evictedFrom) {
+        Progress progress) {
+    /** A removal that has not moved for this long, beyond the time that its pods were given, is undone. */
+    public static final Duration PATIENCE = Duration.ofMinutes(10);
 
     /** A name alone would not do: clouds reuse them. */
     public record Victim(String name, String uid) {}
 
+    /**
+     * How the drain stands.
+     *
+     * @param deadline each eviction moves it on
+     * @param refusedSince since when evictions have been refused with nothing else moving
+     * @param newestPod the creation time, by the API server's clock, of the youngest pod found after tainting
+     * @param evictedFrom keys of the controllers whose pods it has evicted
+     */
+    public record Progress(
+            Instant deadline,
+            @Nullable Instant refusedSince,
+            @Nullable Instant newestPod,
+            List<String> evictedFrom) {
+        public Progress withRefusedSince(@Nullable Instant value) {
+            return new Progress(deadline, value, newestPod, evictedFrom);
+        }
+
+        public Progress withNewestPod(Instant value) {
+            return new Progress(deadline, refusedSince, value, evictedFrom);
+        }
+
+        public Progress lastingUntil(Instant time) {
+            return new Progress(Collections.max(List.of(deadline, time)), refusedSince, newestPod, evictedFrom);
+        }
+
+        public Progress afterEvicting(String controllerKey) {
+            return new Progress(
+                    deadline,
+                    null,
+                    newestPod,
+                    Stream.concat(evictedFrom.stream(), Stream.of(controllerKey))
+                            .distinct()
+                            .toList());
+        }
+    }
+
     public enum Cause {
-        EMPTY,
-        UNDERUSED,
-        UNREADY,
-        NEVER_REGISTERED,
-        RECOVERED
+        EMPTY("empty"),
+        UNDERUSED("under-used, and its pods fit elsewhere"),
+        UNREADY("unready"),
+        NEVER_REGISTERED("a machine that never registered"),
+        RECOVERED("marked as terminating, by a scan whose state was lost");
+
+        private final String description;
+
+        Cause(String description) {
+            this.description = description;
+        }
+
+        public String description() {
+            return description;
+        }
     }
 
     public enum Phase {
         /** Written down; the node may or may not carry our mark. */
         MARKING,
         DRAINING,
-        /** Only DaemonSet and static pods are left. */
+        /** The workloads are gone, and the DaemonSet pods have had their eviction. */
         DRAINED,
         /** The cloud is about to be called, or was with no clear answer. */
         TERMINATING,
-        /** The cloud took the order; what remains is to see the machine and its node gone. */
+        /** The cloud took the order; what remains is to see the machine gone. */
         ENDING
     }
 
-    public static Removal start(
-            String group, String instanceId, @Nullable Victim node, Cause cause, Instant now, Instant deadline) {
+    public static Removal start(String group, String instanceId, @Nullable Victim node, Cause cause, Instant now) {
         return new Removal(
                 group,
                 instanceId,
@@ -59,10 +103,8 @@ public record Removal(
                 cause,
                 node == null ? Phase.DRAINED : Phase.MARKING,
                 now,
-                deadline,
-                null,
                 false,
-                List.of());
+                new Progress(now.plus(PATIENCE), null, null, List.of()));
     }
 
     /** The node's name, or the machine's where there is none. */
@@ -70,28 +112,27 @@ public record Removal(
         return node == null ? instanceId : node.name();
     }
 
+    public boolean hasCalledCloud() {
+        return phase == Phase.TERMINATING || phase == Phase.ENDING;
+    }
+
     public boolean canBeUndone() {
-        return !uncertain && phase.compareTo(Phase.TERMINATING) < 0;
+        return !uncertain && !hasCalledCloud();
+    }
+
+    public boolean isSettling(Instant now) {
+        return hasCalledCloud() && Settling.lasts(since, now);
     }
 
     public Removal enter(Phase next, Instant now) {
-        return new Removal(group, instanceId, node, cause, next, now, deadline, null, uncertain, evictedFrom);
+        return new Removal(group, instanceId, node, cause, next, now, uncertain, progress);
     }
 
-    public Removal withDeadline(Instant value) {
-        return new Removal(group, instanceId, node, cause, phase, since, value, refusedSince, uncertain, evictedFrom);
-    }
-
-    public Removal withRefusedSince(@Nullable Instant value) {
-        return new Removal(group, instanceId, node, cause, phase, since, deadline, value, uncertain, evictedFrom);
-    }
-
-    public Removal withEvictedFrom(Collection<String> value) {
-        return new Removal(
-                group, instanceId, node, cause, phase, since, deadline, refusedSince, uncertain, List.copyOf(value));
+    public Removal with(Progress value) {
+        return new Removal(group, instanceId, node, cause, phase, since, uncertain, value);
     }
 
     public Removal asUncertain() {
-        return new Removal(group, instanceId, node, cause, phase, since, deadline, refusedSince, true, evictedFrom);
+        return new Removal(group, instanceId, node, cause, phase, since, true, progress);
     }
 }

@@ -13,4 +13,8 @@ public record Resize(String group, int from, int to, Instant at, String why, Lis
     public boolean isGrowth() {
         return to > from;
     }
+
+    public Resize dated(Instant time) {
+        return new Resize(group, from, to, time, why, pods);
+    }
 }

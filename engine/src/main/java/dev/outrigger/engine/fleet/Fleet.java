@@ -1,0 +1,172 @@
+package dev.outrigger.engine.fleet;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.GroupMemory;
+import dev.outrigger.engine.state.State;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that one decision starts from: the cluster's nodes joined with the cloud's groups and the stored state. */
+public final class Fleet {
+    private final Cluster cluster;
+    private final GroupListing listing;
+    private final State state;
+    private final Settings settings;
+    private final Instant now;
+    private final Predictor predictor;
+    private final List<Member> members;
+    private final SortedMap<String, Group> groups = new TreeMap<>();
+    private final Guards guards;
+
+    public Fleet(Cluster cluster, GroupListing listing, State state, Settings settings, Instant now) {
+        this.cluster = cluster;
+        this.listing = listing;
+        this.state = state;
+        this.settings = settings;
+        this.now = now;
+        predictor = new Predictor(cluster, settings);
+        Map<String, GroupOptions> options = new HashMap<>();
+        Function<NodeGroup, GroupOptions> optionsOf =
+                source -> options.computeIfAbsent(source.name(), unused -> new GroupOptions(source, settings));
+        members = new Census(listing.groups(), optionsOf.andThen(GroupOptions::settings), state, settings, now)
+                .members(cluster);
+        Map<String, List<Member>> byGroup =
+                members.stream().filter(member -> member.group() != null).collect(Collectors.groupingBy(Member::group));
+        for (NodeGroup source : listing.groups()) {
+            groups.put(
+                    source.name(),
+                    new Group(
+                            source,
+                            byGroup.getOrDefault(source.name(), List.of()),
+                            optionsOf.apply(source),
+                            predictor,
+                            state,
+                            now));
+        }
+        guards = new Guards(cluster, members, groups.values(), settings, now);
+    }
+
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    /** As it was stored before this decision. */
+    public State state() {
+        return state;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Instant now() {
+        return now;
+    }
+
+    public Guards guards() {
+        return guards;
+    }
+
+    /** All nodes, by name. */
+    public List<Member> members() {
+        return members;
+    }
+
+    /** The groups that could be read, by name. */
+    public Collection<Group> groups() {
+        return groups.values();
+    }
+
+    public @Nullable Group group(@Nullable String name) {
+        return name == null ? null : groups.get(name);
+    }
+
+    public Settings settingsOf(Member member) {
+        Group group = group(member.group());
+        return group == null ? settings : group.settings();
+    }
+
+    /** For each group that could not be read, by name, the reason. */
+    public SortedMap<String, Reason> unreadable() {
+        SortedMap<String, Reason> reasons = new TreeMap<>();
+        listing.unreadable()
+                .forEach((name, why) -> reasons.put(
+                        name, ReasonCode.GROUP_UNREADABLE.about(name, "group " + name + " could not be read: " + why)));
+        return reasons;
+    }
+
+    /** The most that the cluster may come to hold: every node, and every machine that any target still stands for. */
+    public Totals ceilings() {
+        Totals totals = new Totals(settings);
+        NodeTemplate unknown = NodeTemplate.of(Labels.NONE, List.of(), Resources.NONE, Resources.NONE);
+        for (Member member : members) {
+            Group group = group(member.group());
+            Prediction prediction = group == null ? null : group.prediction();
+            // A starting node has not advertised its GPUs yet.
+            totals.add(
+                    prediction != null && member.is(Member.Condition.STARTING)
+                            ? prediction.template()
+                            : Totals.machineOf(member.node()),
+                    1);
+        }
+        for (Group group : groups()) {
+            long registered =
+                    group.members().stream().filter(Member::countsTowardsTarget).count();
+            Prediction prediction = group.prediction();
+            totals.add(prediction == null ? unknown : prediction.template(), (int)
+                    Math.max(0, Math.max(group.target(), group.source().filled()) - registered));
+        }
+        for (String name : listing.unreadable().keySet()) {
+            GroupMemory.Learned learned = state.group(name).learned();
+            totals.add(
+                    learned == null || learned.template() == null ? unknown : learned.template(),
+                    state.lastKnownOnOrder(name));
+        }
+        return totals;
+    }
+
+    public List<Reason> notices() {
+        List<Reason> notices = new ArrayList<>(guards.all());
+        notices.addAll(unreadable().values());
+        groups().forEach(group -> notices.addAll(group.warnings()));
+        listing.notices().forEach(notice -> notices.add(ReasonCode.CONFIGURATION.because(notice)));
+        return notices;
+    }
+
+    /** The stored state with what this decision has learned about the groups. Those no longer managed are forgotten. */
+    public State remembered() {
+        Map<String, GroupMemory> memories = new TreeMap<>();
+        listing.unreadable().keySet().forEach(name -> memories.put(name, state.group(name)));
+        groups.forEach((name, group) -> memories.put(name, group.memory()));
+        return state.withGroups(memories)
+                .withResizes(state.resizes().stream()
+                        .filter(resize -> {
+                            Group group = groups.get(resize.group());
+                            return group == null
+                                    ? listing.unreadable().containsKey(resize.group())
+                                    : resize.equals(group.provisioning().unshown());
+                        })
+                        .toList());
+    }
+
+    Predictor predictor() {
+        return predictor;
+    }
+}

@@ -1,0 +1,190 @@
+package dev.outrigger.engine.fleet;
+
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.plan.GroupStatus;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.plan.Words;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.GroupMemory;
+import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.State;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A node group as one decision sees it: the provider's report joined with its nodes and with what is remembered. */
+public final class Group {
+    private final NodeGroup source;
+    private final List<Member> members;
+    private final GroupOptions options;
+    private final Bounds bounds;
+    private final Provisioning provisioning;
+    private final @Nullable Prediction prediction;
+    private final Instant now;
+    private GroupMemory memory;
+
+    Group(NodeGroup source, List<Member> members, GroupOptions options, Predictor predictor, State state, Instant now) {
+        this.source = source;
+        this.members = members;
+        this.options = options;
+        this.now = now;
+        bounds = Bounds.of(source, options.settings());
+        provisioning = new Provisioning(source, members, state, options.settings(), now);
+        GroupMemory.Learned learned =
+                predictor.learn(source, members, provisioning.memory().learned(), now);
+        memory = provisioning.memory().edit(draft -> draft.learned = learned);
+        prediction = predictor.predict(source, members, learned);
+    }
+
+    public String name() {
+        return source.name();
+    }
+
+    public NodeGroup source() {
+        return source;
+    }
+
+    public List<Member> members() {
+        return members;
+    }
+
+    /** The general settings with this group's overrides. */
+    public Settings settings() {
+        return options.settings();
+    }
+
+    public Bounds bounds() {
+        return bounds;
+    }
+
+    public @Nullable Prediction prediction() {
+        return prediction;
+    }
+
+    /** The target, with growth that the cloud has not shown yet. */
+    public int target() {
+        return provisioning.expectedTarget();
+    }
+
+    /** Room for pending pods that has no Node object yet. */
+    public int onOrder() {
+        return provisioning.onOrder();
+    }
+
+    /** The target once the open removals have lowered it. */
+    public int targetAfter(List<Removal> removals) {
+        return target()
+                - (int) removals.stream()
+                        .filter(removal -> removal.group().equals(name())
+                                && source.instance(removal.instanceId())
+                                        .filter(Instance::countsTowardsTarget)
+                                        .isPresent())
+                        .count();
+    }
+
+    public int count(Member.Condition condition) {
+        return (int) members.stream().filter(member -> member.is(condition)).count();
+    }
+
+    public GroupMemory memory() {
+        return memory;
+    }
+
+    public void remember(Consumer<GroupMemory.Draft> edit) {
+        memory = memory.edit(edit);
+    }
+
+    Provisioning provisioning() {
+        return provisioning;
+    }
+
+    /** Why it may not grow at all, bounds aside. */
+    public List<Reason> growthBlockers() {
+        List<Reason> reasons = holds(Hold::stopsGrowth);
+        Backoff backoff = memory.backoff();
+        if (backoff != null && backoff.isRunningAt(now)) {
+            reasons.add(ReasonCode.GROUP_BACKOFF.about(
+                    name(), "group " + name() + " is passed over until " + backoff.until() + ": " + backoff.message()));
+        }
+        if (prediction == null) {
+            reasons.add(ReasonCode.NO_TEMPLATE.about(
+                    name(), "group " + name() + " has neither a node to copy nor a template"));
+        }
+        unconfirmedChange().ifPresent(reasons::add);
+        return reasons;
+    }
+
+    /** Why it may lose no node, bounds aside. */
+    public List<Reason> removalBlockers() {
+        List<Reason> reasons = holds(Hold::stopsRemoval);
+        reasons.addAll(options.mistakes());
+        return reasons;
+    }
+
+    /** A group has one unconfirmed change at a time. */
+    public Optional<Reason> unconfirmedChange() {
+        return provisioning.hasUnconfirmedChange()
+                ? Optional.of(ReasonCode.CHANGE_UNCONFIRMED.about(
+                        name(), "the cloud has yet to show the last change of group " + name()))
+                : Optional.empty();
+    }
+
+    /** What an operator should know about it, whether or not it holds anything back in this scan. */
+    List<Reason> warnings() {
+        List<Reason> reasons = holds(hold -> hold.scope() == Hold.Scope.ADVICE_ONLY);
+        reasons.addAll(options.mistakes());
+        if (memory.resets() > 1) {
+            reasons.add(ReasonCode.SIZE_KEEPS_BEING_RESET.about(
+                    name(),
+                    "someone has lowered group " + name() + " again after " + memory.resets()
+                            + " of Outrigger's increases"));
+        }
+        List<Instance> failed = provisioning.failedMachines();
+        if (!failed.isEmpty()) {
+            reasons.add(ReasonCode.NEVER_REGISTERED.about(
+                    name(),
+                    Words.count(failed.size(), "machine") + " of group " + name()
+                            + " never joined the cluster, such as "
+                            + failed.get(0).id()));
+        }
+        return reasons;
+    }
+
+    public GroupStatus status(List<Reason> further) {
+        Backoff backoff = memory.backoff();
+        return new GroupStatus(
+                name(),
+                bounds.min(),
+                bounds.max(),
+                source.target(),
+                count(Member.Condition.READY),
+                count(Member.Condition.UNREADY),
+                count(Member.Condition.STARTING),
+                onOrder(),
+                backoff == null ? 0 : backoff.failures(),
+                prediction == null ? null : prediction.template(),
+                source.hourlyPrice(),
+                Stream.of(growthBlockers(), removalBlockers(), warnings(), further)
+                        .flatMap(List::stream)
+                        .distinct()
+                        .toList());
+    }
+
+    private List<Reason> holds(Predicate<Hold> relevant) {
+        return source.holds().stream()
+                .filter(relevant)
+                .map(hold ->
+                        ReasonCode.GROUP_ON_HOLD.about(name(), hold.message()).withFix(hold.fix()))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+}

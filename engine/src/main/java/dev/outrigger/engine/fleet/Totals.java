@@ -1,0 +1,104 @@
+package dev.outrigger.engine.fleet;
+
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Gpus;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.GpuLimit;
+import dev.outrigger.engine.settings.Range;
+import dev.outrigger.engine.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** The ledger of the cluster-wide limits on nodes, cores, memory and GPUs. */
+public final class Totals {
+    private static final long GIB = 1L << 30;
+
+    private static final class Limit {
+        final String setting;
+        final Range range;
+        final long unit;
+        final String unitName;
+        final ToLongFunction<NodeTemplate> measure;
+        long total;
+
+        Limit(String setting, Range range, long unit, String unitName, ToLongFunction<NodeTemplate> measure) {
+            this.setting = setting;
+            this.range = range;
+            this.unit = unit;
+            this.unitName = unitName;
+            this.measure = measure;
+        }
+
+        String describe(String bound, long amount, long after) {
+            return setting + " allows " + bound + " " + amount + " " + unitName + ", and the cluster would have "
+                    + Math.round((double) after / unit);
+        }
+    }
+
+    private final List<Limit> limits = new ArrayList<>();
+
+    public Totals(Settings settings) {
+        int nodes = settings.get(GeneralOptions.MAX_NODES_TOTAL);
+        limits.add(new Limit(
+                "maxNodesTotal", new Range(0, nodes == 0 ? Integer.MAX_VALUE : nodes), 1, "nodes", node -> 1));
+        limits.add(new Limit(
+                "coresTotal",
+                settings.get(GeneralOptions.CORES_TOTAL),
+                1,
+                "cores",
+                node -> (node.capacity().cpu() + 999) / 1000));
+        limits.add(new Limit(
+                "memoryTotal",
+                settings.get(GeneralOptions.MEMORY_TOTAL),
+                GIB,
+                "GiB",
+                node -> node.capacity().memory()));
+        for (GpuLimit gpus : settings.get(GeneralOptions.GPU_TOTAL)) {
+            limits.add(new Limit(
+                    "gpuTotal",
+                    gpus.range(),
+                    1,
+                    "of " + gpus.type(),
+                    node -> Gpus.count(
+                            gpus.type(), node.labels(), node.capacity().max(node.allocatable()))));
+        }
+    }
+
+    public static NodeTemplate machineOf(Node node) {
+        return NodeTemplate.of(
+                node.labels(), List.of(), node.capacity().orElse(node.allocatable()), node.allocatable());
+    }
+
+    public void add(NodeTemplate machine, int count) {
+        limits.forEach(limit -> limit.total += count * limit.measure.applyAsLong(machine));
+    }
+
+    public List<Reason> againstAdding(NodeTemplate machine, String group) {
+        List<Reason> reasons = new ArrayList<>(0);
+        for (Limit limit : limits) {
+            long after = limit.total + limit.measure.applyAsLong(machine);
+            if (after > limit.total && after > (double) limit.range.max() * limit.unit) {
+                reasons.add(ReasonCode.MAX_RESOURCE_LIMIT_REACHED.about(
+                        group,
+                        limit.describe("at most", limit.range.max(), after) + " with another node of group " + group));
+            }
+        }
+        return reasons;
+    }
+
+    public List<Reason> againstRemoving(NodeTemplate machine) {
+        List<Reason> reasons = new ArrayList<>(0);
+        for (Limit limit : limits) {
+            long after = limit.total - limit.measure.applyAsLong(machine);
+            if (after < limit.total && limit.range.min() > 0 && after < (double) limit.range.min() * limit.unit) {
+                reasons.add(ReasonCode.MINIMAL_RESOURCE_LIMIT_EXCEEDED.because(
+                        limit.describe("no fewer than", limit.range.min(), after)));
+            }
+        }
+        return reasons;
+    }
+}

@@ -1,0 +1,175 @@
+package dev.outrigger.engine.scaledown;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Controller;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Owner;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.PodShape;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.plan.Words;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.settings.Settings;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** The rules by which one pod holds its node, whatever other pods and nodes there are. */
+public final class Blockers {
+    private static final Set<String> KNOWN_CONTROLLERS =
+            Set.of("ReplicaSet", "ReplicationController", "StatefulSet", "Job");
+
+    private final Workloads workloads;
+    private final Settings settings;
+    private final Instant now;
+
+    public Blockers(Workloads workloads, Settings settings, Instant now) {
+        this.workloads = workloads;
+        this.settings = settings;
+        this.now = now;
+    }
+
+    public static Optional<Reason> annotationOn(Node node) {
+        return node.annotations().has(Annotations.SCALE_DOWN_DISABLED, "true")
+                ? Optional.of(ReasonCode.SCALE_DOWN_DISABLED_ANNOTATION.because(
+                        "the node is annotated " + Annotations.SCALE_DOWN_DISABLED))
+                : Optional.empty();
+    }
+
+    public List<Reason> of(List<Pod> pods) {
+        List<Reason> reasons = new ArrayList<>(0);
+        for (Pod pod : pods) {
+            Fate fate = workloads.fate(pod);
+            if (!fate.isWorkload()) {
+                continue;
+            }
+            protection(pod, reasons);
+            if (fate == Fate.EXPENDABLE) {
+                continue;
+            }
+            if (!pod.shape().annotations().has(Annotations.SAFE_TO_EVICT, "true")) {
+                ownership(pod, reasons);
+                systemPod(pod, reasons);
+                localStorage(pod, reasons);
+            }
+            // These say that no successor could run, which no annotation changes.
+            if (fate == Fate.MOVES) {
+                controller(pod, reasons);
+                unmodelled(pod, reasons);
+            }
+        }
+        return reasons;
+    }
+
+    private static void protection(Pod pod, List<Reason> reasons) {
+        String value = pod.shape().annotations().get(Annotations.SAFE_TO_EVICT);
+        if ("false".equalsIgnoreCase(value) || "on-completion".equals(value)) {
+            reasons.add(about(
+                    pod, ReasonCode.NOT_SAFE_TO_EVICT_ANNOTATION, "is annotated safe-to-evict: \"" + value + "\""));
+        }
+    }
+
+    private void ownership(Pod pod, List<Reason> reasons) {
+        Owner owner = pod.controller();
+        if (owner == null) {
+            reasons.add(about(pod, ReasonCode.NOT_REPLICATED, "has no controller, so nothing would replace it"));
+        } else if (!isKnown(owner) && settings.get(ScaleDownOptions.SKIP_NODES_WITH_CUSTOM_CONTROLLER_PODS)) {
+            reasons.add(about(
+                            pod,
+                            ReasonCode.NOT_REPLICATED,
+                            "belongs to the custom controller " + owner.kind() + " " + owner.name())
+                    .withFix("If that controller replaces its pods, annotate them " + Annotations.SAFE_TO_EVICT
+                            + ": \"true\", or set skipNodesWithCustomControllerPods to false."));
+        }
+    }
+
+    private void systemPod(Pod pod, List<Reason> reasons) {
+        if (pod.namespace().equals("kube-system")
+                && settings.get(ScaleDownOptions.SKIP_NODES_WITH_SYSTEM_PODS)
+                && workloads.budgets(pod).isEmpty()
+                && settings.get(ScaleDownOptions.BLOCKING_SYSTEM_POD_TIMEOUT)
+                        .map(timeout -> now.isBefore(pod.created().plus(timeout)))
+                        .orElse(true)) {
+            reasons.add(
+                    about(pod, ReasonCode.UNMOVABLE_KUBE_SYSTEM_POD, "is in kube-system and has no disruption budget"));
+        }
+    }
+
+    private void localStorage(Pod pod, List<Reason> reasons) {
+        if (pod.shape().localVolumes().isEmpty() || !settings.get(ScaleDownOptions.SKIP_NODES_WITH_LOCAL_STORAGE)) {
+            return;
+        }
+        String listed =
+                Objects.requireNonNullElse(pod.shape().annotations().get(Annotations.SAFE_TO_EVICT_LOCAL_VOLUMES), "");
+        List<String> waived =
+                Arrays.stream(listed.split(",")).map(String::strip).toList();
+        List<String> held = pod.shape().localVolumes().stream()
+                .filter(volume -> !waived.contains(volume))
+                .toList();
+        if (!held.isEmpty()) {
+            reasons.add(about(
+                    pod, ReasonCode.LOCAL_STORAGE_REQUESTED, "keeps data on the node in " + String.join(", ", held)));
+        }
+    }
+
+    private void controller(Pod pod, List<Reason> reasons) {
+        Owner owner = pod.controller();
+        if (owner == null || !isKnown(owner)) {
+            return;
+        }
+        Controller controller = workloads.controller(pod);
+        if (controller == null) {
+            reasons.add(about(
+                    pod,
+                    ReasonCode.CONTROLLER_NOT_FOUND,
+                    "belongs to " + owner.kind() + " " + owner.name() + ", which does not exist"));
+            return;
+        }
+        if (controller.pinnedNode() != null && controller.pinnedNode().equals(pod.nodeName())) {
+            reasons.add(about(
+                    pod,
+                    ReasonCode.PINNED_TO_NODE,
+                    "would come back to this node, which the template of " + owner.kind() + " " + owner.name()
+                            + " names"));
+        }
+        int least = settings.get(ScaleDownOptions.MIN_REPLICA_COUNT);
+        if (controller.replicas() < least && owner.kind().startsWith("Replica")) {
+            reasons.add(about(
+                    pod,
+                    ReasonCode.MIN_REPLICAS_REACHED,
+                    "is one of " + Words.count(controller.replicas(), "replica") + ", and minReplicaCount is "
+                            + least));
+        }
+    }
+
+    private void unmodelled(Pod pod, List<Reason> reasons) {
+        for (String dependency : pod.shape().unmodelled()) {
+            reasons.add(about(
+                    pod,
+                    ReasonCode.NOT_MODELLED,
+                    "depends on " + dependency + ", so Outrigger cannot tell where it could run"));
+        }
+        String scheduler = pod.shape().schedulerName();
+        if (!scheduler.equals(PodShape.DEFAULT_SCHEDULER)
+                && !settings.get(GeneralOptions.COMPATIBLE_SCHEDULERS).contains(scheduler)) {
+            reasons.add(about(
+                    pod,
+                    ReasonCode.NOT_MODELLED,
+                    "is placed by the scheduler " + scheduler + ", whose rules Outrigger does not know"));
+        }
+    }
+
+    private static boolean isKnown(Owner owner) {
+        return owner.builtIn() && KNOWN_CONTROLLERS.contains(owner.kind());
+    }
+
+    private static Reason about(Pod pod, ReasonCode code, String predicate) {
+        return code.about(pod.key(), "pod " + pod.key() + " " + predicate);
+    }
+}

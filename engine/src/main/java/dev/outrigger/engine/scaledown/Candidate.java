@@ -1,0 +1,111 @@
+package dev.outrigger.engine.scaledown;
+
+import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Group;
+import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.WellKnownTaints;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.plan.Utilization;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.Mark;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A node, as far as it can be judged alone.
+ *
+ * @param empty it has no pod to evict or to wait for
+ * @param blockers what holds it whatever becomes of the other nodes
+ */
+record Candidate(Member member, Utilization utilization, boolean empty, List<Reason> blockers) {
+    static Candidate assess(Member member, Fleet fleet, Workloads workloads, Blockers podRules) {
+        Utilization utilization = Requests.utilization(member, workloads, fleet.settingsOf(member));
+        List<Reason> blockers = new ArrayList<>(ofNode(member, fleet));
+        if (!utilization.isBelowThreshold()) {
+            blockers.add(Requests.tooHigh(utilization, member.node()));
+        }
+        blockers.addAll(podRules.of(member.pods()));
+        return new Candidate(
+                member,
+                utilization,
+                member.pods().stream().noneMatch(pod -> workloads.fate(pod).isWorkload()),
+                blockers);
+    }
+
+    boolean isDead() {
+        return member.is(Member.Condition.UNREADY);
+    }
+
+    /** A changed threshold makes it another timer. */
+    String timerKey() {
+        return Digest.of(member.name() + "/" + member.node().uid() + "/" + utilization.threshold());
+    }
+
+    private static List<Reason> ofNode(Member member, Fleet fleet) {
+        List<Reason> reasons = new ArrayList<>(ofMachine(member, fleet));
+        Node node = member.node();
+        Blockers.annotationOn(node).ifPresent(reasons::add);
+        if (!fleet.settings().get(ScaleDownOptions.ENABLED)) {
+            reasons.add(ReasonCode.SCALE_DOWN_DISABLED.because("scaleDownEnabled is false"));
+        }
+        if (member.is(Member.Condition.UNREADY) && !fleet.settings().get(ScaleDownOptions.UNREADY_ENABLED)) {
+            reasons.add(ReasonCode.SCALE_DOWN_DISABLED.because(
+                    "the node is unready, and scaleDownUnreadyEnabled is false"));
+        }
+        if (member.is(Member.Condition.STARTING)) {
+            reasons.add(ReasonCode.NODE_STARTING.because(
+                    "the node registered at " + node.created() + " and is still starting"));
+        }
+        if (member.is(Member.Condition.LEAVING)) {
+            reasons.add(
+                    Mark.on(node, fleet.settings())
+                                    .filter(mark -> mark.phase() != Mark.Phase.CANDIDATE)
+                                    .isPresent()
+                            ? ReasonCode.REMOVAL_ABANDONED.because(
+                                    "the node carries Outrigger's taint with no removal behind it; an acting scan takes it off")
+                            : ReasonCode.REMOVED_BY_OTHERS.because(
+                                    node.hasTaint(WellKnownTaints.TO_BE_DELETED)
+                                            ? "someone else has tainted the node " + WellKnownTaints.TO_BE_DELETED
+                                            : "the node or its machine is being deleted"));
+        } else if (Mark.isSomeoneElses(node, fleet.settings())) {
+            reasons.add(ReasonCode.REMOVED_BY_OTHERS
+                    .because("another installation of Outrigger has marked the node")
+                    .withFix("Give each group to one installation."));
+        }
+        Backoff backoff = fleet.state().timers().failedDrains().get(Digest.of(node.uid()));
+        if (backoff != null && backoff.isRunningAt(fleet.now())) {
+            reasons.add(ReasonCode.DRAIN_BACKOFF.because(
+                    "its last drain was undone, and none starts before " + backoff.until() + ": " + backoff.message()));
+        }
+        reasons.addAll(fleet.guards().againstRemoval());
+        return reasons;
+    }
+
+    private static List<Reason> ofMachine(Member member, Fleet fleet) {
+        Group group = fleet.group(member.group());
+        Instance instance = member.instance();
+        if (group == null || instance == null) {
+            return Stream.concat(
+                            Stream.of(ReasonCode.NOT_AUTOSCALED.because("the node is in no managed group"
+                                    + (fleet.unreadable().isEmpty() ? "" : " that could be read"))),
+                            fleet.unreadable().values().stream())
+                    .toList();
+        }
+        List<Reason> reasons = group.removalBlockers();
+        if (instance.state() == Instance.State.SET_ASIDE) {
+            reasons.add(ReasonCode.GROUP_ON_HOLD.about(group.name(), "its machine is on standby or in a warm pool"));
+        }
+        if (member.sharesMachine()) {
+            reasons.add(ReasonCode.CONFIGURATION
+                    .about(instance.id(), "another Node object claims the same machine")
+                    .withFix("Delete the stale Node object."));
+        }
+        return reasons;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.outrigger.engine.scaledown;
+
+import dev.outrigger.engine.model.Budget;
+import dev.outrigger.engine.model.Controller;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.plan.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger of evictions that budgets and Jobs can still bear. Budgets are judged as the Eviction API judges them. One
+ * node's pods can be evicted in turn, so a node needs only one disruption left; two nodes cannot count on the same one.
+ */
+public final class Disruptions {
+    private final Workloads workloads;
+    private final IdentityHashMap<Budget, Integer> spent = new IdentityHashMap<>();
+    private final Map<Controller, Integer> evicted = new HashMap<>();
+
+    public Disruptions(Workloads workloads) {
+        this.workloads = workloads;
+    }
+
+    public List<Reason> against(List<Pod> pods) {
+        List<Reason> reasons = new ArrayList<>(0);
+        Map<Controller, Integer> ofThisNode = new HashMap<>(0);
+        for (Pod pod : pods) {
+            if (!workloads.fate(pod).isEvicted()) {
+                continue;
+            }
+            List<Budget> budgets = budgetsAsked(pod);
+            if (budgets.size() > 1) {
+                reasons.add(ReasonCode.OVERLAPPING_BUDGETS.about(
+                        pod.key(),
+                        "pod " + pod.key() + " is selected by the budgets "
+                                + budgets.stream().map(Budget::name).sorted().collect(Collectors.joining(" and "))));
+            }
+            for (Budget budget : budgets) {
+                if (spends(pod, budget) && left(budget) <= 0) {
+                    reasons.add(exhausted(pod, budget));
+                }
+            }
+            Controller job = limitedJob(pod);
+            if (job != null
+                    && evicted.getOrDefault(job, 0) + ofThisNode.merge(job, 1, Integer::sum) > job.evictionsLeft()) {
+                reasons.add(ReasonCode.JOB_WOULD_FAIL.about(
+                        pod.key(),
+                        "evicting pod " + pod.key() + " would fail Job " + job.name() + ", which outlives "
+                                + Words.count(Math.max(0, job.evictionsLeft()), "more eviction")));
+            }
+        }
+        return reasons;
+    }
+
+    void spend(List<Pod> pods) {
+        charges(pods).forEach(budget -> spent.merge(budget, 1, Integer::sum));
+        pods.stream()
+                .filter(pod -> workloads.fate(pod).isEvicted())
+                .map(this::limitedJob)
+                .filter(Objects::nonNull)
+                .forEach(job -> evicted.merge(job, 1, Integer::sum));
+    }
+
+    /** One entry for each eviction that draws on a budget. */
+    List<Budget> charges(List<Pod> pods) {
+        return pods.stream()
+                .filter(pod -> workloads.fate(pod).isEvicted())
+                .flatMap(pod -> budgetsAsked(pod).stream().filter(budget -> spends(pod, budget)))
+                .toList();
+    }
+
+    int left(Budget budget) {
+        return budget.statusCurrent() ? budget.disruptionsAllowed() - spent.getOrDefault(budget, 0) : 0;
+    }
+
+    /** The API server asks no budget about a pod that has not started. */
+    private List<Budget> budgetsAsked(Pod pod) {
+        return pod.status() == Pod.Status.PENDING ? List.of() : workloads.budgets(pod);
+    }
+
+    private static boolean spends(Pod pod, Budget budget) {
+        boolean healthyEnough = budget.currentHealthy() >= budget.desiredHealthy() && budget.desiredHealthy() > 0;
+        return pod.status() == Pod.Status.READY || !(budget.alwaysAllowUnhealthy() || healthyEnough);
+    }
+
+    private @Nullable Controller limitedJob(Pod pod) {
+        Controller controller =
+                pod.controller() != null && pod.controller().kind().equals("Job") ? workloads.controller(pod) : null;
+        return controller == null || controller.evictionsLeft() == Controller.UNLIMITED ? null : controller;
+    }
+
+    private static Reason exhausted(Pod pod, Budget budget) {
+        String standing = !budget.statusCurrent()
+                ? "has changed and is not evaluated yet"
+                : budget.disruptionsAllowed() > 0
+                        ? "allows " + Words.count(budget.disruptionsAllowed(), "disruption")
+                                + ", spent on nodes that go first"
+                        : "allows no disruption, with " + budget.currentHealthy() + " healthy and "
+                                + budget.desiredHealthy() + " needed";
+        return ReasonCode.NOT_ENOUGH_PDB.about(
+                pod.key(),
+                "pod " + pod.key() + " is under budget " + budget.name() + " (" + budget.rule() + "), which "
+                        + standing);
+    }
+}

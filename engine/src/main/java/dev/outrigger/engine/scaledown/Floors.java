@@ -1,0 +1,58 @@
+package dev.outrigger.engine.scaledown;
+
+import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Group;
+import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.fleet.Totals;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.plan.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The ledger of how many nodes may go before a group's minimum or one of the cluster's floors is reached. */
+final class Floors {
+    private final Map<Group, Integer> targets = new HashMap<>();
+    private final Map<Group, Integer> working = new HashMap<>();
+    private final Totals totals;
+
+    Floors(Fleet fleet) {
+        totals = new Totals(fleet.settings());
+        fleet.members().stream()
+                .filter(member -> !member.is(Member.Condition.LEAVING))
+                .forEach(member -> totals.add(Totals.machineOf(member.node()), 1));
+        for (Group group : fleet.groups()) {
+            targets.put(group, group.targetAfter(fleet.state().removals()));
+            working.put(group, (int) group.members().stream()
+                    .filter(member -> member.is(Member.Condition.READY) && member.countsTowardsTarget())
+                    .count());
+        }
+    }
+
+    /** Only working nodes make up for a working one, or a group could be left at its minimum with nothing that runs pods. */
+    List<Reason> against(Member member, @Nullable Group group) {
+        List<Reason> reasons = new ArrayList<>(0);
+        if (group != null) {
+            int target = targets.getOrDefault(group, 0);
+            int size = member.is(Member.Condition.READY) ? Math.min(target, working.getOrDefault(group, 0)) : target;
+            if (size <= group.bounds().min()) {
+                reasons.add(ReasonCode.NODE_GROUP_MIN_SIZE_REACHED.about(
+                        group.name(),
+                        "group " + group.name() + " has a minimum of "
+                                + group.bounds().min() + " and would be left with "
+                                + Words.count(Math.max(0, size - 1), size < target ? "ready node" : "node")));
+            }
+        }
+        reasons.addAll(totals.againstRemoving(Totals.machineOf(member.node())));
+        return reasons;
+    }
+
+    void remove(Member member, Group group) {
+        targets.merge(group, -1, Integer::sum);
+        working.merge(group, member.is(Member.Condition.READY) ? -1 : 0, Integer::sum);
+        totals.add(Totals.machineOf(member.node()), -1);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.outrigger.engine.scaledown;
+
+import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.settings.Durations;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Option;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.Cadence;
+import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.Timers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Since when each node has been unneeded in every scan. */
+final class UnneededTimers {
+    /** A node that was unneeded under other values of these has not been unneeded under the present ones. */
+    private static final List<Option<?>> DECIDING = List.of(
+            ScaleDownOptions.UTILIZATION_THRESHOLD,
+            ScaleDownOptions.GPU_UTILIZATION_THRESHOLD,
+            ScaleDownOptions.IGNORE_DAEMONSETS_UTILIZATION,
+            ScaleDownOptions.IGNORE_MIRROR_PODS_UTILIZATION,
+            ScaleDownOptions.SKIP_NODES_WITH_SYSTEM_PODS,
+            ScaleDownOptions.BLOCKING_SYSTEM_POD_TIMEOUT,
+            ScaleDownOptions.SKIP_NODES_WITH_LOCAL_STORAGE,
+            ScaleDownOptions.SKIP_NODES_WITH_CUSTOM_CONTROLLER_PODS,
+            ScaleDownOptions.MIN_REPLICA_COUNT,
+            GeneralOptions.EXPENDABLE_PODS_PRIORITY_CUTOFF,
+            GeneralOptions.COMPATIBLE_SCHEDULERS);
+
+    private static final Duration FAILED_DRAIN_MEMORY = Duration.ofHours(6);
+
+    private final Fleet fleet;
+    private final String settingsDigest;
+    private final Map<String, Timers.Unneeded> running;
+
+    UnneededTimers(Fleet fleet) {
+        this.fleet = fleet;
+        settingsDigest = Digest.of(DECIDING.stream()
+                .map(option -> String.valueOf(fleet.settings().get(option)))
+                .collect(Collectors.joining(" ")));
+        Timers stored = fleet.state().timers();
+        running = stored.settingsDigest().equals(settingsDigest)
+                        && fleet.state().cadence().watchedUntil(fleet.now(), fleet.settings())
+                ? stored.unneeded()
+                : Map.of();
+    }
+
+    Instant since(Candidate candidate) {
+        Timers.Unneeded timer = running.isEmpty() ? null : running.get(candidate.timerKey());
+        return timer == null || timer.since().isAfter(fleet.now().plus(Cadence.CLOCK_SLACK))
+                ? fleet.now()
+                : timer.since();
+    }
+
+    Instant dueAt(Candidate candidate) {
+        return since(candidate)
+                .plus(fleet.settingsOf(candidate.member())
+                        .get(candidate.isDead() ? ScaleDownOptions.UNREADY_TIME : ScaleDownOptions.UNNEEDED_TIME));
+    }
+
+    Optional<Reason> stillRunning(Candidate candidate) {
+        Instant since = since(candidate);
+        Instant dueAt = dueAt(candidate);
+        if (!fleet.now().isBefore(dueAt) || dueAt.equals(since)) {
+            return Optional.empty();
+        }
+        ReasonCode code = candidate.isDead() ? ReasonCode.NOT_UNREADY_LONG_ENOUGH : ReasonCode.NOT_UNNEEDED_LONG_ENOUGH;
+        return Optional.of(code.because("unneeded since " + since + ", so it may go "
+                + Durations.format(Duration.between(since, dueAt)) + " later, at " + dueAt));
+    }
+
+    /** Only these nodes keep a timer. */
+    Timers keptFor(List<Candidate> unneeded) {
+        Map<String, Timers.Unneeded> timers = new TreeMap<>();
+        unneeded.forEach(candidate -> timers.put(
+                candidate.timerKey(), new Timers.Unneeded(candidate.member().name(), since(candidate))));
+        Map<String, Backoff> failedDrains = new TreeMap<>(fleet.state().timers().failedDrains());
+        failedDrains
+                .values()
+                .removeIf(backoff -> backoff.isStaleAt(fleet.now(), fleet.now().minus(FAILED_DRAIN_MEMORY)));
+        return new Timers(settingsDigest, timers, failedDrains);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.outrigger.engine.scaleup;
+
+import dev.outrigger.engine.placement.Needs;
+import dev.outrigger.engine.placement.Tenant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Pending pods that are interchangeable. They are placed in order, so the placed ones always come first. */
+final class Batch {
+    private final List<Tenant> tenants = new ArrayList<>();
+    private int placed;
+
+    void add(Tenant tenant) {
+        tenants.add(tenant);
+    }
+
+    List<Tenant> tenants() {
+        return tenants;
+    }
+
+    Tenant sample() {
+        return tenants.get(0);
+    }
+
+    Needs needs() {
+        return sample().needs();
+    }
+
+    int priority() {
+        return sample().pod().shape().priority();
+    }
+
+    /** Read from the tenants themselves, so that it follows every trial that is rolled back. */
+    int waiting() {
+        while (placed > 0 && tenants.get(placed - 1).host() == null) {
+            placed--;
+        }
+        while (placed < tenants.size() && tenants.get(placed).host() != null) {
+            placed++;
+        }
+        return tenants.size() - placed;
+    }
+
+    boolean isWaiting() {
+        return waiting() > 0;
+    }
+
+    /** Only while it {@link #isWaiting}. */
+    Tenant next() {
+        return tenants.get(tenants.size() - waiting());
+    }
+
+    List<Tenant> unplaced() {
+        return tenants.subList(tenants.size() - waiting(), tenants.size());
+    }
+
+    /** Offers each batch's pods to {@code place}, again and again for as long as that lets a further one in. */
+    static void placeAll(List<Batch> batches, Predicate<Tenant> place) {
+        List<Batch> round = batches;
+        while (!round.isEmpty()) {
+            boolean progress = false;
+            for (Batch batch : round) {
+                while (batch.isWaiting() && place.test(batch.next())) {
+                    progress = true;
+                }
+            }
+            round = progress
+                    ? round.stream()
+                            .filter(batch -> batch.isWaiting() && batch.needs().dependsOnOthers())
+                            .toList()
+                    : List.of();
+        }
+    }
+}

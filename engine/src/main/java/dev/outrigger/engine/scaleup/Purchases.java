@@ -1,0 +1,131 @@
+package dev.outrigger.engine.scaleup;
+
+import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Group;
+import dev.outrigger.engine.fleet.Layout;
+import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.placement.Needs;
+import dev.outrigger.engine.placement.Tenant;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.settings.ScaleUpOptions;
+import dev.outrigger.engine.state.Cadence;
+import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.GroupMemory;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Ties pending pods to the nodes that were bought for them, through a stored sample of their UIDs. It is the guard
+ * against buying without end: if those nodes have come and stand empty while the pods still fit nowhere, the prediction
+ * was wrong, and more of the same will not help.
+ */
+final class Purchases {
+    private static final int SAMPLE = 24;
+
+    private final Fleet fleet;
+    private final Map<Batch, Set<String>> digests = new HashMap<>();
+
+    Purchases(Fleet fleet) {
+        this.fleet = fleet;
+    }
+
+    /** One pod of each kind on these hosts: the last, which is the likeliest to be still pending later. */
+    static List<String> sample(List<Tenant> arrivals) {
+        Map<Needs, Tenant> last = new LinkedHashMap<>();
+        arrivals.forEach(tenant -> last.put(tenant.needs(), tenant));
+        return last.values().stream().limit(SAMPLE).map(Purchases::digest).toList();
+    }
+
+    List<Batch> boughtIn(String group, List<Batch> batches) {
+        GroupMemory.Purchase purchase = memory(group).purchase();
+        return purchase == null
+                ? List.of()
+                : batches.stream()
+                        .filter(batch -> batch.isWaiting() && includes(purchase, batch))
+                        .toList();
+    }
+
+    /** Closes each purchase whose nodes have all come, and notes those that were in vain. */
+    void review(List<Batch> batches, Layout layout) {
+        for (Group group : fleet.groups()) {
+            GroupMemory.Purchase purchase = group.memory().purchase();
+            if (purchase != null && group.onOrder() + group.count(Member.Condition.STARTING) == 0) {
+                List<Tenant> unhelped = boughtIn(group.name(), batches).stream()
+                        .flatMap(batch -> batch.unplaced().stream())
+                        .toList();
+                boolean inVain = !unhelped.isEmpty() && hasIdleNodeSince(purchase.at(), group, layout);
+                group.remember(draft -> {
+                    draft.purchase = null;
+                    draft.futile = inVain
+                            ? new GroupMemory.Purchase(purchase.at(), purchase.templateVersion(), sample(unhelped))
+                            : draft.futile;
+                });
+            }
+            GroupMemory.Purchase futile = group.memory().futile();
+            if (futile != null && !stillHolds(futile, group, layout)) {
+                group.remember(draft -> draft.futile = null);
+            }
+        }
+    }
+
+    /** Why no more nodes of this group are bought for these pods. */
+    Optional<Reason> againstBuying(Group group, Batch batch) {
+        GroupMemory.Purchase futile = group.memory().futile();
+        return futile == null || !includes(futile, batch)
+                ? Optional.empty()
+                : Optional.of(ReasonCode.NODES_NOT_USED.about(
+                        group.name(),
+                        "a node that group " + group.name() + " launched at " + futile.at()
+                                + " for such pods did not take them"));
+    }
+
+    /** Pods wait for an order that cannot be seen just now, or they would be bought for twice. */
+    Optional<Reason> awaitedFromUnreadableGroup(Batch batch) {
+        Instant expired = fleet.now().minus(fleet.settings().get(ScaleUpOptions.MAX_NODE_PROVISION_TIME));
+        return fleet.unreadable().entrySet().stream()
+                .filter(entry -> {
+                    GroupMemory.Purchase purchase = memory(entry.getKey()).purchase();
+                    return purchase != null && purchase.at().isAfter(expired) && includes(purchase, batch);
+                })
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    private boolean stillHolds(GroupMemory.Purchase futile, Group group, Layout layout) {
+        Instant retryAt = futile.at()
+                .plus(group.settings().get(ScaleUpOptions.MAX_NODE_PROVISION_TIME))
+                .plus(group.settings().get(ScaleUpOptions.MAX_NODE_GROUP_BACKOFF_DURATION));
+        return futile.templateVersion().equals(group.source().templateVersion())
+                && (fleet.now().isBefore(retryAt) || hasIdleNodeSince(futile.at(), group, layout));
+    }
+
+    private static boolean hasIdleNodeSince(Instant time, Group group, Layout layout) {
+        return group.members().stream()
+                .anyMatch(member -> member.is(Member.Condition.READY)
+                        && member.node().created().isAfter(time.minus(Cadence.CLOCK_SLACK))
+                        && layout.host(member).tenants().stream()
+                                .allMatch(tenant -> tenant.pod().endsWithNode()));
+    }
+
+    private boolean includes(GroupMemory.Purchase purchase, Batch batch) {
+        Set<String> own = digests.computeIfAbsent(
+                batch, unused -> batch.tenants().stream().map(Purchases::digest).collect(Collectors.toSet()));
+        return purchase.pods().stream().anyMatch(own::contains);
+    }
+
+    private GroupMemory memory(String name) {
+        Group group = fleet.group(name);
+        return group == null ? fleet.state().group(name) : group.memory();
+    }
+
+    private static String digest(Tenant tenant) {
+        return Digest.of(tenant.pod().key() + "/" + tenant.pod().uid());
+    }
+}
