@@ -1,25 +1,167 @@
 package dev.outrigger.engine.scan;
 
+import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.Engine;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.act.Executor;
+import dev.outrigger.engine.act.Logbook;
+import dev.outrigger.engine.act.Shift;
+import dev.outrigger.engine.act.TimeLimit;
+import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Lease;
 import dev.outrigger.engine.state.State;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One invocation: lease, observe, decide, record the intent, act, record the result, publish, release. */
 public final class Scan {
-    private Scan() {}
+    /** The lease outlasts the deadline by this much, for clocks that differ and calls that land late. */
+    private static final Duration LEASE_MARGIN = Duration.ofSeconds(45);
+
+    private record Observation(Cluster cluster, GroupListing groups, Plan plan) {}
+
+    private final Ports ports;
+    private final Settings settings;
+    private final Invocation invocation;
+    private final TimeLimit time;
+    private final Logbook logbook;
+
+    private Scan(Ports ports, Settings settings, Invocation invocation) {
+        this.ports = ports;
+        this.settings = settings;
+        this.invocation = invocation;
+        time = new TimeLimit(invocation.deadline());
+        logbook = new Logbook(
+                ports.store(), ports.store().load(invocation.deadline()), invocation.clock(), invocation.deadline());
+    }
 
     public static ScanResult run(Ports ports, Settings settings, Invocation invocation) {
-        State state = ports.store().load(invocation.deadline()).state();
-        Cluster cluster = ports.cluster().read("", invocation.deadline());
-        Plan plan = Engine.decide(
-                cluster,
-                ports.groups().list(cluster.nodes(), invocation.deadline()),
-                state,
+        Scan scan = new Scan(ports, settings, invocation);
+        try {
+            return invocation.mode() == Mode.ACT ? scan.act() : scan.observeOnly();
+        } catch (Logbook.Superseded superseded) {
+            return new ScanResult.Yielded("another invocation wrote the state first");
+        }
+    }
+
+    private ScanResult act() {
+        Lease held = heldLease();
+        if (held != null) {
+            return new ScanResult.Yielded("another invocation holds the lease until " + held.until());
+        }
+        Lease lease = new Lease(
+                invocation.id(), now().plus(invocation.deadline().remaining()).plus(LEASE_MARGIN));
+        store(state -> state.withLease(lease));
+
+        Observation seen = observeOrRelease();
+        Plan plan = seen.plan();
+        logbook.change(unused -> plan.state());
+        Executor executor = new Executor(new Shift(
+                ports.cluster(),
+                ports.groups(),
                 settings,
-                invocation.clock().instant());
-        return new ScanResult.Completed(invocation.mode(), cluster, plan, List.of(), plan.notices(), state);
+                invocation.clock(),
+                time,
+                seen.cluster(),
+                seen.groups(),
+                plan,
+                logbook));
+        executor.recordIntent();
+        Optional<Reason> outOfTime = executor.act();
+
+        // Until this write, the lease that a killed scan leaves behind makes the next tick scan.
+        boolean again = outOfTime.isPresent() || logbook.wantsAnotherScan();
+        store(state ->
+                state.withLease(null).withCadence(again ? state.cadence().wakingAt(plan.now()) : state.cadence()));
+        Mode mode = plan.hasNotice(ReasonCode.RIVAL_RUNNING) ? Mode.OBSERVE : Mode.ACT;
+        ScanResult.Completed result = new ScanResult.Completed(
+                mode,
+                seen.cluster(),
+                plan,
+                logbook.actions(),
+                Stream.concat(plan.notices().stream(), outOfTime.stream()).toList(),
+                logbook.state());
+        return mode == Mode.ACT && outOfTime.isEmpty() ? publish(result) : result;
+    }
+
+    private ScanResult observeOnly() {
+        Observation seen = observe();
+        if (invocation.mode() == Mode.OBSERVE && heldLease() == null) {
+            try {
+                store(unused -> seen.plan().state().withLease(null));
+            } catch (Logbook.Superseded superseded) {
+                // Whoever wrote first has stored timers as good as these, and the plan stands all the same.
+            }
+        }
+        return new ScanResult.Completed(
+                invocation.mode(),
+                seen.cluster(),
+                seen.plan(),
+                List.of(),
+                seen.plan().notices(),
+                logbook.state());
+    }
+
+    /** The cloud is read after the cluster, so that every node that was seen has its machine in the listing. */
+    private Observation observe() {
+        State state = logbook.state();
+        Cluster cluster = ports.cluster().read(state.cadence().clusterVersion(), time.forCalls());
+        GroupListing groups = ports.groups().list(cluster.nodes(), time.forCalls());
+        return new Observation(cluster, groups, Engine.decide(cluster, groups, state, settings, now()));
+    }
+
+    /** A failed read should cost one tick, not a whole lease. */
+    private Observation observeOrRelease() {
+        try {
+            return observe();
+        } catch (ServiceException | BadInputException failure) {
+            try {
+                store(state -> state.withLease(null).withCadence(state.cadence().wakingAt(now())));
+            } catch (ServiceException | Logbook.Superseded secondFailure) {
+                failure.addSuppressed(secondFailure);
+            }
+            throw failure;
+        }
+    }
+
+    private ScanResult publish(ScanResult.Completed result) {
+        try {
+            ports.publisher().publish(result, settings, time.forCalls());
+            return result;
+        } catch (ServiceException | BadInputException failure) {
+            Reason notice = ReasonCode.CONFIGURATION.because(
+                    "events and status could not be published: " + failure.getMessage());
+            return new ScanResult.Completed(
+                    result.mode(),
+                    result.cluster(),
+                    result.plan(),
+                    result.actions(),
+                    Stream.concat(result.notices().stream(), Stream.of(notice)).toList(),
+                    result.state());
+        }
+    }
+
+    private void store(UnaryOperator<State> change) {
+        logbook.change(change);
+        logbook.save();
+    }
+
+    private @Nullable Lease heldLease() {
+        Lease lease = logbook.state().lease();
+        return lease != null && lease.isHeldAt(now()) ? lease : null;
+    }
+
+    private Instant now() {
+        return invocation.clock().instant();
     }
 }

@@ -2,15 +2,13 @@ package dev.outrigger.engine.scan;
 
 import dev.outrigger.engine.port.ClusterApi;
 import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.Digest;
 import dev.outrigger.engine.state.State;
-import java.time.Duration;
 import java.time.Instant;
 
 /** The cheap question that a timed invocation asks first. It needs no settings and no cloud, and writes nothing. */
 public final class Tick {
-    /** How far ahead a scan sets {@code wakeAt} at most. */
-    static final Duration FULL_SCAN_PERIOD = Duration.ofMinutes(1);
 
     private Tick() {}
 
@@ -20,8 +18,9 @@ public final class Tick {
         }
         Instant wakeAt = state.cadence().wakeAt();
         // A wake time further ahead than any scan would set was written by a wrong clock.
-        boolean due =
-                wakeAt == null || !now.isBefore(wakeAt) || wakeAt.isAfter(now.plus(FULL_SCAN_PERIOD.multipliedBy(2)));
+        boolean due = wakeAt == null
+                || !now.isBefore(wakeAt)
+                || wakeAt.isAfter(now.plus(Cadence.FULL_SCAN_PERIOD.multipliedBy(2)));
         return due
                 || state.lease() != null
                 || state.hasOpenOperations()

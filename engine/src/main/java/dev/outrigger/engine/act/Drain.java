@@ -1,0 +1,182 @@
+package dev.outrigger.engine.act;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.WellKnownTaints;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.port.Eviction;
+import dev.outrigger.engine.scaledown.Blockers;
+import dev.outrigger.engine.scaledown.Disruptions;
+import dev.outrigger.engine.scaledown.Fate;
+import dev.outrigger.engine.scaledown.Workloads;
+import dev.outrigger.engine.settings.DrainOptions;
+import dev.outrigger.engine.settings.Durations;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Cadence;
+import dev.outrigger.engine.state.Removal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** One scan's turn at emptying a tainted node, from a consistent read of its pods. It never waits. */
+final class Drain {
+    private final Shift shift;
+    private final Workloads workloads;
+    private final DrainPolicy policy;
+    private final Node node;
+    private Removal removal;
+
+    Drain(Shift shift, Workloads workloads, Removal removal, Node node) {
+        this.shift = shift;
+        this.workloads = workloads;
+        this.removal = removal;
+        this.node = node;
+        policy = new DrainPolicy(shift.settings());
+    }
+
+    /** As it stands after {@link #advance}. */
+    Removal removal() {
+        return removal;
+    }
+
+    Step advance() {
+        List<Pod> pods = shift.api().podsOn(node.name(), shift.deadline()).stream()
+                .filter(pod -> workloads.fate(pod) != Fate.GONE)
+                .toList();
+        if (removal.progress().newestPod() == null) {
+            record(removal.progress()
+                    .withNewestPod(pods.stream()
+                            .map(Pod::created)
+                            .max(Comparator.naturalOrder())
+                            .orElse(node.created())));
+        }
+        List<Reason> blockers = new Blockers(workloads, shift.settings(), shift.now()).of(pods);
+        Blockers.annotationOn(node).ifPresent(blockers::add);
+        if (!blockers.isEmpty()) {
+            return Step.GiveUp.because(blockers);
+        }
+        List<Pod> leaving = pods.stream()
+                .filter(pod -> workloads.fate(pod).isWorkload() && !keepsComingBack(pod))
+                .toList();
+        return leaving.isEmpty() ? finish(pods) : evictWorkloads(leaving);
+    }
+
+    private Step evictWorkloads(List<Pod> leaving) {
+        if (removal.cause() == Removal.Cause.EMPTY && !removal.uncertain()) {
+            return new Step.GiveUp("pod " + leaving.get(0).key() + " arrived, so the node is no longer empty");
+        }
+        Set<String> judged = shift.cluster().pods().stream()
+                .filter(pod -> node.name().equals(pod.nodeName()))
+                .map(Pod::uid)
+                .collect(Collectors.toSet());
+        List<Pod> late =
+                leaving.stream().filter(pod -> !judged.contains(pod.uid())).toList();
+        if (!late.isEmpty()) {
+            // Whether there is room for them is for the next decision to say.
+            List<Reason> refusals = new Disruptions(workloads).against(late);
+            return refusals.isEmpty() ? Step.WAIT : Step.GiveUp.because(refusals);
+        }
+        Step step = evictAll(policy.whoseTurn(leaving));
+        return step instanceof Step.GiveUp ? step : Step.WAIT;
+    }
+
+    /** Done once every one of them is on its way out. */
+    private Step evictAll(List<Pod> pods) {
+        boolean moving = pods.stream().anyMatch(Pod::isTerminating);
+        String refusal = null;
+        for (Pod pod : pods) {
+            Eviction eviction = pod.isTerminating() ? Eviction.of(Eviction.Result.GONE) : evict(pod);
+            switch (eviction.result()) {
+                case EVICTED, GONE -> moving = true;
+                case BUDGET_REFUSED, UNAVAILABLE ->
+                    refusal = "pod " + pod.key() + " could not be evicted: " + eviction.message();
+                case IMPOSSIBLE -> {
+                    return new Step.GiveUp("pod " + pod.key() + " cannot be evicted: " + eviction.message());
+                }
+            }
+        }
+        Instant refusedSince = refusal == null || moving
+                ? null
+                : Objects.requireNonNullElse(removal.progress().refusedSince(), shift.now());
+        Duration patience = shift.settings().get(DrainOptions.MAX_POD_EVICTION_TIME);
+        record(removal.progress()
+                .withRefusedSince(refusedSince)
+                .lastingUntil(
+                        refusedSince == null
+                                ? Instant.MIN
+                                : refusedSince.plus(patience).plus(Cadence.LONGEST_GAP)));
+        if (refusedSince != null && !shift.now().isBefore(refusedSince.plus(patience))) {
+            return new Step.GiveUp("for " + Durations.format(patience) + ", " + refusal);
+        }
+        return refusal == null ? Step.DONE : Step.WAIT;
+    }
+
+    private Step finish(List<Pod> pods) {
+        boolean daemonsStopping = pods.stream().anyMatch(pod -> pod.isDaemon() && pod.isTerminating());
+        if (removal.phase() == Removal.Phase.DRAINING) {
+            // Once only, and whatever the answer: they may be recreated at once, and they end with the node in any
+            // case.
+            for (Pod pod : pods) {
+                daemonsStopping |= node.ready()
+                        && policy.evictsDaemon(pod, removal)
+                        && evict(pod).result() == Eviction.Result.EVICTED;
+            }
+            removal = shift.logbook().update(removal.enter(Removal.Phase.DRAINED, shift.now()));
+        }
+        if ((daemonsStopping && node.ready()) || isDelayed()) {
+            return Step.WAIT;
+        }
+        return evictAll(
+                pods.stream().filter(pod -> workloads.fate(pod).isEvicted()).toList());
+    }
+
+    private boolean isDelayed() {
+        Instant until = removal.since().plus(shift.settings().get(DrainOptions.NODE_DELETION_DELAY_TIMEOUT));
+        boolean delayed = removal.phase() == Removal.Phase.DRAINED
+                && shift.now().isBefore(until)
+                && !node.annotations()
+                        .filter((key, value) -> key.startsWith(Annotations.DELAY_DELETION_PREFIX))
+                        .isEmpty();
+        if (delayed) {
+            record(removal.progress().lastingUntil(until.plus(Removal.PATIENCE)));
+        }
+        return delayed;
+    }
+
+    /**
+     * A pod that tolerates every taint can be replaced onto the node that it was evicted from, for ever. Such a
+     * successor is evicted last, within its budget, and the machine ends without waiting for it.
+     */
+    private boolean keepsComingBack(Pod pod) {
+        Instant newestPod = removal.progress().newestPod();
+        return newestPod != null
+                && pod.created().isAfter(newestPod)
+                && pod.shape().tolerates(WellKnownTaints.LEAVING)
+                && removal.progress().evictedFrom().contains(pod.controllerKey());
+    }
+
+    private Eviction evict(Pod pod) {
+        Duration grace = policy.grace(pod);
+        Eviction eviction = shift.api().evict(pod, grace, shift.time().forEffect());
+        if (eviction.result() == Eviction.Result.EVICTED) {
+            shift.logbook().note(Action.Kind.POD_EVICTED, removal.group(), pod.key(), 1, "evicted from " + node.name());
+            Removal.Progress progress = pod.isDaemon() || pod.controller() == null
+                    ? removal.progress()
+                    : removal.progress().afterEvicting(pod.controllerKey());
+            record(
+                    keepsComingBack(pod)
+                            ? progress
+                            : progress.lastingUntil(shift.now().plus(grace).plus(Removal.PATIENCE)));
+        }
+        return eviction;
+    }
+
+    private void record(Removal.Progress progress) {
+        removal = shift.logbook().update(removal.with(progress));
+    }
+}

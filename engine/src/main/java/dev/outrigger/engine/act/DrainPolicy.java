@@ -1,0 +1,62 @@
+package dev.outrigger.engine.act;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.settings.DrainOptions;
+import dev.outrigger.engine.settings.DrainTier;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Removal;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** Which pods a drain evicts when, and how long each may take to stop. */
+final class DrainPolicy {
+    private final Settings settings;
+    private final List<DrainTier> tiers;
+
+    DrainPolicy(Settings settings) {
+        this.settings = settings;
+        List<DrainTier> given = settings.get(DrainOptions.DRAIN_PRIORITY_CONFIG);
+        tiers = given.isEmpty()
+                ? List.of(new DrainTier(0, Duration.ofSeconds(settings.get(DrainOptions.MAX_GRACEFUL_TERMINATION_SEC))))
+                : given.stream()
+                        .sorted(Comparator.comparingInt(DrainTier::priority))
+                        .toList();
+    }
+
+    /** Those of the lowest tier that is still there. The next tier waits until they are gone. */
+    List<Pod> whoseTurn(List<Pod> pods) {
+        int lowest = pods.stream().mapToInt(this::tierOf).min().orElse(0);
+        return pods.stream().filter(pod -> tierOf(pod) == lowest).toList();
+    }
+
+    Duration grace(Pod pod) {
+        return Collections.min(List.of(
+                Duration.ofSeconds(pod.shape().graceSeconds()),
+                tiers.get(tierOf(pod)).grace()));
+    }
+
+    boolean evictsDaemon(Pod pod, Removal removal) {
+        String own = pod.shape().annotations().get(Annotations.ENABLE_DAEMONSET_EVICTION);
+        boolean byDefault = settings.get(
+                removal.cause() == Removal.Cause.EMPTY
+                        ? DrainOptions.DAEMONSET_EVICTION_FOR_EMPTY_NODES
+                        : DrainOptions.DAEMONSET_EVICTION_FOR_OCCUPIED_NODES);
+        return pod.isDaemon()
+                && !pod.shape().mirror()
+                && !pod.isTerminating()
+                && (own == null ? byDefault : own.equals("true"));
+    }
+
+    /** A pod below every tier belongs to the first. */
+    private int tierOf(Pod pod) {
+        return (int) Math.max(
+                0,
+                tiers.stream()
+                                .filter(tier -> tier.priority() <= pod.shape().priority())
+                                .count()
+                        - 1);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.outrigger.engine.act;
+
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.WellKnownTaints;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.port.LiveNode;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.scaledown.Workloads;
+import dev.outrigger.engine.settings.DrainOptions;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.Mark;
+import dev.outrigger.engine.state.Removal;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a removal as far as it can go now: taint, look again, evict, wait, terminate, confirm. Or it gives the node back. */
+final class Remover {
+    private static final Duration LONGEST_DRAIN_BACKOFF = Duration.ofHours(2);
+
+    private final Shift shift;
+    private final Logbook logbook;
+    private final Terminator terminator;
+    private @Nullable Workloads workloads;
+
+    Remover(Shift shift) {
+        this.shift = shift;
+        this.logbook = shift.logbook();
+        this.terminator = new Terminator(shift);
+    }
+
+    void advance(Removal removal) {
+        Step step = next(removal);
+        Removal latest = logbook.state().removals().stream()
+                .filter(open -> open.instanceId().equals(removal.instanceId()))
+                .findFirst()
+                .orElse(null);
+        if (latest == null) {
+            return;
+        }
+        if (step instanceof Step.GiveUp giveUp && !latest.canBeUndone()) {
+            logbook.note(
+                    Action.Kind.POSTPONED,
+                    latest,
+                    "its machine may be ending, so the node stays tainted although " + giveUp.why());
+        } else if (step instanceof Step.GiveUp giveUp) {
+            giveBack(latest, giveUp.why());
+        } else if (latest.canBeUndone() && shift.now().isAfter(latest.progress().deadline())) {
+            giveBack(
+                    latest,
+                    "the removal did not finish by its deadline, "
+                            + latest.progress().deadline());
+        }
+    }
+
+    private Step next(Removal removal) {
+        List<Reason> stopped = shift.plan().stopped().get(removal.instanceId());
+        if (stopped != null) {
+            return Step.GiveUp.because(stopped);
+        }
+        if (shift.listing().unreadable().containsKey(removal.group())) {
+            return Step.WAIT;
+        }
+        Optional<Instance> instance =
+                shift.listed(removal.group()).flatMap(group -> group.instance(removal.instanceId()));
+        if (instance.filter(Instance::countsTowardsTarget).isEmpty()) {
+            return removal.canBeUndone()
+                    ? new Step.GiveUp("someone else is ending its machine, or has taken it out of the group")
+                    : confirm(removal, instance.isEmpty());
+        }
+        if (removal.isSettling(shift.now()) || shift.standsDown() || shift.distrustsView()) {
+            return Step.WAIT;
+        }
+        // The last call has settled and the machine still runs. Whether that call was ever made, nobody knows.
+        Removal current = removal.hasCalledCloud() ? logbook.update(removal.asUncertain()) : removal;
+        return current.node() == null ? terminator.terminate(current, null) : drain(current, current.node());
+    }
+
+    private Step drain(Removal removal, Removal.Victim victim) {
+        Settings settings = shift.settings();
+        LiveNode live = shift.api()
+                .node(victim.name(), shift.deadline())
+                .filter(found -> found.node().uid().equals(victim.uid()))
+                .orElse(null);
+        if (live == null) {
+            // Its machine, if it lives on, is now one without a node, and is cleared as such in its time.
+            logbook.close(removal);
+            logbook.note(Action.Kind.REMOVAL_ABANDONED, removal, "the Node object is gone");
+            return Step.DONE;
+        }
+        Node node = live.node();
+        Optional<Mark> mark = Mark.on(node, settings)
+                .filter(own -> own.phase() != Mark.Phase.CANDIDATE
+                        && node.taints().stream().anyMatch(own::owns));
+        if (mark.isEmpty()) {
+            return taint(removal, victim);
+        }
+        Removal marked = removal.phase() == Removal.Phase.MARKING
+                ? logbook.update(removal.enter(Removal.Phase.DRAINING, shift.now()))
+                : removal;
+        if (workloads == null) {
+            workloads = new Workloads(shift.cluster(), settings, shift.now());
+        }
+        Drain drain = new Drain(shift, workloads, marked, node);
+        Step step = drain.advance();
+        if (!(step instanceof Step.Done)) {
+            return step;
+        }
+        Duration delay = settings.get(DrainOptions.NODE_DELETE_DELAY_AFTER_TAINT);
+        return !delay.isZero() && shift.now().isBefore(mark.get().since().plus(delay))
+                ? Step.WAIT
+                : terminator.terminate(drain.removal(), live);
+    }
+
+    private Step taint(Removal removal, Removal.Victim victim) {
+        Settings settings = shift.settings();
+        if (removal.phase() != Removal.Phase.MARKING && removal.canBeUndone()) {
+            return new Step.GiveUp("someone took Outrigger's taint off the node");
+        }
+        Optional<Outcome> outcome = Marks.edit(
+                shift.api(),
+                victim.name(),
+                node -> Optional.of(node)
+                        .filter(same -> same.uid().equals(victim.uid())
+                                && !same.hasTaint(WellKnownTaints.TO_BE_DELETED)
+                                && !Mark.isSomeoneElses(same, settings))
+                        .map(same -> Marks.put(Mark.draining(same, settings, shift.now()), same, settings)),
+                shift.time());
+        if (outcome.isEmpty()) {
+            return new Step.GiveUp("someone else is removing the node");
+        }
+        if (outcome.get() instanceof Outcome.Refused refused && !refused.passing()) {
+            return new Step.GiveUp("the node could not be tainted: " + refused.message());
+        }
+        if (!(outcome.get() instanceof Outcome.Accepted)) {
+            logbook.note(
+                    Action.Kind.POSTPONED,
+                    removal,
+                    "the node could not be tainted: " + outcome.get().message());
+            return Step.WAIT;
+        }
+        if (removal.phase() != Removal.Phase.MARKING) {
+            return Step.WAIT;
+        }
+        logbook.note(
+                removal.cause() == Removal.Cause.EMPTY ? Action.Kind.EMPTY_REMOVAL_STARTED : Action.Kind.DRAIN_STARTED,
+                removal,
+                "tainted, as it is " + removal.cause().description());
+        return drain(logbook.update(removal.enter(Removal.Phase.DRAINING, shift.now())), victim);
+    }
+
+    private Step confirm(Removal removal, boolean machineGone) {
+        Optional<Node> node = shift.cluster().nodes().stream()
+                .filter(candidate -> removal.node() != null
+                        && candidate.uid().equals(removal.node().uid()))
+                .findFirst();
+        if (node.isPresent()
+                && shift.cloud().leavesNodeObjects()
+                && shift.listed(removal.group()).isPresent()) {
+            Outcome deleted = machineGone
+                    ? shift.api().deleteNode(node.get(), shift.time().forEffect())
+                    : null;
+            if (deleted instanceof Outcome.Refused refused) {
+                logbook.note(
+                        Action.Kind.POSTPONED, removal, "its Node object could not be deleted: " + refused.message());
+            }
+            if (!(deleted instanceof Outcome.Accepted)) {
+                return Step.WAIT;
+            }
+        }
+        if (removal.phase() == Removal.Phase.TERMINATING && removal.node() != null) {
+            logbook.editGroup(removal.group(), draft -> draft.lastRemoval = removal.since());
+        }
+        logbook.close(removal);
+        logbook.note(Action.Kind.REMOVED, removal, "machine " + removal.instanceId() + " has left the group");
+        return Step.DONE;
+    }
+
+    /** The removal stays open until the mark is certainly off. */
+    private void giveBack(Removal removal, String why) {
+        Removal.Victim victim = removal.node();
+        Outcome outcome = victim == null
+                ? Outcome.ACCEPTED
+                : Marks.edit(shift.api(), victim.name(), node -> Marks.undo(node, shift.settings()), shift.time())
+                        .orElse(Outcome.ACCEPTED);
+        if (!(outcome instanceof Outcome.Accepted)) {
+            logbook.note(Action.Kind.POSTPONED, removal, "the node could not be given back: " + outcome.message());
+            return;
+        }
+        logbook.close(removal);
+        logbook.note(Action.Kind.REMOVAL_ABANDONED, removal, why);
+        if (victim != null && !shift.standsDown()) {
+            logbook.editGroup(removal.group(), draft -> draft.lastFailedRemoval = shift.now());
+            Duration first = shift.settings().get(ScaleDownOptions.UNREMOVABLE_NODE_RECHECK_TIMEOUT);
+            logbook.change(state -> state.withTimers(state.timers()
+                    .withFailedDrain(
+                            victim.uid(),
+                            earlier -> Backoff.after(
+                                    earlier,
+                                    shift.now(),
+                                    first,
+                                    Collections.max(List.of(first, LONGEST_DRAIN_BACKOFF)),
+                                    why))));
+        }
+    }
+}

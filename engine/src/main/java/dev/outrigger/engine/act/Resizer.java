@@ -1,0 +1,126 @@
+package dev.outrigger.engine.act;
+
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.GroupMemory;
+import dev.outrigger.engine.state.Resize;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Changes a group's target, provided that the group is still as the plan saw it. */
+final class Resizer {
+    /** Growth this soon after a removal undoes it, and each such cycle doubles the wait before the next removal. */
+    private static final Duration CYCLE = Duration.ofMinutes(10);
+
+    private static final Duration FIRST_DAMPING = Duration.ofMinutes(20);
+    private static final Duration LONGEST_DAMPING = Duration.ofMinutes(80);
+    private static final int MOST_SAMPLED_PODS = 48;
+
+    private final Shift shift;
+    private final Logbook logbook;
+
+    Resizer(Shift shift) {
+        this.shift = shift;
+        this.logbook = shift.logbook();
+    }
+
+    /** Books the resize as if it had happened, since a scan that is killed in the call cannot book it afterwards. */
+    void intend(Resize resize) {
+        Instant now = shift.now();
+        logbook.setResize(resize.group(), resize.dated(now));
+        logbook.editGroup(resize.group(), draft -> {
+            if (!resize.isGrowth()) {
+                draft.raisedTo = 0;
+                return;
+            }
+            if (draft.lastRemoval != null
+                    && now.isBefore(draft.lastRemoval.plus(CYCLE))
+                    && (draft.lastGrowth == null || draft.lastGrowth.isBefore(draft.lastRemoval))) {
+                draft.damping =
+                        Backoff.after(draft.damping, now, FIRST_DAMPING, LONGEST_DAMPING, "grew right after a removal");
+            }
+            List<String> pods = Stream.concat(
+                            resize.pods().stream(),
+                            draft.purchase == null ? Stream.of() : draft.purchase.pods().stream())
+                    .distinct()
+                    .limit(MOST_SAMPLED_PODS)
+                    .toList();
+            draft.purchase = new GroupMemory.Purchase(
+                    now, shift.listed(resize.group()).orElseThrow().templateVersion(), pods);
+            draft.lastGrowth = now;
+        });
+    }
+
+    /** Takes back an intent for which no call was made, or none was taken. */
+    void withdraw(Resize resize) {
+        GroupMemory before = shift.plan().state().group(resize.group());
+        logbook.setResize(resize.group(), null);
+        logbook.editGroup(resize.group(), draft -> {
+            draft.lastGrowth = before.lastGrowth();
+            draft.purchase = before.purchase();
+            draft.damping = before.damping();
+        });
+    }
+
+    /** Throws only before the cloud has been asked for the change. */
+    void carryOut(Resize resize) {
+        NodeGroup fresh = shift.cloud().read(resize.group(), shift.deadline());
+        if (!isAsPlanned(fresh, resize)) {
+            withdraw(resize);
+            note(
+                    Action.Kind.POSTPONED,
+                    resize,
+                    "the group changed while the scan ran, so the next scan decides afresh");
+            return;
+        }
+        Outcome outcome = shift.cloud().resize(fresh, resize.to(), shift.time().forEffect());
+        logbook.setResize(resize.group(), resize.dated(shift.now()));
+        if (outcome instanceof Outcome.Refused refused) {
+            withdraw(resize);
+            if (!refused.passing() && resize.isGrowth()) {
+                logbook.editGroup(
+                        resize.group(),
+                        draft -> draft.backoff =
+                                Backoff.ofGroup(draft.backoff, shift.now(), shift.settings(), refused.message()));
+            }
+            note(
+                    refused.passing() ? Action.Kind.POSTPONED : Action.Kind.GROWTH_FAILED,
+                    resize,
+                    "refused: " + refused.message());
+        } else if (outcome instanceof Outcome.Unknown unknown) {
+            note(
+                    Action.Kind.POSTPONED,
+                    resize,
+                    "no clear answer, so a later scan reads what became of it: " + unknown.message());
+        } else {
+            logbook.editGroup(resize.group(), draft -> draft.raisedTo = resize.isGrowth() ? resize.to() : 0);
+            note(resize.isGrowth() ? Action.Kind.GREW : Action.Kind.CAPACITY_CANCELLED, resize, resize.why());
+        }
+    }
+
+    /** Replaying a target over someone's larger one, or cancelling a slot that has just been filled, would end machines. */
+    private boolean isAsPlanned(NodeGroup fresh, Resize resize) {
+        NodeGroup listed = shift.listed(resize.group()).orElseThrow();
+        boolean held =
+                fresh.holds().stream().anyMatch(hold -> resize.isGrowth() ? hold.stopsGrowth() : hold.stopsRemoval());
+        return fresh.target() == resize.from()
+                && fresh.min() == listed.min()
+                && fresh.max() == listed.max()
+                && !held
+                && !fresh.isAdviceOnly()
+                && (resize.isGrowth() || fresh.filled() == listed.filled());
+    }
+
+    private void note(Action.Kind kind, Resize resize, String message) {
+        logbook.note(
+                kind,
+                resize.group(),
+                resize.group(),
+                Math.abs(resize.to() - resize.from()),
+                "from " + resize.from() + " to " + resize.to() + ", " + message);
+    }
+}

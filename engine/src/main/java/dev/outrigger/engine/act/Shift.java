@@ -1,0 +1,52 @@
+package dev.outrigger.engine.act;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.port.ClusterApi;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.settings.Settings;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What every step of one acting scan works with. */
+public record Shift(
+        ClusterApi api,
+        NodeGroups cloud,
+        Settings settings,
+        Clock clock,
+        TimeLimit time,
+        Cluster cluster,
+        GroupListing listing,
+        Plan plan,
+        Logbook logbook) {
+    Instant now() {
+        return clock.instant();
+    }
+
+    Deadline deadline() {
+        return time.forCalls();
+    }
+
+    Optional<NodeGroup> listed(String group) {
+        return listing.groups().stream()
+                .filter(candidate -> candidate.name().equals(group))
+                .findFirst();
+    }
+
+    /** Paused, or beside a rival: it only takes back what it can. */
+    boolean standsDown() {
+        return plan.hasNotice(ReasonCode.PAUSED) || plan.hasNotice(ReasonCode.RIVAL_RUNNING);
+    }
+
+    /** Nothing is evicted or ended on the strength of a view that may be wrong. */
+    boolean distrustsView() {
+        return plan.hasNotice(ReasonCode.INCOMPLETE_READ)
+                || plan.hasNotice(ReasonCode.WRONG_CLUSTER)
+                || plan.hasNotice(ReasonCode.CLUSTER_UNHEALTHY);
+    }
+}

@@ -1,0 +1,23 @@
+package dev.outrigger.engine.act;
+
+import dev.outrigger.engine.plan.Reason;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** How far one stage of a removal got in this scan. */
+sealed interface Step {
+    Step DONE = new Done();
+    Step WAIT = new Wait();
+
+    record Done() implements Step {}
+
+    /** A later scan goes on from here. */
+    record Wait() implements Step {}
+
+    /** The node is to be given back. */
+    record GiveUp(String why) implements Step {
+        static GiveUp because(List<Reason> reasons) {
+            return new GiveUp(reasons.stream().map(Reason::message).collect(Collectors.joining("; ")));
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.outrigger.engine.scan;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.act.Marks;
+import dev.outrigger.engine.act.TimeLimit;
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.model.WellKnownTaints;
+import dev.outrigger.engine.plan.Words;
+import dev.outrigger.engine.port.ClusterApi;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeEdit;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Mark;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Takes Outrigger's marks off all nodes, for an uninstall. A scan that is still scheduled would put them back. */
+public final class Cleanup {
+    /** What was taken off one node, or why it could not be. */
+    public record Result(String node, String what, Outcome outcome) {}
+
+    private Cleanup() {}
+
+    /** With {@code autoscalerTaints}, also the two taints that Cluster Autoscaler leaves behind. Its cordons cannot be told from people's. */
+    public static List<Result> run(ClusterApi api, Settings settings, boolean autoscalerTaints, Deadline deadline) {
+        TimeLimit time = new TimeLimit(deadline);
+        List<Result> results = new ArrayList<>();
+        try {
+            for (Node listed : api.nodes(deadline)) {
+                Mark.on(listed, settings)
+                        .ifPresent(mark -> Marks.edit(api, listed.name(), node -> Marks.undo(node, settings), time)
+                                .ifPresent(outcome -> results.add(new Result(listed.name(), describe(mark), outcome))));
+                if (autoscalerTaints && listed.taints().stream().anyMatch(Cleanup::isAutoscalers)) {
+                    Marks.edit(api, listed.name(), Cleanup::withoutAutoscalerTaints, time)
+                            .ifPresent(outcome ->
+                                    results.add(new Result(listed.name(), "Cluster Autoscaler's taints", outcome)));
+                }
+            }
+        } catch (TimeLimit.Reached late) {
+            throw new ServiceException(
+                    "time ran out after " + Words.count(results.size(), "node") + "; run cleanup again for the rest",
+                    late);
+        }
+        return results;
+    }
+
+    private static String describe(Mark mark) {
+        return mark.phase() == Mark.Phase.TERMINATING
+                ? "Outrigger's mark (the machine may be ending all the same)"
+                : "Outrigger's mark";
+    }
+
+    /** A node that still has a mark is another installation's business. */
+    private static Optional<NodeEdit> withoutAutoscalerTaints(Node node) {
+        List<Taint> kept =
+                node.taints().stream().filter(taint -> !isAutoscalers(taint)).toList();
+        return kept.size() == node.taints().size() || node.annotations().has(Annotations.MARK)
+                ? Optional.empty()
+                : Optional.of(new NodeEdit(kept, node.cordoned(), Labels.NONE, List.of(), Labels.NONE, List.of()));
+    }
+
+    private static boolean isAutoscalers(Taint taint) {
+        return taint.key().equals(WellKnownTaints.TO_BE_DELETED)
+                || taint.key().equals(WellKnownTaints.DELETION_CANDIDATE);
+    }
+}
