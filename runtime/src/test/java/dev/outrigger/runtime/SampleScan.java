@@ -38,7 +38,7 @@ public final class SampleScan {
                         node("n2", NodeDecision.Verdict.KEEP, null, List.of(blocker))),
                 List.of(new PodDecision(pod(), PodDecision.Verdict.SCALE_UP, "general", null, List.of())),
                 List.of(new Resize("general", 3, 5, NOW, "for 1 pod", List.of())),
-                List.of(Removal.start("general", "i-1", new Removal.Victim("n1", "n1"), Removal.Cause.EMPTY, NOW, NOW)),
+                List.of(Removal.start("general", "i-1", new Removal.Victim("n1", "n1"), Removal.Cause.EMPTY, NOW)),
                 Map.of(),
                 List.of(notices),
                 State.EMPTY);

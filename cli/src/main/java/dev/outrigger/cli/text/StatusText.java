@@ -68,12 +68,13 @@ public final class StatusText {
             lines.add("resizing " + ActionList.describe(resize) + "; asked " + Words.relative(resize.at(), now));
         }
         for (Removal removal : state.removals()) {
-            Instant refused = removal.refusedSince();
+            Instant refused = removal.progress().refusedSince();
             lines.add("removing " + ActionList.describe(removal) + ": " + Words.of(removal.phase()) + " since "
                     + Words.when(removal.since(), now)
                     + (refused == null ? "" : "; evictions refused since " + Words.when(refused, now))
                     + (removal.canBeUndone()
-                            ? "; undone if not finished by " + Words.when(removal.deadline(), now)
+                            ? "; undone if not finished by "
+                                    + Words.when(removal.progress().deadline(), now)
                             : ""));
         }
         return lines;
