@@ -2,6 +2,8 @@ package dev.outrigger.runtime.function;
 
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.StateStore;
@@ -26,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,7 +123,7 @@ public final class ClusterFunction {
     private ScanResult scan(Connected connected, String id, Deadline deadline) {
         Settings settings = connected.setup().settings();
         long start = System.nanoTime();
-        ScanResult result = Scan.run(
+        ScanResult result = run(
                 connected.adapters().ports(store, connected.setup().mode()),
                 settings,
                 new Invocation(id, connected.setup().mode(), host.clock(), deadline));
@@ -141,7 +144,21 @@ public final class ClusterFunction {
         Settings settings = trial.isBlank() ? own : Configuration.parse("settings", trial, own);
         warm = null;
         Ports ports = host.connector().connect(settings, deadline).ports(store, Mode.DRY_RUN);
-        return Scan.run(ports, settings, new Invocation(id, Mode.DRY_RUN, host.clock(), deadline));
+        return run(ports, settings, new Invocation(id, Mode.DRY_RUN, host.clock(), deadline));
+    }
+
+    /** A function has no stderr, so keys that mean nothing to it are told among the scan's notices. */
+    private static ScanResult run(Ports ports, Settings settings, Invocation invocation) {
+        ScanResult result = Scan.run(ports, settings, invocation);
+        if (!(result instanceof ScanResult.Completed scan)) {
+            return result;
+        }
+        List<Reason> notices = Stream.concat(
+                        scan.notices().stream(), settings.notices().stream().map(ReasonCode.CONFIGURATION::because))
+                .distinct()
+                .toList();
+        return new ScanResult.Completed(
+                scan.mode(), scan.cluster(), scan.plan(), scan.actions(), notices, scan.state());
     }
 
     private <T> T counted(Deadline deadline, Supplier<T> work) {

@@ -110,6 +110,15 @@ class ClusterFunctionTest {
     }
 
     @Test
+    void aKeyThatMeansNothingInAFunctionGetsOneNotice() throws IOException {
+        configuration = "leaderElect: true";
+
+        assertThat(invoke(new Payload.DryRun("")).path("notices").findValuesAsText("message"))
+                .filteredOn(message -> message.startsWith("leaderElect has no effect here."))
+                .hasSize(1);
+    }
+
+    @Test
     void theDoctorReportsEachFault() throws IOException {
         configuration = "scanInterval: 20";
         documents.replace(null, new byte[] {1}, DEADLINE);
