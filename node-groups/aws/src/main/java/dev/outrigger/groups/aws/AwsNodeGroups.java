@@ -68,8 +68,7 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
         try {
             Map<String, Future<NodeGroup>> reads = new TreeMap<>();
             found.forEach((name, group) -> {
-                boolean predict = Instances.of(group).stream()
-                        .noneMatch(instance -> instance.countsTowardsTarget() && examples.contains(instance.id()));
+                boolean predict = Launches.currentInstances(group).noneMatch(examples::contains);
                 reads.put(name, threads.submit(() -> reader.read(group, predict, notices::add, deadline)));
             });
             for (Map.Entry<String, Future<NodeGroup>> read : reads.entrySet()) {

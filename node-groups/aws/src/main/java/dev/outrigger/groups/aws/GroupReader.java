@@ -10,9 +10,12 @@ import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.settings.NamedGroup;
 import dev.outrigger.engine.state.Digest;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
 /** Completes one group's description with the further look-ups that its state calls for. None of them can fail it. */
@@ -21,6 +24,7 @@ final class GroupReader {
     private final AutoScaling autoScaling;
     private final Clients clients;
     private final Launches launches;
+    private final Map<String, String> templateVersions = new ConcurrentHashMap<>();
 
     GroupReader(Selection selection, AutoScaling autoScaling, Clients clients) {
         this.selection = selection;
@@ -78,16 +82,26 @@ final class GroupReader {
         if (predict && unpredictable != null) {
             notices.accept("cannot predict its node: " + unpredictable);
         }
+        String version = templateVersion(group, launchVersion, managed);
+        // A failed look-up must not pass for a change, which would make the engine forget the group's node.
+        if (unpredictable == null && (predict || filled > 0)) {
+            templateVersions.put(name, version);
+        }
         return result.holds(holds)
                 .options((managed == null ? Labels.NONE : new Tags(managed.tags()).options()).with(tags.options()))
-                .templateVersion(Digest.of(String.join(
-                        "\n",
-                        Launches.describe(group),
-                        launchVersion,
-                        tags.describeNode(),
-                        new TreeSet<>(group.availabilityZones()).toString(),
-                        managed == null ? "" : managed.describeNode())))
+                .templateVersion(templateVersions.getOrDefault(name, version))
                 .build();
+    }
+
+    private static String templateVersion(
+            AutoScalingGroup group, String launchVersion, @Nullable ManagedGroup managed) {
+        return Digest.of(String.join(
+                "\n",
+                Launches.describe(group),
+                launchVersion,
+                Tags.of(group).describeNode(),
+                new TreeSet<>(group.availabilityZones()).toString(),
+                managed == null ? "" : managed.describeNode()));
     }
 
     private NodeGroup.Builder bounded(AutoScalingGroup group, Consumer<String> notices) {

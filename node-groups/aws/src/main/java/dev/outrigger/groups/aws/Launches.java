@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 import software.amazon.awssdk.services.autoscaling.model.LaunchConfiguration;
@@ -87,6 +88,23 @@ final class Launches {
                 .map(LaunchTemplateSpecification::version)
                 .max(Comparator.comparingLong(Long::parseLong))
                 .orElse("");
+    }
+
+    /** The IDs of the instances in service, less those that are known to come from an earlier launch template. */
+    static Stream<String> currentInstances(AutoScalingGroup group) {
+        LaunchTemplateSpecification template = template(group);
+        return group.instances().stream()
+                .filter(instance -> "InService".equals(instance.lifecycleStateAsString()))
+                .filter(instance -> template == null
+                        ? Objects.equals(instance.launchConfigurationName(), group.launchConfigurationName())
+                        : instance.launchTemplate() != null
+                                && Objects.equals(
+                                        instance.launchTemplate().launchTemplateId(), template.launchTemplateId())
+                                && (!isNumber(template.version())
+                                        || template.version()
+                                                .equals(instance.launchTemplate()
+                                                        .version())))
+                .map(instance -> instance.instanceId());
     }
 
     static boolean isNumber(@Nullable String version) {

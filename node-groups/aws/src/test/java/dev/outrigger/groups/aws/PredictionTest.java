@@ -257,6 +257,33 @@ class PredictionTest {
         assertThat(listing.notices()).singleElement().asString().contains("cannot predict", right);
     }
 
+    @Test
+    void aNodeOfAnEarlierVersionIsNoExample() {
+        group.create(1).describedWith("$Latest", "2");
+        AWS.account()
+                .query(
+                        "ec2",
+                        "CreateLaunchTemplateVersion",
+                        Map.of("LaunchTemplateName", group.name, "LaunchTemplateData.InstanceType", "m5.2xlarge"));
+
+        NodeGroup listed = group.provider()
+                .list(group.readyNodes(), group.deadline)
+                .groups()
+                .get(0);
+
+        assertThat(listed.template().capacity().cpu()).isEqualTo(8000);
+    }
+
+    @Test
+    void aFailedLookUpDoesNotPassForANewTemplate() {
+        AwsNodeGroups provider = group.create(0).provider();
+        String before = provider.list(List.of(), group.deadline).groups().get(0).templateVersion();
+        AWS.proxy().always("DescribeLaunchTemplateVersions", (call, forward) -> AwsReply.denied(call));
+
+        assertThat(provider.list(List.of(), group.deadline).groups().get(0).templateVersion())
+                .isEqualTo(before);
+    }
+
     private static AwsReply ec2(AwsCall call, String xml) {
         return new AwsReply(200, "text/xml", "<%1$sResponse>%2$s</%1$sResponse>".formatted(call.action(), xml));
     }
