@@ -41,6 +41,11 @@
     </dependency>
     <dependency>
       <groupId>dev.outrigger</groupId>
+      <artifactId>outrigger-node-groups-gke</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-state-store-dynamodb</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -44,11 +44,14 @@ final class ClusterConnector implements Connector {
     }
 
     /** The providers that the Lambda carries. */
-    private static Map<ProviderName, ProviderFactory> providers(AwsClients aws) {
+    private static Map<ProviderName, ProviderFactory> providers(AwsClients aws, boolean hasKubeconfig) {
         Map<ProviderName, ProviderFactory> providers = new TreeMap<>();
         providers.put(
                 ProviderName.AWS,
                 (settings, connection, deadline) -> Provider.of(AwsNodeGroups.create(settings, aws::identify)));
+        providers.put(
+                ProviderName.GKE,
+                (settings, connection, deadline) -> GkeProvider.create(settings, aws, hasKubeconfig, deadline));
         return providers;
     }
 
@@ -71,7 +74,7 @@ final class ClusterConnector implements Connector {
             AwsClients there = wanted.region().isEmpty() ? own : own.in(Region.of(wanted.region()));
             AwsClients aws = wanted.role().isEmpty() ? there : there.as(assume(wanted.role()));
             wiring = new Wiring(
-                    providers(aws),
+                    providers(aws, !wanted.kubeconfigSecret().isEmpty()),
                     unused -> wanted.kubeconfigSecret().isEmpty()
                             ? eks(wanted.eksCluster(), aws)
                             : kubeconfig(wanted.kubeconfigSecret()));
