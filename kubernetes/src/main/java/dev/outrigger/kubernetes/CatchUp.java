@@ -26,7 +26,7 @@ final class CatchUp implements AutoCloseable {
         this.target = target;
         String path = listing.path + "?watch=true&allowWatchBookmarks=true&timeoutSeconds=" + WATCH_SECONDS
                 + "&resourceVersion=" + listing.version;
-        watch = target > listing.version ? transport.open(path, Transport.SHORT, deadline) : null;
+        watch = target > listing.version ? transport.open(path, Transport.JSON, Transport.SHORT, deadline) : null;
     }
 
     /** Empty on any doubt. A silent watch proves nothing: only an event or a bookmark at the target does. */

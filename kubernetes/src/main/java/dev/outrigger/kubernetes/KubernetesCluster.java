@@ -140,11 +140,6 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
         return diagnose(Settings.DEFAULTS, true, deadline);
     }
 
-    /** As {@link #diagnose(Deadline)}, without the rights that only acting needs. */
-    public List<Check> diagnoseReading(Deadline deadline) {
-        return diagnose(Settings.DEFAULTS, false, deadline);
-    }
-
     /** The settings say where the status ConfigMap is, and whether a rival is tolerated. */
     public List<Check> diagnose(Settings settings, boolean acting, Deadline deadline) {
         return new Diagnosis(connection, deadline).run(settings, acting);

@@ -2,6 +2,7 @@ package dev.outrigger.kubernetes;
 
 import dev.outrigger.engine.model.ClusterObject;
 import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.kubernetes.access.Answer;
 import dev.outrigger.kubernetes.access.Json;
 import dev.outrigger.kubernetes.access.ReadFailure;
 import dev.outrigger.kubernetes.access.Transport;
@@ -12,6 +13,8 @@ import dev.outrigger.kubernetes.decode.Interner;
 import dev.outrigger.kubernetes.decode.JsonTokens;
 import dev.outrigger.kubernetes.decode.Kind;
 import dev.outrigger.kubernetes.decode.MalformedException;
+import dev.outrigger.kubernetes.decode.ProtoSchema;
+import dev.outrigger.kubernetes.decode.ProtoTokens;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -146,20 +149,32 @@ final class Lister {
             boolean withExcerpts,
             Consumer<Decoded> sink) {
         for (String path = first; ; ) {
-            Decoder.Document page = transport.read(path, longest, deadline, body -> {
-                Cursor in = new Cursor(JsonTokens.fromServer(body), interner);
-                in.nextDocument();
-                Decoder.Document list = new Decoder(in, withExcerpts, sink).read();
-                if (!list.kind().equals(kind.apiName() + "List")) {
-                    throw new MalformedException(in.line(), "it is no list of " + kind.resource());
-                }
-                return list;
-            });
+            Decoder.Document page = page(kind, path, longest, deadline, withExcerpts, sink);
             if (page.continueToken().isEmpty()) {
                 return parseVersion(page.resourceVersion());
             }
             path = first.replaceFirst("resourceVersion=.*", "limit=" + PAGE_SIZE) + "&continue="
                     + ApiConnection.segment(page.continueToken());
+        }
+    }
+
+    private Decoder.Document page(
+            Kind kind, String path, Duration longest, Deadline deadline, boolean withExcerpts, Consumer<Decoded> sink) {
+        boolean compact = !withExcerpts && ProtoSchema.covers(kind);
+        String accept = compact ? ProtoTokens.MEDIA_TYPE + ", " + Transport.JSON : Transport.JSON;
+        try (Answer answer = transport.open(path, accept, longest, deadline)) {
+            return answer.read(body -> {
+                Cursor in = new Cursor(
+                        compact && answer.isProtobuf() ? ProtoTokens.ofList(body, kind) : JsonTokens.fromServer(body),
+                        interner);
+                in.nextDocument();
+                Decoder.Document list = new Decoder(in, withExcerpts, sink).read();
+                if (!list.kind().equals(kind.apiName() + "List")
+                        || (answer.isProtobuf() && list.resourceVersion().isEmpty())) {
+                    throw new MalformedException(in.line(), "it is no list of " + kind.resource());
+                }
+                return list;
+            });
         }
     }
 

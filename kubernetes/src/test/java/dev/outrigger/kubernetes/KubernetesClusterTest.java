@@ -15,6 +15,7 @@ import dev.outrigger.engine.port.LiveNode;
 import dev.outrigger.engine.port.NodeEdit;
 import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.testbed.Poll;
+import dev.outrigger.testbed.cluster.Admin;
 import dev.outrigger.testbed.cluster.KubernetesVersion;
 import dev.outrigger.testbed.cluster.TestNode;
 import dev.outrigger.testbed.cluster.Workload;
@@ -43,9 +44,7 @@ class KubernetesClusterTest {
     @EnumSource
     void readsEveryKindAndItsSnapshotGivesTheSameModelWithNoSecret(KubernetesVersion version) throws IOException {
         Live live = Live.on(version);
-        live.admin()
-                .apply(Samples.text("every-kind.yaml")
-                        .replace("CAPACITY_VERSION", version == KubernetesVersion.OLDEST ? "v1beta1" : "v1"));
+        live.admin().apply(Samples.everyKind(version == KubernetesVersion.OLDEST ? "v1beta1" : "v1"));
 
         Cluster cluster = live.readUntil(
                 read -> read.objects().stream().map(Object::getClass).distinct().count()
@@ -142,6 +141,24 @@ class KubernetesClusterTest {
         live.admin().create(TestNode.named("n1"));
         assertThat(cluster.deleteNode(seen.node(), soon())).isEqualTo(Outcome.ACCEPTED);
         assertThat(cluster.node("n1", soon())).isPresent();
+    }
+
+    @Test
+    void protobufAndJsonGiveEqualPods() throws IOException {
+        Live live = Live.on(KubernetesVersion.NEWEST);
+        live.admin().apply(Samples.text("recent-pod-fields.yaml"));
+
+        List<Pod> fromProtobuf = live.readUntil(
+                        read -> read.pods().stream().anyMatch(pod -> pod.status() == Pod.Status.UNREADY))
+                .pods();
+
+        assertThat(fromProtobuf)
+                .hasSize(3)
+                .isEqualTo(Samples.read(live.admin().get(Admin.PODS).toString())
+                        .cluster()
+                        .pods());
+        assertThat(fromProtobuf.get(0).shape().unmodelled()).hasSize(8);
+        assertThat(fromProtobuf.get(2).shape().requests().cpu()).isEqualTo(6000);
     }
 
     @Test

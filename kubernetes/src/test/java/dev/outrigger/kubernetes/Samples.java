@@ -17,6 +17,10 @@ final class Samples {
         }
     }
 
+    static String everyKind(String capacityVersion) throws IOException {
+        return text("every-kind.yaml").replace("CAPACITY_VERSION", capacityVersion);
+    }
+
     static Snapshots.Snapshot read(String text) {
         return read(text.getBytes(UTF_8));
     }

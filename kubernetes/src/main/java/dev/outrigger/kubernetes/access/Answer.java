@@ -2,6 +2,7 @@ package dev.outrigger.kubernetes.access;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.outrigger.kubernetes.decode.MalformedException;
+import dev.outrigger.kubernetes.decode.ProtoTokens;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -18,6 +19,14 @@ public final class Answer implements AutoCloseable {
         this.request = request;
         this.call = call;
         this.response = response;
+    }
+
+    static boolean isProtobuf(Response response) {
+        return String.valueOf(response.header("Content-Type")).startsWith(ProtoTokens.MEDIA_TYPE);
+    }
+
+    public boolean isProtobuf() {
+        return isProtobuf(response);
     }
 
     public <T> T read(Transport.BodyReader<T> reader) {

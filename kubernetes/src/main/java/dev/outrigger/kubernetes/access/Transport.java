@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.kubernetes.decode.ProtoTokens;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** HTTP to one API server. Reads are tried again inside the deadline; a change is sent once and only once. */
 public final class Transport implements AutoCloseable {
+    public static final String JSON = "application/json";
+
     /** For one object, or a short list. */
     public static final Duration SHORT = Duration.ofSeconds(15);
 
@@ -62,19 +65,19 @@ public final class Transport implements AutoCloseable {
 
     /** Throws {@link ReadFailure}. The reader runs at most once, so it may have effects. */
     public <T> T read(String path, Duration longest, Deadline deadline, BodyReader<T> reader) {
-        try (Answer answer = open(path, longest, deadline)) {
+        try (Answer answer = open(path, JSON, longest, deadline)) {
             return answer.read(reader);
         }
     }
 
     /** Waits for the head of a successful answer, and leaves the body to the caller. */
-    public Answer open(String path, Duration longest, Deadline deadline) {
+    public Answer open(String path, String accept, Duration longest, Deadline deadline) {
         String request = path.replaceFirst("\\?.*", "") + " from " + address();
         for (int attempt = 1; ; attempt++) {
             Duration pause = FIRST_PAUSE.multipliedBy(1L << Math.min(attempt - 1, 3));
             Reply reply;
             try {
-                Call call = call("GET", path, null, longest, deadline);
+                Call call = call("GET", path, accept, null, longest, deadline);
                 Response response = call.execute();
                 if (response.isSuccessful()) {
                     return new Answer(request, call, response);
@@ -103,7 +106,7 @@ public final class Transport implements AutoCloseable {
     /** Never throws. */
     public Reply send(String method, String path, String contentType, String body, Deadline deadline) {
         try {
-            return whole(call(method, path, new OneShotBody(contentType, body), SHORT, deadline)
+            return whole(call(method, path, JSON, new OneShotBody(contentType, body), SHORT, deadline)
                     .execute());
         } catch (BadInputException | ServiceException noCredentials) {
             return Reply.without(Reply.NOT_SENT, String.valueOf(noCredentials.getMessage()));
@@ -144,7 +147,8 @@ public final class Transport implements AutoCloseable {
                 : Objects.requireNonNullElse(failure.getMessage(), "the connection broke");
     }
 
-    private Call call(String method, String path, @Nullable RequestBody body, Duration longest, Deadline deadline)
+    private Call call(
+            String method, String path, String accept, @Nullable RequestBody body, Duration longest, Deadline deadline)
             throws IOException {
         if (!path.startsWith("/")) {
             throw new IllegalArgumentException("not a path: " + path);
@@ -158,7 +162,7 @@ public final class Transport implements AutoCloseable {
                                 : url.newBuilder().host(access.tlsServerName).build())
                 .method(method, body)
                 .headers(access.impersonation)
-                .header("Accept", "application/json")
+                .header("Accept", accept)
                 .header("User-Agent", "outrigger");
         if (!identity.token().isEmpty()) {
             request.header("Authorization", "Bearer " + identity.token());
@@ -198,9 +202,8 @@ public final class Transport implements AutoCloseable {
 
     private static Reply whole(Response response) throws IOException {
         try (response) {
-            return new Reply(
-                    response.code(),
-                    Objects.requireNonNull(response.body()).byteStream().readNBytes(LONGEST_REPLY));
+            byte[] body = Objects.requireNonNull(response.body()).byteStream().readNBytes(LONGEST_REPLY);
+            return new Reply(response.code(), Answer.isProtobuf(response) ? ProtoTokens.statusAsJson(body) : body);
         }
     }
 

@@ -154,6 +154,10 @@ public final class Cursor {
 
     @Nullable
     Instant time() {
+        if (unread == JsonToken.VALUE_EMBEDDED_OBJECT) {
+            unread = null;
+            return tokens.instant();
+        }
         String text = text();
         try {
             return text.isEmpty() ? null : Timestamps.parse(text);

@@ -2,9 +2,10 @@ package dev.outrigger.kubernetes.decode;
 
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** JSON or YAML as one stream of tokens. Faults are {@link MalformedException} or {@link UncheckedIOException}. */
+/** JSON, YAML or protobuf as one stream of tokens. Faults are {@link MalformedException} or {@link UncheckedIOException}. */
 public interface Tokens {
     /** Kubernetes' own objects nest about twenty deep, and the schemas of custom resources a few times that. */
     int DEEPEST_NESTING = 200;
@@ -18,6 +19,11 @@ public interface Tokens {
 
     /** The current key or scalar, as written. */
     String text();
+
+    /** The time that an embedded object stands for. Only protobuf has those. */
+    default Instant instant() {
+        throw new IllegalStateException("times are text here");
+    }
 
     /** Moves from the start of a mapping or list to its end. */
     void skipChildren();

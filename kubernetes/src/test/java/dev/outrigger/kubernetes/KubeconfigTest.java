@@ -1,0 +1,98 @@
+package dev.outrigger.kubernetes;
+
+import static dev.outrigger.kubernetes.Live.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.kubernetes.access.Kubeconfig;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KubeconfigTest {
+    @TempDir
+    Path folder;
+
+    static String kubeconfig(String cluster, String user) {
+        return """
+                current-context: main
+                contexts: [{name: main, context: {cluster: main, user: main}}]
+                clusters: [{name: main, cluster: {%s}}]
+                users: [{name: main, user: {%s}}]
+                """.formatted(cluster, user);
+    }
+
+    @Test
+    void theFirstOfSeveralFilesWinsAndAContextCanBeChosen() throws IOException {
+        Path first = Files.writeString(folder.resolve("first"), kubeconfig("server: 'https://localhost:1'", ""));
+        Path second = Files.writeString(folder.resolve("second"), """
+                current-context: 2024
+                contexts: [{name: 2024, context: {cluster: other}}]
+                clusters: [{name: main, cluster: {server: 'https://localhost:2'}}, {name: other, cluster: {server: 'https://localhost:3/k8s/'}}]
+                """);
+        Map<String, String> environment =
+                Map.of("KUBECONFIG", String.join(File.pathSeparator, "absent", first.toString(), second.toString()));
+
+        assertThat(Kubeconfig.fromFiles(null, null, environment).address()).isEqualTo("https://localhost:1");
+        assertThat(Kubeconfig.fromFiles(null, "2024", environment).address()).isEqualTo("https://localhost:3/k8s");
+        assertThatThrownBy(() -> Kubeconfig.fromFiles(null, "mian", environment))
+                .hasMessageContaining("no context named 'mian' (it has main, 2024)");
+    }
+
+    @Test
+    void anExecPluginRunsOnceWhileItsTokenLasts() throws IOException {
+        Path plugin = Files.writeString(folder.resolve("plugin"), """
+                #!/bin/sh
+                echo "$KUBERNETES_EXEC_INFO" >> "$0.calls"
+                printf '{"status": {"token": "%s-%s", "expirationTimestamp": "2999-01-01T00:00:00Z"}}' "$1" "$PROFILE"
+                """);
+        assertThat(plugin.toFile().setExecutable(true)).isTrue();
+        try (ScriptedServer server = new ScriptedServer()) {
+            Path file = Files.writeString(
+                    folder.resolve("config"),
+                    kubeconfig(
+                            "server: '" + server.address() + "'",
+                            "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, args: [a b], env: [{name: PROFILE, value: c}], interactiveMode: Never}"));
+            KubernetesCluster cluster = new KubernetesCluster(ApiConnection.fromKubeconfig(file, null));
+
+            cluster.nodes(soon());
+            cluster.nodes(soon());
+
+            assertThat(server.authorizations).containsExactly("Bearer a b-c", "Bearer a b-c");
+            assertThat(Files.readAllLines(folder.resolve("plugin.calls")))
+                    .singleElement()
+                    .asString()
+                    .contains("ExecCredential");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            server: 'https://localhost:1' | exec: {command: true} | it has exec, but a stored kubeconfig may not
+            server: 'https://localhost:1' | tokenFile: hunter2 | it has tokenFile
+            server: 'https://localhost:1' | client-certificate: a, client-key: b | it has client-certificate
+            server: 'https://localhost:1', certificate-authority: a | token: hunter2 | it has certificate-authority
+            server: 'https://cluster.invalid', insecure-skip-tls-verify: true | token: hunter2 | only for a server on this machine
+            server: 'http://cluster.invalid' | token: hunter2 | use https
+            server: '' | token: hunter2 | not a URL
+            server: 'https://localhost:1' | token: "hunter2\\nHost: x" | line break
+            server: 'https://localhost:1' | token: "hunter2 | is not valid YAML
+            server: 'https://localhost:1' | client-key-data: hunter2! | client-key-data is not Base64
+            server: 'https://localhost:1' | username: a, password: hunter2 | retired passwords
+            """)
+    void refusesStoredTextWithoutQuotingIt(String cluster, String user, String message) {
+        assertThatThrownBy(() -> ApiConnection.fromKubeconfigText("secret/prod", kubeconfig(cluster, user), null))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageStartingWith("kubeconfig secret/prod: ")
+                .hasMessageContaining(message)
+                .hasMessageNotContaining("hunter2")
+                .hasNoCause();
+    }
+}
