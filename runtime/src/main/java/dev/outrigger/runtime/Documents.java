@@ -14,11 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -139,12 +139,13 @@ public final class Documents {
                 entries.put(new WrittenKey(key.getValue(), place(key)), value);
             }
         }
+        Set<String> taken = new HashSet<>();
+        entries.keySet().forEach(key -> taken.add(key.toString()));
         for (Object source : merged) {
             if (!(source instanceof Map<?, ?> defaults)) {
                 throw new BadInputException(place(mapping) + ": << takes mappings only");
             }
-            Set<String> taken = entries.keySet().stream().map(Object::toString).collect(Collectors.toSet());
-            defaults.keySet().removeIf(key -> taken.contains(key.toString()));
+            defaults.keySet().removeIf(key -> !taken.add(key.toString()));
             entries.putAll(defaults);
         }
         return entries;

@@ -50,7 +50,8 @@ final class Keys {
             String place = WrittenKey.placeOf(key);
             Option<?> option = find(key.toString()).orElse(null);
             if (option == null) {
-                mistakes.add(place, "." + key, "unknown key; " + suggestion(key.toString()));
+                String advice = mistakes.hasAllThatAreShown() ? "" : suggestion(key.toString());
+                mistakes.add(place, "." + key, "unknown key; " + advice);
                 return;
             }
             Object first = writtenAs.putIfAbsent(option.key(), key);

@@ -78,6 +78,11 @@ final class Mistakes {
         return false;
     }
 
+    /** Later ones are only counted, so their wording is not worth any work. */
+    boolean hasAllThatAreShown() {
+        return found.size() >= MOST_SHOWN;
+    }
+
     void throwIfAny() {
         if (!found.isEmpty()) {
             throw new Found(List.copyOf(found));

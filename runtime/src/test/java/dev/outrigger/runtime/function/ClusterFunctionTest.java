@@ -81,6 +81,21 @@ class ClusterFunctionTest {
     }
 
     @Test
+    void pendingPodsCallForAScanThatGrowsTheGroupAndKeepTheFunctionBusy() throws IOException {
+        world.group("general", 0, 5).size("4", "16Gi").withNodes(1);
+        givenAScanJustEnded();
+        world.replicaSet("shop/web").requests("3", "1Gi").replicas(2);
+        world.pass(Duration.ofSeconds(10));
+
+        assertThat(invoke(new Payload.DryRun("")).at("/scaleUp/0/to").asInt()).isEqualTo(2);
+        assertThat(invoke(new Payload.DryRun("maxNodesTotal: 1")).path("scaleUp"))
+                .isEmpty();
+        assertThat(function.tick("tick", DEADLINE))
+                .isEqualTo(new ClusterFunction.Ticked(true, true, Duration.ofSeconds(20)));
+        assertThat(world.ports().groups().read("general", DEADLINE).target()).isEqualTo(2);
+    }
+
+    @Test
     void aFailureIsLoggedCountedAndThrown() {
         configuration = "scanInterval: 20";
 
