@@ -42,7 +42,9 @@ public final class Group {
         provisioning = new Provisioning(source, members, state, options.settings(), now);
         GroupMemory.Learned learned =
                 predictor.learn(source, members, provisioning.memory().learned(), now);
-        memory = provisioning.memory().edit(draft -> draft.learned = learned);
+        memory = provisioning
+                .memory()
+                .edit(draft -> draft.learned = predictor.toKeep(learned, draft.learned, source, members, now));
         prediction = predictor.predict(source, members, learned);
     }
 

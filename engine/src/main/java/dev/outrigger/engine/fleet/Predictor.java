@@ -13,18 +13,21 @@ import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.model.WellKnownLabels;
 import dev.outrigger.engine.placement.HostSpec;
 import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.GroupMemory;
 import dev.outrigger.engine.state.Mark;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Predicts a group's next node: from its nodes, else from what they taught earlier, else from its provider's template. */
@@ -65,6 +68,36 @@ final class Predictor {
                 ? learned
                 : new GroupMemory.Learned(
                         learned.templateVersion(), learned.since(), consensus(samples), total(staticPods(samples)));
+    }
+
+    /**
+     * What may outlive the group's nodes. A taint that someone put on the last of them must not, or no pod would ever
+     * bring the group back. So a taint is kept only if the provider names it or a node was seen to start with it.
+     */
+    GroupMemory.Learned toKeep(
+            GroupMemory.Learned learned,
+            GroupMemory.@Nullable Learned before,
+            NodeGroup group,
+            List<Member> members,
+            Instant now) {
+        NodeTemplate seen = learned.template();
+        if (seen == null || group.template() == null) {
+            return learned;
+        }
+        Set<Taint> inborn = new HashSet<>(passing.lasting(group.template().taints()));
+        if (before != null && before.template() != null) {
+            inborn.addAll(before.template().taints());
+        }
+        Instant young = now.minus(Cadence.LONGEST_GAP);
+        members.stream()
+                .filter(member -> member.node().created().isAfter(young))
+                .forEach(member -> inborn.addAll(passing.lasting(member.node().taints())));
+        List<Taint> taints = seen.taints().stream().filter(inborn::contains).toList();
+        return new GroupMemory.Learned(
+                learned.templateVersion(),
+                learned.since(),
+                new NodeTemplate(seen.labels(), taints, seen.capacity(), seen.allocatable(), seen.attachLimits()),
+                learned.staticPods());
     }
 
     @Nullable
@@ -147,9 +180,18 @@ final class Predictor {
             return learned.template();
         }
         if (given != null) {
+            // Nodes that are still starting already show a taint that the provider does not know of.
+            List<Member> starting = members.stream()
+                    .filter(member -> member.is(Member.Condition.STARTING)
+                            && !member.node().created().isBefore(learned.since()))
+                    .toList();
             return new NodeTemplate(
                     implied.complete(given.labels()),
-                    given.taints(),
+                    Stream.concat(
+                                    given.taints().stream(),
+                                    starting.isEmpty() ? Stream.of() : consensus(starting).taints().stream())
+                            .distinct()
+                            .toList(),
                     given.capacity(),
                     given.allocatable(),
                     given.attachLimits());
