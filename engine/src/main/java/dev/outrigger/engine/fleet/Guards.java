@@ -11,10 +11,14 @@ import dev.outrigger.engine.plan.Words;
 import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.ScaleUpOptions;
 import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.GroupMemory;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The conditions under which Outrigger distrusts what it sees, or has been told to keep still. */
@@ -60,9 +64,9 @@ public final class Guards {
                 .toList();
     }
 
-    /** More machines would join that other cluster too. */
+    /** More machines would join that other cluster too. But a cluster with no nodes gets a second try at its first one. */
     public List<Reason> againstGrowthOf(Group group) {
-        return group.provisioning().failedMachines().isEmpty()
+        return group.provisioning().failedMachines().isEmpty() || hasFailedOnlyOnce(group)
                 ? List.of()
                 : doubts.stream()
                         .filter(reason -> reason.code() == ReasonCode.WRONG_CLUSTER)
@@ -105,12 +109,13 @@ public final class Guards {
         long strangers = 0;
         for (Group group : groups) {
             Provisioning provisioning = group.provisioning();
+            Set<String> unordered = new HashSet<>(group.memory().strangers());
             strangers += provisioning.bootingMachines().stream()
-                    .filter(instance -> !wasOrdered(instance, group))
+                    .filter(instance -> unordered.contains(instance.id()))
                     .count();
             strangers += provisioning.failedMachines().stream()
-                    .filter(instance ->
-                            instance.state() == Instance.State.LIVE && !(matched > 0 && wasOrdered(instance, group)))
+                    .filter(instance -> instance.state() == Instance.State.LIVE
+                            && (matched == 0 || unordered.contains(instance.id())))
                     .count();
         }
         if (strangers > matched) {
@@ -119,12 +124,15 @@ public final class Guards {
         }
     }
 
-    private static boolean wasOrdered(Instance instance, Group group) {
-        Instant lastGrowth = group.memory().lastGrowth();
-        Instant firstSeen = group.memory().unregistered().get(instance.id());
+    /** All its machines without a node are ones that we ordered, and we have ordered none since the first was due. */
+    private static boolean hasFailedOnlyOnce(Group group) {
+        GroupMemory memory = group.memory();
+        Instant lastGrowth = memory.lastGrowth();
+        Duration patience = group.settings().get(ScaleUpOptions.MAX_NODE_PROVISION_TIME);
         return lastGrowth != null
-                && firstSeen != null
-                && firstSeen.isBefore(lastGrowth.plus(group.settings().get(ScaleUpOptions.MAX_NODE_PROVISION_TIME)));
+                && memory.strangers().isEmpty()
+                && memory.unregistered().values().stream()
+                        .allMatch(firstSeen -> lastGrowth.isBefore(firstSeen.plus(patience)));
     }
 
     private static List<Reason> join(List<Reason> first, List<Reason> second) {

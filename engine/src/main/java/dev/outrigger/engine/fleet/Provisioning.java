@@ -16,6 +16,7 @@ import dev.outrigger.engine.state.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -162,7 +163,17 @@ final class Provisioning {
                 booting.add(instance);
             }
         }
-        memory = memory.edit(draft -> draft.unregistered = firstSeen);
+        Instant lastGrowth = memory.lastGrowth();
+        boolean expected = lastGrowth != null && now.isBefore(lastGrowth.plus(patience));
+        Set<String> known = new HashSet<>(memory.strangers());
+        // A machine is judged once, at first sight: later growth does not make it one that we ordered.
+        List<String> strangers = firstSeen.keySet().stream()
+                .filter(id -> memory.unregistered().containsKey(id) ? known.contains(id) : !expected)
+                .toList();
+        memory = memory.edit(draft -> {
+            draft.unregistered = firstSeen;
+            draft.strangers = strangers;
+        });
     }
 
     private void followUnfilled(boolean watched) {

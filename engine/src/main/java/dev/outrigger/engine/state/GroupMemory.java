@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param backoff after failed launches
  * @param damping after growth that came right behind a removal
  * @param unregistered when each machine without a node was first seen, by instance ID
+ * @param strangers those of them that did not come after growth of ours, and so may belong to another cluster
  * @param raisedTo the target that our last growth set, while nothing of ours has lowered it
  * @param resets how often someone has lowered that target again
  */
@@ -25,13 +26,14 @@ public record GroupMemory(
         @Nullable Backoff damping,
         @Nullable Unfilled unfilled,
         Map<String, Instant> unregistered,
+        List<String> strangers,
         @Nullable Learned learned,
         @Nullable Purchase purchase,
         @Nullable Purchase futile,
         int raisedTo,
         int resets) {
     public static final GroupMemory EMPTY =
-            new GroupMemory(null, null, null, null, null, null, Map.of(), null, null, null, 0, 0);
+            new GroupMemory(null, null, null, null, null, null, Map.of(), List.of(), null, null, null, 0, 0);
 
     /** The group has had fewer machines than its target since this time; the figures are those of the last scan. */
     public record Unfilled(Instant since, int target, int filled, boolean failed) {}
@@ -60,6 +62,7 @@ public record GroupMemory(
                 draft.damping,
                 draft.unfilled,
                 draft.unregistered,
+                draft.strangers,
                 draft.learned,
                 draft.purchase,
                 draft.futile,
@@ -76,6 +79,7 @@ public record GroupMemory(
         public @Nullable Backoff damping;
         public @Nullable Unfilled unfilled;
         public Map<String, Instant> unregistered;
+        public List<String> strangers;
         public @Nullable Learned learned;
         public @Nullable Purchase purchase;
         public @Nullable Purchase futile;
@@ -90,6 +94,7 @@ public record GroupMemory(
             damping = memory.damping;
             unfilled = memory.unfilled;
             unregistered = memory.unregistered;
+            strangers = memory.strangers;
             learned = memory.learned;
             purchase = memory.purchase;
             futile = memory.futile;
