@@ -5,6 +5,7 @@ import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.port.Eviction;
 import dev.outrigger.engine.scaledown.Blockers;
 import dev.outrigger.engine.scaledown.Disruptions;
@@ -27,11 +28,14 @@ import java.util.stream.Collectors;
 final class Drain {
     private final Shift shift;
     private final Workloads workloads;
+    private final Disruptions disruptions;
     private final DrainPolicy policy;
     private final Node node;
     private Removal removal;
 
-    Drain(Shift shift, Workloads workloads, Removal removal, Node node) {
+    /** All drains of a scan share {@code disruptions}. */
+    Drain(Shift shift, Workloads workloads, Disruptions disruptions, Removal removal, Node node) {
+        this.disruptions = disruptions;
         this.shift = shift;
         this.workloads = workloads;
         this.removal = removal;
@@ -44,7 +48,8 @@ final class Drain {
         return removal;
     }
 
-    Step advance() {
+    /** The node counts as empty only once {@code taintNoticed}: until then a binding may still be on its way. */
+    Step advance(boolean taintNoticed) {
         List<Pod> pods = shift.api().podsOn(node.name(), shift.deadline()).stream()
                 .filter(pod -> workloads.fate(pod) != Fate.GONE)
                 .toList();
@@ -57,13 +62,20 @@ final class Drain {
         }
         List<Reason> blockers = new Blockers(workloads, shift.settings(), shift.now()).of(pods);
         Blockers.annotationOn(node).ifPresent(blockers::add);
+        // The API server guards budgets but not Jobs, which may have had failures of their own since the drain began.
+        disruptions.against(pods).stream()
+                .filter(reason -> reason.code() == ReasonCode.JOB_WOULD_FAIL)
+                .forEach(blockers::add);
         if (!blockers.isEmpty()) {
             return Step.GiveUp.because(blockers);
         }
         List<Pod> leaving = pods.stream()
                 .filter(pod -> workloads.fate(pod).isWorkload() && !keepsComingBack(pod))
                 .toList();
-        return leaving.isEmpty() ? finish(pods) : evictWorkloads(leaving);
+        if (!leaving.isEmpty()) {
+            return evictWorkloads(leaving);
+        }
+        return taintNoticed ? finish(pods) : Step.WAIT;
     }
 
     private Step evictWorkloads(List<Pod> leaving) {
@@ -163,6 +175,9 @@ final class Drain {
     private Eviction evict(Pod pod) {
         Duration grace = policy.grace(pod);
         Eviction eviction = shift.api().evict(pod, grace, shift.time().forEffect());
+        if (eviction.result() == Eviction.Result.EVICTED || eviction.result() == Eviction.Result.UNAVAILABLE) {
+            disruptions.spend(List.of(pod));
+        }
         if (eviction.result() == Eviction.Result.EVICTED) {
             shift.logbook().note(Action.Kind.POD_EVICTED, removal.group(), pod.key(), 1, "evicted from " + node.name());
             Removal.Progress progress = pod.isDaemon() || pod.controller() == null

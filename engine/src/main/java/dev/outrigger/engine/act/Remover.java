@@ -6,6 +6,7 @@ import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.port.LiveNode;
 import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.scaledown.Disruptions;
 import dev.outrigger.engine.scaledown.Workloads;
 import dev.outrigger.engine.settings.DrainOptions;
 import dev.outrigger.engine.settings.ScaleDownOptions;
@@ -15,6 +16,7 @@ import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Mark;
 import dev.outrigger.engine.state.Removal;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +30,7 @@ final class Remover {
     private final Logbook logbook;
     private final Terminator terminator;
     private @Nullable Workloads workloads;
+    private @Nullable Disruptions disruptions;
 
     Remover(Shift shift) {
         this.shift = shift;
@@ -104,18 +107,18 @@ final class Remover {
         Removal marked = removal.phase() == Removal.Phase.MARKING
                 ? logbook.update(removal.enter(Removal.Phase.DRAINING, shift.now()))
                 : removal;
-        if (workloads == null) {
+        if (workloads == null || disruptions == null) {
             workloads = new Workloads(shift.cluster(), settings, shift.now());
+            disruptions = new Disruptions(workloads);
         }
-        Drain drain = new Drain(shift, workloads, marked, node);
-        Step step = drain.advance();
-        if (!(step instanceof Step.Done)) {
-            return step;
-        }
+        // The mark is dated before its patch, which may have been slow; the phase began once the taint was certain.
         Duration delay = settings.get(DrainOptions.NODE_DELETE_DELAY_AFTER_TAINT);
-        return !delay.isZero() && shift.now().isBefore(mark.get().since().plus(delay))
-                ? Step.WAIT
-                : terminator.terminate(drain.removal(), live);
+        Instant tainted = marked.phase() == Removal.Phase.DRAINING
+                ? marked.since()
+                : mark.get().since();
+        Drain drain = new Drain(shift, workloads, disruptions, marked, node);
+        Step step = drain.advance(delay.isZero() || !shift.now().isBefore(tainted.plus(delay)));
+        return step instanceof Step.Done ? terminator.terminate(drain.removal(), live) : step;
     }
 
     private Step taint(Removal removal, Removal.Victim victim) {

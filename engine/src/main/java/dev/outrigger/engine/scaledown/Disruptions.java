@@ -59,7 +59,7 @@ public final class Disruptions {
         return reasons;
     }
 
-    void spend(List<Pod> pods) {
+    public void spend(List<Pod> pods) {
         charges(pods).forEach(budget -> spent.merge(budget, 1, Integer::sum));
         pods.stream()
                 .filter(pod -> workloads.fate(pod).isEvicted())
