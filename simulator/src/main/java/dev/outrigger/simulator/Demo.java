@@ -6,7 +6,7 @@ import dev.outrigger.simulator.cluster.Workload;
 import java.io.PrintWriter;
 import java.time.Duration;
 
-/** An hour of a small shop's cluster, with the real scan at its default settings. */
+/** Three quarters of an hour of a small shop's cluster, with the real scan at its default settings. */
 public final class Demo {
     private Demo() {}
 
@@ -30,11 +30,15 @@ public final class Demo {
                         + " pods");
         simulation.run(Duration.ofMinutes(1));
 
-        narrator.say("people", "a sale begins: shop/web goes to 20 replicas");
-        web.replicas(20);
+        narrator.say("people", "a sale begins: shop/web goes to 18 replicas");
+        web.replicas(18);
         simulation.runUntil(() -> web.readyPods() == web.wanted(), Duration.ofMinutes(10));
         narrator.say("cluster", web.readyPods() + " pods of shop/web are ready");
         simulation.run(Duration.ofMinutes(5));
+
+        narrator.say("people", "a search service of two small pods is deployed");
+        simulation.replicaSet("shop/search").requests("200m", "1Gi").replicas(2);
+        simulation.run(Duration.ofMinutes(1));
 
         SimulatedNode last = general.nodes().get(general.nodes().size() - 1);
         narrator.say("people", "someone starts a pod by hand on " + last.name() + ", and forgets it");

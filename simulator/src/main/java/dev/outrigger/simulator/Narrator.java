@@ -10,12 +10,11 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 
-/** Prints what is new in each scan: its actions, and the nodes whose verdict has changed. */
+/** Prints what is new in each scan: its actions, and the first time that a node is unneeded or blocked. */
 final class Narrator {
     private static final Set<ReasonCode> UNREMARKABLE = EnumSet.of(
             ReasonCode.NOT_UNDERUTILIZED,
@@ -26,7 +25,7 @@ final class Narrator {
     private final Timeline timeline;
     private final Instant start;
     private final PrintWriter out;
-    private final Map<String, String> told = new HashMap<>();
+    private final Set<String> told = new HashSet<>();
 
     Narrator(Simulation simulation, PrintWriter out) {
         this.timeline = simulation.timeline();
@@ -71,10 +70,13 @@ final class Narrator {
     }
 
     private void tell(Action action) {
-        say("Outrigger", action.subject() + ": " + action.message());
+        say(
+                "Outrigger",
+                (action.kind() == Action.Kind.GREW ? "grows " + action.subject() + " " : action.subject() + ": ")
+                        + action.message());
     }
 
     private boolean isNews(String node, String verdict) {
-        return !verdict.equals(told.put(node, verdict));
+        return told.add(node + " " + verdict);
     }
 }

@@ -106,7 +106,9 @@ final class AutoScaling {
             }
             Machine machine = launch(group);
             if (machine.fate() != Machine.Fate.NEVER_REGISTERS) {
-                timeline.after(group.bootTime, () -> boot(machine));
+                timeline.after(
+                        group.bootTime.multipliedBy(machine.fate() == Machine.Fate.REGISTERS_LATE ? 7 : 1),
+                        () -> boot(machine));
             }
         }
     }
@@ -122,7 +124,7 @@ final class AutoScaling {
     private void boot(Machine machine) {
         if (!machine.ending) {
             SimulatedNode node = register(machine);
-            if (machine.fate() == Machine.Fate.WORKS) {
+            if (machine.fate() != Machine.Fate.NEVER_READY) {
                 timeline.after(
                         machine.group().readyTime, () -> cluster.kubelets().becomeReady(node));
             }

@@ -11,6 +11,8 @@ public final class Machine {
     /** What becomes of a machine once it is launched. */
     public enum Fate {
         WORKS,
+        /** It takes seven times as long to boot. */
+        REGISTERS_LATE,
         NEVER_REGISTERS,
         NEVER_READY
     }
