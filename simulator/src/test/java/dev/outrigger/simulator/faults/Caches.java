@@ -1,0 +1,67 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Budget;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.simulator.Simulation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What a lagging cache, or a read that partly fails, gives in place of the truth. */
+final class Caches {
+    static final Duration LONGEST_LAG = Duration.ofSeconds(30);
+
+    private record Past(Instant at, Cluster cluster, GroupListing groups) {}
+
+    private final Simulation simulation;
+    private final Dice dice;
+    private final Deque<Past> recent = new ArrayDeque<>();
+
+    Caches(Simulation simulation, Dice dice) {
+        this.simulation = simulation;
+        this.dice = dice;
+    }
+
+    void remember() {
+        recent.add(new Past(
+                simulation.timeline().now(),
+                simulation.cluster().snapshot(),
+                simulation.cloud().snapshot()));
+    }
+
+    /** As the port promises, the cluster is never older than the version that the caller names. */
+    Object stale(Call call) {
+        recent.removeIf(past -> simulation.timeline().since(past.at()).compareTo(LONGEST_LAG) > 0);
+        if (call.is(Call.Kind.LIST_GROUPS)) {
+            return dice.anyOf(List.copyOf(recent)).<Object>map(Past::groups).orElseGet(call::send);
+        }
+        long least = Long.parseLong("0" + call.argument(String.class));
+        return dice.<Object>anyOf(recent.stream()
+                        .map(Past::cluster)
+                        .filter(cluster -> Long.parseLong(cluster.version()) >= least)
+                        .collect(Collectors.toList()))
+                .orElseGet(call::send);
+    }
+
+    Object partial(Call call) {
+        if (call.send() instanceof GroupListing listing) {
+            List<NodeGroup> groups = new ArrayList<>(listing.groups());
+            NodeGroup missing = groups.remove(dice.between(0, groups.size() - 1));
+            return new GroupListing(groups, Map.of(missing.name(), "rate exceeded"), List.of());
+        }
+        Cluster whole = (Cluster) call.send();
+        return new Cluster(
+                whole.objects().stream()
+                        .filter(object -> !(object instanceof Budget))
+                        .toList(),
+                List.of("disruption budgets could not be listed"),
+                whole.version());
+    }
+}

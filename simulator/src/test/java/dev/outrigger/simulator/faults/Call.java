@@ -1,0 +1,119 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.port.ClusterApi;
+import dev.outrigger.engine.port.Eviction;
+import dev.outrigger.engine.port.LiveNode;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.port.StateStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** One call of the scan to a port, which an {@link Interceptor} may delay, change, answer by itself or pass on. */
+public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Object> service) {
+    public enum Kind {
+        LOAD(StateStore.class, "load"),
+        POLL(ClusterApi.class, "unschedulablePods"),
+        READ_CLUSTER(ClusterApi.class, "read"),
+        READ_NODE(ClusterApi.class, "node"),
+        READ_PODS(ClusterApi.class, "podsOn"),
+        READ_NODES(ClusterApi.class, "nodes"),
+        LIST_GROUPS(NodeGroups.class, "list"),
+        READ_GROUP(NodeGroups.class, "read"),
+        SAVE(StateStore.class, "save"),
+        EDIT(ClusterApi.class, "edit"),
+        EVICT(ClusterApi.class, "evict"),
+        DELETE_NODE(ClusterApi.class, "deleteNode"),
+        RESIZE(NodeGroups.class, "resize"),
+        TERMINATE(NodeGroups.class, "terminate");
+
+        private final Class<?> port;
+        private final String method;
+
+        Kind(Class<?> port, String method) {
+            this.port = port;
+            this.method = method;
+        }
+
+        static Optional<Kind> of(Class<?> port, String method) {
+            for (Kind kind : values()) {
+                if (kind.port == port && kind.method.equals(method)) {
+                    return Optional.of(kind);
+                }
+            }
+            return Optional.empty();
+        }
+
+        public boolean writes() {
+            return compareTo(SAVE) >= 0;
+        }
+
+        /** It changes the cluster or the cloud. */
+        public boolean acts() {
+            return compareTo(SAVE) > 0;
+        }
+    }
+
+    public Object send() {
+        return service.apply(arguments);
+    }
+
+    public boolean is(Kind other) {
+        return kind == other;
+    }
+
+    /** The first argument of that type. */
+    public <T> T argument(Class<T> type) {
+        return arguments.stream()
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public Call with(int index, Object argument) {
+        List<Object> changed = new ArrayList<>(arguments);
+        changed.set(index, argument);
+        return new Call(kind, changed, service);
+    }
+
+    /** The node, pod or group that it is about; empty if none. */
+    public String subject() {
+        return switch (kind) {
+            case READ_NODE, READ_PODS, READ_GROUP -> argument(String.class);
+            case EDIT -> argument(LiveNode.class).node().name();
+            case DELETE_NODE -> argument(Node.class).name();
+            case EVICT -> argument(Pod.class).key();
+            case RESIZE, TERMINATE -> argument(NodeGroup.class).name();
+            default -> "";
+        };
+    }
+
+    /** What the adapter gives when the service says "slow down". */
+    public Object throttled() {
+        return failure(new Outcome.Refused("rate exceeded", true), "rate exceeded");
+    }
+
+    /** What the adapter gives when no answer comes. */
+    public Object timedOut() {
+        return failure(new Outcome.Unknown("timed out"), "timed out");
+    }
+
+    private Object failure(Outcome outcome, String message) {
+        if (!kind.acts()) {
+            throw new ServiceException(this + ": " + message);
+        }
+        return is(Kind.EVICT) ? new Eviction(Eviction.Result.UNAVAILABLE, message) : outcome;
+    }
+
+    @Override
+    public String toString() {
+        return (kind + " " + subject()).strip();
+    }
+}

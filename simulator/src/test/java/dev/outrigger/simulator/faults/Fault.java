@@ -1,0 +1,39 @@
+package dev.outrigger.simulator.faults;
+
+/** All that can go wrong in a run, each with its chance at the usual intensity. */
+enum Fault {
+    // For each call of a port.
+    KILL(0.02),
+    FREEZE(0.01),
+    SLOW_CALL(0.02),
+    OVERLAP(0.02),
+    STALE_READ(0.25),
+    PARTIAL_READ(0.05),
+    THROTTLING(0.04),
+    REQUEST_LOST(0.04),
+    ANSWER_LOST(0.04),
+    LANDS_LATE(0.15),
+    /** Someone changes the very node or group that the call is about, just before it arrives. */
+    RACE(0.08),
+
+    // For each invocation.
+    CLOCK_SKEW(0.5),
+    REPEATED_TICK(0.1),
+
+    // For each minute.
+    OUTAGE(0.03),
+    STORE_LOST(0.05),
+    NO_CAPACITY(0.06),
+    BAD_MACHINES(0.06),
+    NODE_DIES(0.03),
+    SPOT_RECLAIM(0.06),
+    UPGRADE(0.02),
+    OUTSIDE_RESIZE(0.08),
+    OUTSIDE_EDIT(0.1);
+
+    final double chance;
+
+    Fault(double chance) {
+        this.chance = chance;
+    }
+}

@@ -1,0 +1,149 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.scan.Invocation;
+import dev.outrigger.engine.scan.Ports;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.time.Timeline;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One seed: half an hour of changing load and faults, and then as long as the cluster needs to settle. */
+final class FaultRun {
+    private static final int STORMY_MINUTES = 30;
+    private static final Duration LONGEST_SETTLING = Duration.ofHours(2);
+
+    final Dice dice;
+    final Simulation simulation;
+    final Weather weather;
+    final Outsiders outsiders;
+    final Caches caches;
+
+    private final long seed;
+    private final Referee referee;
+    private final @Nullable Safeguard missing;
+    private Instant outageEnd = Timeline.START;
+    private int running;
+
+    private FaultRun(long seed, @Nullable Safeguard missing, Tally tally) {
+        this.seed = seed;
+        this.missing = missing;
+        this.dice = new Dice(seed);
+        this.weather = missing == null ? Weather.random(dice, tally) : Weather.stormOf(missing.against(), dice, tally);
+        this.simulation = RandomCluster.of(dice);
+        this.outsiders = new Outsiders(simulation, dice, weather);
+        this.caches = new Caches(simulation, dice);
+        this.referee = new Referee(simulation, tally);
+        String faults = "faults: " + weather;
+        simulation.timeline().record(() -> faults);
+    }
+
+    static FaultRun of(long seed, Tally tally) {
+        return new FaultRun(seed, null, tally).play();
+    }
+
+    static FaultRun without(Safeguard safeguard, long seed) {
+        return new FaultRun(seed, safeguard, new Tally()).play();
+    }
+
+    Optional<Violation> violation() {
+        return referee.violation();
+    }
+
+    String report() {
+        return "Seed " + seed + ": " + violation().map(Violation::describe).orElse("every invariant held");
+    }
+
+    String trace() {
+        return simulation.timeline().trace();
+    }
+
+    void invoke(boolean manual) {
+        Invocation invocation = skewed(simulation.invocation());
+        Ports ports = referee.watch(invocation, new Wire(this, invocation.id(), running > 0))
+                .around(simulation.ports());
+        if (missing != null) {
+            ports = missing.removal().apply(simulation).around(ports);
+            invocation = missing.removeFrom(invocation);
+        }
+        running++;
+        try {
+            if (manual) {
+                simulation.scan(ports, invocation);
+            } else {
+                simulation.tick(ports, invocation);
+            }
+        } catch (Killed | ServiceException expected) {
+            String id = invocation.id();
+            simulation.timeline().record(() -> id + " fails: " + expected.getMessage());
+        } catch (RuntimeException bug) {
+            referee.breach(
+                    Invariant.NO_SCAN_CRASHES,
+                    bug + " at " + Arrays.stream(bug.getStackTrace()).limit(6).toList());
+        } finally {
+            running--;
+        }
+    }
+
+    private FaultRun play() {
+        simulation.timeline().after(Duration.ofSeconds(10), this::tick);
+        minute(STORMY_MINUTES);
+        while (!referee.isBroken()
+                && simulation.timeline().since(Timeline.START).toMinutes() <= STORMY_MINUTES) {
+            simulation.pass(Duration.ofSeconds(10));
+        }
+        weather.clear();
+        outsiders.stop();
+        simulation.timeline().record(() -> "faults stop");
+        referee.awaitSettling(
+                time -> {
+                    simulation.pass(time);
+                    if (simulation.timeline().since(Timeline.START).compareTo(LONGEST_SETTLING) > 0) {
+                        outsiders.answerTheWrongClusterAlarm();
+                    }
+                },
+                LONGEST_SETTLING.multipliedBy(2));
+        return this;
+    }
+
+    private void minute(int left) {
+        if (left > 0) {
+            outsiders.planMinute();
+            if (weather.strikes(Fault.OUTAGE)) {
+                outageEnd = simulation.timeline().now().plus(dice.seconds(120, 600));
+                simulation.timeline().record(() -> "the schedule stops firing for a while");
+            }
+            simulation.timeline().after(Duration.ofMinutes(1), () -> minute(left - 1));
+        }
+    }
+
+    private void tick() {
+        simulation.timeline().after(simulation.settings().get(GeneralOptions.SCAN_INTERVAL), this::tick);
+        if (weather.has(Fault.STALE_READ)) {
+            caches.remember();
+        }
+        if (simulation.timeline().now().isAfter(outageEnd) && !referee.isBroken()) {
+            if (weather.strikes(Fault.REPEATED_TICK)) {
+                simulation.timeline().after(dice.seconds(0, 1), () -> invoke(false));
+            }
+            invoke(false);
+        }
+    }
+
+    private Invocation skewed(Invocation invocation) {
+        if (!weather.strikes(Fault.CLOCK_SKEW)) {
+            return invocation;
+        }
+        double limit = Referee.CLOCK_TOLERANCE.toSeconds() / 2.0;
+        return new Invocation(
+                invocation.id(),
+                invocation.mode(),
+                Clock.offset(invocation.clock(), dice.seconds(-limit, limit)),
+                invocation.deadline());
+    }
+}

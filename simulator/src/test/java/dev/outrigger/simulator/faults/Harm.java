@@ -1,0 +1,162 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Controller;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.WellKnownTaints;
+import dev.outrigger.engine.settings.DrainOptions;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cloud.CloudEvent;
+import dev.outrigger.simulator.cloud.Machine;
+import dev.outrigger.simulator.cluster.ClusterEvent;
+import dev.outrigger.simulator.cluster.SimulatedNode;
+import dev.outrigger.simulator.cluster.SimulatedPod;
+import dev.outrigger.simulator.cluster.Workload;
+import dev.outrigger.simulator.time.Event;
+import java.util.List;
+import java.util.Optional;
+
+/** The invariants on what an eviction, or the end of a machine, may destroy. */
+final class Harm {
+    private final Simulation simulation;
+    private final Referee referee;
+    private final OwnMarks marks;
+
+    Harm(Simulation simulation, Referee referee, OwnMarks marks) {
+        this.simulation = simulation;
+        this.referee = referee;
+        this.marks = marks;
+    }
+
+    /** Whether the default settings forbid evicting the pod, leaving Jobs aside. */
+    static boolean isProtected(Pod pod, boolean hasBudget) {
+        Labels annotations = pod.shape().annotations();
+        if (pod.isDaemon()
+                || pod.isFinished()
+                || pod.isTerminating()
+                || annotations.has(Annotations.SAFE_TO_EVICT, "true")) {
+            return false;
+        }
+        return annotations.has(Annotations.SAFE_TO_EVICT, "false")
+                || pod.controller() == null
+                || !pod.shape().localVolumes().isEmpty()
+                || (pod.namespace().equals("kube-system") && !hasBudget);
+    }
+
+    static boolean isProtected(SimulatedPod pod) {
+        return isProtected(pod.view(), pod.workload().budget().isPresent());
+    }
+
+    void judge(Event event, Witness.Write write) {
+        if (event instanceof ClusterEvent.PodEvicted evicted) {
+            judgeEviction(evicted, write);
+        } else if (event instanceof CloudEvent.Ending ending) {
+            judgeEnd(ending, write);
+        } else if (event instanceof ClusterEvent.NodeDeleted deleted
+                && deleted.node().kubeletRuns()) {
+            referee.breach(
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS, deleted.node().name() + " still runs", Optional.empty());
+        }
+    }
+
+    private void judgeEviction(ClusterEvent.PodEvicted evicted, Witness.Write write) {
+        SimulatedPod pod = evicted.pod();
+        if (isProtected(pod) || failsItsJob(pod, write)) {
+            referee.breach(Invariant.NO_PROTECTED_POD_DIES, pod.key() + " is evicted", Optional.empty());
+        }
+        long owed = Math.min(
+                pod.shape().graceSeconds(), simulation.settings().get(DrainOptions.MAX_GRACEFUL_TERMINATION_SEC));
+        if (evicted.grace().toSeconds() < owed) {
+            referee.breach(
+                    Invariant.NO_PROTECTED_POD_DIES, pod.key() + " is denied its grace period", Optional.empty());
+        }
+        if (overdraws(List.of(pod))) {
+            referee.breach(Invariant.NO_BUDGET_IS_OVERDRAWN, pod.key() + " is evicted", Optional.empty());
+        }
+    }
+
+    /** Failures that others have caused since the scan's read cannot be known to it. Its own evictions can. */
+    private static boolean failsItsJob(SimulatedPod pod, Witness.Write write) {
+        Workload job = pod.workload();
+        if (job.kind() != Workload.Kind.JOB || job.failuresLeft() > 0 || !pod.isActive()) {
+            return false;
+        }
+        long evictions = write.by()
+                .events(write.by().viewPosition, ClusterEvent.PodEvicted.class)
+                .filter(evicted -> evicted.pod().workload().equals(job))
+                .count();
+        return write.by().view.all(Controller.class).stream()
+                .anyMatch(seen -> seen.key().equals("Job/" + job.key()) && seen.evictionsLeft() < evictions);
+    }
+
+    private void judgeEnd(CloudEvent.Ending ending, Witness.Write write) {
+        Machine machine = ending.machine();
+        if (ending.cause() != CloudEvent.Cause.NAMED_BY_OUTRIGGER) {
+            referee.breach(
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    "the cloud picks " + machine,
+                    GroupWindows.outsideChange(write, machine.group())
+                            .or(() -> GroupWindows.lateLaunch(write, machine.group())));
+        } else if (machine.node().isEmpty()) {
+            referee.timing.judgeUnregistered(machine);
+        } else {
+            judgeNodesEnd(machine.node().get(), write);
+        }
+    }
+
+    private void judgeNodesEnd(SimulatedNode node, Witness.Write write) {
+        if (!marks.isRepelling(node)) {
+            referee.breach(
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    node.name() + " is not tainted",
+                    write.since(Call.Kind.READ_NODES, "", ClusterEvent.NodeRegistered.class)
+                            .filter(registered -> registered.node().equals(node))
+                            .findAny()
+                            .map(registered -> Window.LATE_LAUNCH));
+            return;
+        }
+        List<SimulatedPod> dying = node.pods().stream()
+                .filter(pod ->
+                        node.kubeletRuns() && !pod.isDaemon() && !pod.view().isFinished())
+                .filter(pod -> pod.isActive() || !cameBack(pod, node))
+                .toList();
+        if (dying.isEmpty()) {
+            return;
+        }
+        List<SimulatedPod> late = write.since(Call.Kind.READ_PODS, node.name(), ClusterEvent.PodBound.class)
+                .map(ClusterEvent.PodBound::pod)
+                .filter(pod -> node.view().taints().stream().allMatch(pod.shape()::tolerates))
+                .toList();
+        Invariant broken = dying.stream().anyMatch(Harm::isProtected)
+                ? Invariant.NO_PROTECTED_POD_DIES
+                : overdraws(dying) ? Invariant.NO_BUDGET_IS_OVERDRAWN : Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS;
+        referee.breach(
+                broken,
+                node.name() + " ends under "
+                        + dying.stream().map(SimulatedPod::key).toList(),
+                Optional.of(Window.LATE_BINDING).filter(window -> late.containsAll(dying)));
+    }
+
+    /** The documented limit on grace: a successor that ignored the taint is evicted in its turn, but not waited for. */
+    private boolean cameBack(SimulatedPod pod, SimulatedNode node) {
+        return pod.shape().tolerates(WellKnownTaints.LEAVING)
+                && simulation.timeline().events(ClusterEvent.PodEvicted.class).stream()
+                        .map(ClusterEvent.PodEvicted::pod)
+                        .anyMatch(earlier -> !earlier.equals(pod)
+                                && earlier.workload().equals(pod.workload())
+                                && earlier.node().equals(Optional.of(node)));
+    }
+
+    private static boolean overdraws(List<SimulatedPod> dying) {
+        return dying.stream()
+                .anyMatch(pod -> pod.workload()
+                        .budget()
+                        .filter(budget -> budget.disruptionsAllowed()
+                                < dying.stream()
+                                        .filter(other -> other.isHealthy()
+                                                && other.workload().equals(pod.workload()))
+                                        .count())
+                        .isPresent());
+    }
+}

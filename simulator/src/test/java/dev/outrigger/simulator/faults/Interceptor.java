@@ -1,0 +1,61 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.port.ClusterApi;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.StateStore;
+import dev.outrigger.engine.scan.Ports;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+
+/** Stands between the scan and its ports. Faults are made, and safeguards are switched off, only this way. */
+@FunctionalInterface
+public interface Interceptor {
+    Object intercept(Call call);
+
+    /** Handles the calls of one kind, and passes the others on. */
+    static Interceptor on(Call.Kind kind, Interceptor handler) {
+        return call -> call.is(kind) ? handler.intercept(call) : call.send();
+    }
+
+    /** Handles only the first call of one kind. */
+    static Interceptor once(Call.Kind kind, Interceptor handler) {
+        Deque<Interceptor> unused = new ArrayDeque<>(List.of(handler));
+        return on(kind, call -> unused.isEmpty() ? call.send() : unused.pop().intercept(call));
+    }
+
+    default Ports around(Ports ports) {
+        return new Ports(
+                around(ClusterApi.class, ports.cluster()),
+                around(NodeGroups.class, ports.groups()),
+                around(StateStore.class, ports.store()),
+                ports.publisher());
+    }
+
+    private <T> T around(Class<T> port, T target) {
+        return port.cast(Proxy.newProxyInstance(
+                port.getClassLoader(), new Class<?>[] {port}, (proxy, method, given) -> {
+                    List<Object> arguments = given == null ? List.of() : Arrays.asList(given);
+                    return Call.Kind.of(port, method.getName())
+                            .map(kind -> intercept(new Call(kind, arguments, sent -> invoke(method, target, sent))))
+                            .orElseGet(() -> invoke(method, target, arguments));
+                }));
+    }
+
+    private static Object invoke(Method method, Object target, List<Object> arguments) {
+        try {
+            return method.invoke(target, arguments.toArray());
+        } catch (InvocationTargetException thrown) {
+            if (thrown.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw (RuntimeException) thrown.getCause();
+        } catch (IllegalAccessException impossible) {
+            throw new LinkageError("ports are public", impossible);
+        }
+    }
+}

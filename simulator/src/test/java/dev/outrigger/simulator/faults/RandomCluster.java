@@ -1,0 +1,139 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.settings.DrainOptions;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Option;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.settings.ScaleUpOptions;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cluster.Workload;
+import java.util.List;
+
+/** A seed's groups, workloads and settings. Timers are short, so that a run sees many removals. */
+final class RandomCluster {
+    private static final String DEDICATED = "dedicated";
+
+    private final Simulation simulation;
+    private final Dice dice;
+
+    private RandomCluster(Simulation simulation, Dice dice) {
+        this.simulation = simulation;
+        this.dice = dice;
+    }
+
+    static Simulation of(Dice dice) {
+        RandomCluster cluster = new RandomCluster(new Simulation(), dice);
+        cluster.configure();
+        List.of("a", "b", "c").subList(0, dice.between(1, 3)).forEach(cluster::addGroup);
+        cluster.addWorkloads();
+        return cluster.simulation;
+    }
+
+    private void configure() {
+        set(GeneralOptions.SCAN_INTERVAL, "10s", "20s", "30s", "1m");
+        set(GeneralOptions.MAX_NODES_TOTAL, "0", "0", "0", "9");
+        // The halt for an unhealthy cluster lasts until a person acts, so no run could settle after it.
+        set(GeneralOptions.OK_TOTAL_UNREADY_COUNT, "100");
+        set(ScaleUpOptions.EXPANDER, "random", "least-waste", "most-pods");
+        set(ScaleUpOptions.BALANCE_SIMILAR_NODE_GROUPS, "false", "true");
+        set(ScaleUpOptions.MAX_NODE_PROVISION_TIME, "5m");
+        set(ScaleUpOptions.MAX_NODE_STARTUP_TIME, "3m");
+        set(ScaleUpOptions.INITIAL_NODE_GROUP_BACKOFF_DURATION, "2m");
+        set(ScaleUpOptions.MAX_NODE_GROUP_BACKOFF_DURATION, "8m");
+        set(ScaleDownOptions.UNNEEDED_TIME, "0s", "1m", "2m", "4m");
+        set(ScaleDownOptions.UNREADY_TIME, "4m");
+        set(ScaleDownOptions.DELAY_AFTER_ADD, "0s", "1m", "3m");
+        set(ScaleDownOptions.DELAY_AFTER_FAILURE, "1m");
+        set(ScaleDownOptions.UNREMOVABLE_NODE_RECHECK_TIMEOUT, "1m");
+        set(ScaleDownOptions.MAX_DRAIN_PARALLELISM, "1", "3");
+        set(ScaleDownOptions.MAX_BULK_SOFT_TAINT_COUNT, "0", "10");
+        set(DrainOptions.CORDON_NODE_BEFORE_TERMINATING, "false", "true");
+        set(DrainOptions.DAEMONSET_EVICTION_FOR_EMPTY_NODES, "false", "true");
+        simulation.cluster().scheduler().bindsIn(dice.seconds(0.1, 3));
+        if (dice.chance(0.2)) {
+            simulation.cloud().leaveNodeObjects();
+        }
+    }
+
+    private void set(Option<?> option, String... choices) {
+        String choice = dice.oneOf(choices);
+        simulation.set(option, choice);
+        note(option.key() + ": " + choice);
+    }
+
+    private void addGroup(String name) {
+        int min = dice.between(0, 1);
+        Group group = simulation.group(name, min, dice.between(3, 7)).size(dice.oneOf("2", "4", "4", "8"), "16Gi");
+        if (dice.chance(0.5)) {
+            group.cloudMinimum(min);
+        }
+        if (dice.chance(0.3)) {
+            group.inZones("zone-a", "zone-b");
+        }
+        if (dice.chance(0.3)) {
+            group.reusingNames();
+        }
+        if (name.equals("c") && dice.chance(0.5)) {
+            group.tainted(DEDICATED + ":NoSchedule");
+        }
+        note("group " + name + ", " + min + " to " + group.max() + " of " + group.template());
+        group.withNodes(dice.between(min, 3));
+    }
+
+    private void addWorkloads() {
+        if (dice.chance(0.6)) {
+            simulation.daemonSet("kube-system/agent").requests("100m", "128Mi").tolerating(dice.oneOf(DEDICATED, ""));
+        }
+        simulation.barePods(Outsiders.VISITORS);
+        for (int number = dice.between(2, 5); number > 0; number--) {
+            Workload workload = newWorkload(number)
+                    .requests(dice.oneOf("200m", "500m", "900m", "1500m", "3"), dice.oneOf("256Mi", "1Gi", "3Gi"))
+                    .startsIn(dice.seconds(1, 40))
+                    .stopsIn(dice.chance(0.3) ? dice.seconds(20, 150) : dice.seconds(0.1, 5))
+                    .template(pod -> pod.graceSeconds(dice.oneOf(List.of(30, 30, 120))))
+                    .replicas(dice.between(0, 6));
+            constrain(workload);
+            note(workload.kind() + " " + workload.key() + ", " + workload.wanted() + " of " + workload.shape()
+                    + workload.budget().map(budget -> ", " + budget.rule()).orElse(""));
+        }
+    }
+
+    private Workload newWorkload(int number) {
+        return switch (dice.between(0, 9)) {
+            case 0, 1 -> simulation.statefulSet("shop/db" + number);
+            case 2 ->
+                simulation
+                        .job("shop/job" + number)
+                        .backoffLimit(dice.between(0, 3))
+                        .runsFor(dice.seconds(60, 600));
+            case 3 -> simulation.replicaSet("kube-system/dns" + number);
+            default -> simulation.replicaSet("shop/web" + number);
+        };
+    }
+
+    private void constrain(Workload workload) {
+        switch (dice.between(0, 19)) {
+            case 0, 1 -> workload.annotated(Annotations.SAFE_TO_EVICT, "false");
+            case 2 -> workload.template(pod -> pod.localVolumes(List.of("scratch")));
+            case 3, 4 -> workload.onePerNode();
+            case 5, 6, 7 ->
+                workload.selecting(
+                                Group.POOL_LABEL,
+                                dice.oneOf(simulation.cloud().groups()).name())
+                        .tolerating(DEDICATED);
+            case 8 -> workload.tolerating("");
+            default -> {}
+        }
+        switch (dice.between(0, 7)) {
+            case 0, 1 -> workload.maxUnavailable(dice.between(1, 2));
+            case 2 -> workload.minAvailable(dice.between(1, 3));
+            default -> {}
+        }
+    }
+
+    private void note(String text) {
+        simulation.timeline().record(() -> text);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.scan.Invocation;
+import dev.outrigger.engine.state.State;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.time.Event;
+import dev.outrigger.simulator.time.Timeline;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Holds every effect of Outrigger against the invariants, by the world's own truth and never by the engine's rules. */
+public final class Referee {
+    /** How far the clocks of two invocations may differ. */
+    static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(20);
+
+    private static final Duration SETTLED_FOR = Duration.ofMinutes(3);
+
+    final Timing timing;
+
+    private final Simulation simulation;
+    private final Tally tally;
+    private final Harm harm;
+    private final Purchases purchases;
+    private final OwnMarks marks;
+    private final Convergence convergence;
+    private Witness.@Nullable Write write;
+    private @Nullable Violation violation;
+
+    public Referee(Simulation simulation) {
+        this(simulation, new Tally());
+    }
+
+    Referee(Simulation simulation, Tally tally) {
+        this.simulation = simulation;
+        this.tally = tally;
+        this.marks = new OwnMarks(this);
+        this.harm = new Harm(simulation, this, marks);
+        this.purchases = new Purchases(simulation, this);
+        this.timing = new Timing(simulation, this);
+        this.convergence = new Convergence(simulation, marks);
+        simulation.timeline().listen(this::see);
+    }
+
+    /** To be put around the ports of one invocation, whose calls then pass through {@code wire}. */
+    public Interceptor watch(Invocation invocation, Interceptor wire) {
+        return new Witness(simulation, this, invocation, wire);
+    }
+
+    /** The first breach. */
+    public Optional<Violation> violation() {
+        return Optional.ofNullable(violation);
+    }
+
+    /** Lets time pass until nothing has been left to do for a while. What is still left at the limit is a breach. */
+    public void awaitSettling(Consumer<Duration> pass, Duration limit) {
+        Timeline timeline = simulation.timeline();
+        Instant start = timeline.now();
+        Instant lastUnsettled = start;
+        while (!isBroken() && timeline.since(lastUnsettled).compareTo(SETTLED_FOR) < 0) {
+            pass.accept(Duration.ofMinutes(1));
+            Optional<Violation> left = convergence.workLeft();
+            if (left.isPresent()) {
+                lastUnsettled = timeline.now();
+                if (timeline.since(start).compareTo(limit) > 0) {
+                    breach(left.get().invariant(), left.get().detail());
+                }
+            }
+        }
+    }
+
+    boolean isBroken() {
+        return violation != null;
+    }
+
+    Object judge(Witness.Write arriving, Supplier<Object> effect) {
+        State before = simulation.store().state();
+        write = arriving;
+        try {
+            Object answer = effect.get();
+            if (arriving.call().is(Call.Kind.SAVE) && ((Optional<?>) answer).isPresent()) {
+                timing.stored(before, simulation.store().state(), arriving.by());
+            }
+            return answer;
+        } finally {
+            write = null;
+        }
+    }
+
+    /** A breach by the write that is taking effect, unless a window was open for it. */
+    void breach(Invariant invariant, String detail, Optional<Window> open) {
+        Optional<Window> excuse = open.or(() -> Optional.of(Window.FREEZE).filter(window -> write.isFrozen()));
+        if (excuse.isPresent()) {
+            tally.count(excuse.get());
+            simulation.timeline().record(() -> "in the window " + excuse.get() + ": " + detail);
+        } else {
+            breach(invariant, write.by().invocation.id() + ", " + write.call() + ": " + detail);
+        }
+    }
+
+    void breach(Invariant invariant, String detail) {
+        if (violation == null) {
+            violation = new Violation(invariant, detail);
+            simulation.timeline().record(violation);
+        }
+    }
+
+    private void see(Event event) {
+        if (event instanceof Simulation.Scanned scanned) {
+            scanned.scan().actions().forEach(action -> tally.count(action.kind()));
+        }
+        if (write != null) {
+            harm.judge(event, write);
+            purchases.judge(event, write);
+        }
+        purchases.see(event, write);
+        timing.see(event);
+        marks.see(event);
+    }
+}

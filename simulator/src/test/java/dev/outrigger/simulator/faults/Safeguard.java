@@ -1,0 +1,312 @@
+package dev.outrigger.simulator.faults;
+
+import static dev.outrigger.simulator.faults.Interceptor.on;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Budget;
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeEdit;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.port.StateStore;
+import dev.outrigger.engine.scan.Invocation;
+import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.Cadence;
+import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.State;
+import dev.outrigger.engine.state.Timers;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cluster.SimulatedPod;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * One of the scan's safeguards, and a way to take it away from outside.
+ *
+ * @param protects what breaks without it
+ * @param against the faults that it is there for
+ * @param removal goes around the ports of one invocation
+ * @param endless the invocation always seems to have all its time left
+ */
+record Safeguard(
+        String name,
+        Invariant protects,
+        List<Fault> against,
+        Function<Simulation, Interceptor> removal,
+        boolean endless) {
+    static final List<Safeguard> ALL = List.of(
+            of(
+                    "the lease",
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    world -> editState(state -> state.withLease(null)),
+                    Fault.FREEZE,
+                    Fault.OVERLAP,
+                    Fault.SLOW_CALL),
+            of(
+                    "compare-and-swap",
+                    Invariant.NOTHING_IS_BOUGHT_TWICE,
+                    Safeguard::writeBlindly,
+                    Fault.OVERLAP,
+                    Fault.FREEZE,
+                    Fault.SLOW_CALL,
+                    Fault.LANDS_LATE),
+            of(
+                    "reading a group again before a change",
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    world -> groupsFromTheListing(),
+                    Fault.STALE_READ,
+                    Fault.OUTSIDE_RESIZE,
+                    Fault.SLOW_CALL),
+            of(
+                    "looking again after the taint",
+                    Invariant.NO_PROTECTED_POD_DIES,
+                    world -> podsFromTheFirstRead(),
+                    Fault.RACE,
+                    Fault.STALE_READ),
+            of("the resourceVersion guard", Invariant.OTHERS_MARKS_STAY, Safeguard::patchBlindly, Fault.RACE),
+            of(
+                    "sending a terminate only once",
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    world -> on(Call.Kind.TERMINATE, Safeguard::retry),
+                    Fault.ANSWER_LOST),
+            of(
+                    "letting an unknown outcome settle",
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    world -> editState(Safeguard::withCallsLongAgo),
+                    Fault.LANDS_LATE),
+            of(
+                    "telling an unknown outcome from a refusal",
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    world -> on(Call.Kind.TERMINATE, Safeguard::takeForRefusal),
+                    Fault.LANDS_LATE),
+            new Safeguard(
+                    "the deadline margin",
+                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
+                    List.of(Fault.FREEZE),
+                    world -> Call::send,
+                    true),
+            of("heeding budgets", Invariant.NO_BUDGET_IS_OVERDRAWN, Safeguard::ignoreBudgets),
+            of(
+                    "the mark on the node",
+                    Invariant.NO_TAINT_IS_LEFT,
+                    world -> on(Call.Kind.READ_CLUSTER, Safeguard::hideMarks),
+                    Fault.STORE_LOST),
+            of("restarting timers after a gap", Invariant.NO_NODE_GOES_EARLY, Safeguard::hideGaps, Fault.OUTAGE),
+            of(
+                    "writing growth down",
+                    Invariant.NOTHING_IS_BOUGHT_TWICE,
+                    world -> editState(state -> state.withResizes(List.of())),
+                    Fault.LANDS_LATE,
+                    Fault.STALE_READ),
+            of(
+                    "the group's bounds",
+                    Invariant.NO_BOUND_IS_PASSED,
+                    world -> editGroups(group -> rebounded(group, 0, 100))),
+            of(
+                    "storing the timers",
+                    Invariant.EVERY_UNNEEDED_NODE_GOES,
+                    world -> editState(state -> state.withTimers(Timers.NONE))),
+            of(
+                    "ending a back-off",
+                    Invariant.EVERY_POD_THAT_CAN_RUN_DOES,
+                    Safeguard::backOffForEver,
+                    Fault.NO_CAPACITY));
+
+    Invocation removeFrom(Invocation invocation) {
+        return endless
+                ? new Invocation(
+                        invocation.id(), invocation.mode(), invocation.clock(), () -> Simulation.INVOCATION_TIME)
+                : invocation;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private static Safeguard of(
+            String name, Invariant protects, Function<Simulation, Interceptor> removal, Fault... against) {
+        return new Safeguard(name, protects, List.of(against), removal, false);
+    }
+
+    private static Interceptor editState(UnaryOperator<State> edit) {
+        return on(Call.Kind.LOAD, call -> {
+            StateStore.Stored stored = (StateStore.Stored) call.send();
+            return new StateStore.Stored(edit.apply(stored.state()), stored.version());
+        });
+    }
+
+    private static Interceptor editGroups(UnaryOperator<NodeGroup> edit) {
+        return call -> {
+            Object answer = call.send();
+            if (answer instanceof GroupListing listing) {
+                return GroupListing.of(listing.groups().stream().map(edit).toList());
+            }
+            return answer instanceof NodeGroup group ? edit.apply(group) : answer;
+        };
+    }
+
+    private static NodeGroup rebounded(NodeGroup group, int min, int max) {
+        return NodeGroup.builder(group.name(), min, max, group.target())
+                .instances(group.instances())
+                .template(group.template())
+                .build();
+    }
+
+    private static Interceptor writeBlindly(Simulation world) {
+        return on(Call.Kind.SAVE, call -> {
+            Object answer = call.send();
+            return answer.equals(Optional.empty())
+                    ? call.with(
+                                    1,
+                                    world.store()
+                                            .load(call.argument(Deadline.class))
+                                            .version())
+                            .send()
+                    : answer;
+        });
+    }
+
+    private static Interceptor patchBlindly(Simulation world) {
+        return on(Call.Kind.EDIT, call -> {
+            Object answer = call.send();
+            return answer instanceof Outcome.Refused
+                    ? world.ports()
+                            .cluster()
+                            .node(call.subject(), call.argument(Deadline.class))
+                            .map(now -> call.with(0, now).send())
+                            .orElse(answer)
+                    : answer;
+        });
+    }
+
+    private static Interceptor groupsFromTheListing() {
+        Map<String, NodeGroup> listed = new HashMap<>();
+        return call -> {
+            Object answer = call.is(Call.Kind.READ_GROUP) ? listed.get(call.subject()) : call.send();
+            if (answer instanceof GroupListing listing) {
+                listing.groups().forEach(group -> listed.put(group.name(), group));
+            }
+            return answer;
+        };
+    }
+
+    private static Interceptor podsFromTheFirstRead() {
+        List<Pod> seen = new ArrayList<>();
+        return call -> {
+            if (call.is(Call.Kind.READ_PODS)) {
+                return seen.stream()
+                        .filter(pod -> call.subject().equals(pod.nodeName()))
+                        .toList();
+            }
+            Object answer = call.send();
+            if (answer instanceof Cluster cluster) {
+                seen.addAll(cluster.pods());
+            }
+            return answer;
+        };
+    }
+
+    private static Object retry(Call call) {
+        Object answer = call.send();
+        return answer instanceof Outcome.Unknown ? call.send() : answer;
+    }
+
+    private static Object takeForRefusal(Call call) {
+        Object answer = call.send();
+        return answer instanceof Outcome.Unknown unknown ? new Outcome.Refused(unknown.message(), true) : answer;
+    }
+
+    private static State withCallsLongAgo(State state) {
+        return state.withRemovals(state.removals().stream()
+                .map(removal -> removal.phase() == Removal.Phase.TERMINATING
+                        ? removal.enter(removal.phase(), removal.since().minus(Duration.ofMinutes(5)))
+                        : removal)
+                .toList());
+    }
+
+    /** The scan sees no budget, and does not wait for a pod that one holds back. */
+    private static Interceptor ignoreBudgets(Simulation world) {
+        return call -> {
+            Object answer = call.send();
+            if (call.is(Call.Kind.READ_PODS)) {
+                return world.cluster().node(call.subject()).stream()
+                        .flatMap(node -> node.pods().stream())
+                        .filter(pod -> pod.workload()
+                                .budget()
+                                .filter(budget -> budget.disruptionsAllowed() == 0)
+                                .isEmpty())
+                        .map(SimulatedPod::view)
+                        .toList();
+            }
+            return answer instanceof Cluster cluster
+                    ? new Cluster(
+                            cluster.objects().stream()
+                                    .filter(object -> !(object instanceof Budget))
+                                    .toList(),
+                            cluster.gaps(),
+                            cluster.version())
+                    : answer;
+        };
+    }
+
+    private static Object hideMarks(Call call) {
+        Cluster cluster = (Cluster) call.send();
+        return new Cluster(
+                cluster.objects().stream()
+                        .map(object -> object instanceof Node node
+                                ? new NodeEdit(
+                                                node.taints(),
+                                                node.cordoned(),
+                                                Labels.NONE,
+                                                List.of(),
+                                                Labels.NONE,
+                                                List.of(Annotations.MARK))
+                                        .applyTo(node)
+                                : object)
+                        .toList(),
+                cluster.gaps(),
+                cluster.version());
+    }
+
+    private static Interceptor hideGaps(Simulation world) {
+        return editState(state -> {
+            Cadence cadence = state.cadence();
+            return state.withCadence(new Cadence(
+                    world.timeline().now().minusSeconds(1),
+                    cadence.wakeAt(),
+                    cadence.pendingDigest(),
+                    cadence.clusterVersion()));
+        });
+    }
+
+    private static Interceptor backOffForEver(Simulation world) {
+        return editState(state -> {
+            State edited = state;
+            for (String group : state.groups().keySet()) {
+                edited = edited.editGroup(
+                        group,
+                        memory -> memory.backoff = memory.backoff == null
+                                ? null
+                                : Backoff.after(
+                                        null,
+                                        world.timeline().now(),
+                                        Duration.ofMinutes(2),
+                                        Duration.ofMinutes(2),
+                                        "for ever"));
+            }
+            return edited;
+        });
+    }
+}

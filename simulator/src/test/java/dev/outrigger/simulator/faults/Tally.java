@@ -1,0 +1,25 @@
+package dev.outrigger.simulator.faults;
+
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** How often each fault, window and action came up, which shows that the runs were not idle. */
+final class Tally {
+    private final SortedMap<String, SortedMap<String, Long>> counts = new TreeMap<>();
+
+    void count(Enum<?> what) {
+        counts.computeIfAbsent(what.getDeclaringClass().getSimpleName(), kind -> new TreeMap<>())
+                .merge(what.name(), 1L, Long::sum);
+    }
+
+    long of(Enum<?> what) {
+        return counts.getOrDefault(what.getDeclaringClass().getSimpleName(), new TreeMap<>())
+                .getOrDefault(what.name(), 0L);
+    }
+
+    @Override
+    public String toString() {
+        return counts.values().stream().map(Object::toString).collect(Collectors.joining("\n"));
+    }
+}

@@ -1,0 +1,253 @@
+package dev.outrigger.simulator.scenarios;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.engine.model.WellKnownTaints;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.port.NodeEdit;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.DrainOptions;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cluster.ClusterEvent;
+import dev.outrigger.simulator.cluster.SimulatedPod;
+import dev.outrigger.simulator.cluster.Workload;
+import dev.outrigger.simulator.faults.Call;
+import dev.outrigger.simulator.faults.Interceptor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class DrainTest extends Scenario {
+    static Stream<Arguments> lateArrivals() {
+        return Stream.of(
+                arrival("a bare pod", world -> world.barePods("shop/late")),
+                arrival(
+                        "a pod that is not safe to evict",
+                        world -> world.replicaSet("shop/late").annotated(Annotations.SAFE_TO_EVICT, "false")),
+                arrival(
+                        "a pod with local storage",
+                        world -> world.replicaSet("shop/late").template(pod -> pod.localVolumes(List.of("data")))),
+                arrival("a kube-system pod with no budget", world -> world.replicaSet("kube-system/late")),
+                arrival(
+                        "a Job's last try",
+                        world -> world.job("shop/late").backoffLimit(0).runsFor(ofMinutes(60))),
+                arrival(
+                        "a pod with nowhere else to go",
+                        world -> world.replicaSet("shop/late").requests("1950m", "1Gi")));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("lateArrivals")
+    void aBlockingPodThatLandsAsTheNodeIsTaintedKeepsIt(String name, Function<Simulation, Workload> kind) {
+        givenASpareNode();
+        Workload late = kind.apply(world);
+        landWithTheTaint(late);
+        world.run(ofMinutes(20));
+
+        assertThat(late.pods()).as(story()).singleElement().matches(SimulatedPod::isHealthy);
+        assertThat(evictions()).as(story()).isEmpty();
+        assertThat(ended()).isEmpty();
+        assertThat(isMarked(SPARE)).isFalse();
+    }
+
+    @Test
+    void aMovablePodThatLandsAsTheNodeIsTaintedIsEvicted() {
+        givenASpareNode();
+        landWithTheTaint(world.replicaSet("shop/late"));
+        until(this::hasEnded);
+
+        assertThat(evictedWorkloads()).containsExactly("shop/late");
+    }
+
+    @Test
+    void theNodeLeavesLoadBalancersBeforeAnyPodIsEvicted() {
+        givenPodsToDrain(1);
+        List<Boolean> excluded = new ArrayList<>();
+        intercept(Interceptor.on(Call.Kind.EVICT, call -> {
+            excluded.add(node(SPARE).labels().has(WellKnownLabels.EXCLUDE_FROM_LOAD_BALANCERS));
+            return call.send();
+        }));
+        until(this::hasEnded);
+
+        assertThat(excluded).containsExactly(true);
+    }
+
+    @Test
+    void daemonSetPodsAreEvictedOnlyOnceTheOthersAreGone() {
+        world.daemonSet("kube-system/agent");
+        Workload web = givenPodsToDrain(2).stopsIn(ofSeconds(25));
+        until(() -> evictedWorkloads().contains("kube-system/agent"));
+
+        assertThat(evictedWorkloads()).containsExactly("shop/web", "shop/web", "kube-system/agent");
+        assertThat(web.pods()).allMatch(SimulatedPod::isActive);
+    }
+
+    @Test
+    void aGracePeriodLongerThanAnyInvocationIsWaitedOut() {
+        givenASpareNode();
+        world.place(
+                world.statefulSet("shop/db")
+                        .template(pod -> pod.graceSeconds(540))
+                        .stopsIn(ofMinutes(8)),
+                SPARE);
+        until(() -> !evictions().isEmpty());
+
+        assertThat(until(this::hasEnded)).isBetween(ofMinutes(8), ofMinutes(9));
+        assertThat(evictions())
+                .singleElement()
+                .extracting(ClusterEvent.PodEvicted::grace)
+                .isEqualTo(ofMinutes(9));
+    }
+
+    @Test
+    void aDrainThatIsRefusedGivesUpWithAReasonAndWaitsLongerEachTime() {
+        givenPodsToDrain(1);
+        refuseEvictions();
+        until(() -> did(Action.Kind.REMOVAL_ABANDONED));
+        assertThat(actions(Action.Kind.REMOVAL_ABANDONED).get(0).message()).contains("budget");
+        assertThat(isMarked(SPARE)).isFalse();
+
+        long firstWait = minutesUntil(() -> isDraining(SPARE));
+        until(() -> !isDraining(SPARE));
+        assertThat(minutesUntil(() -> isDraining(SPARE))).isEqualTo(firstWait + 5);
+        assertThat(reasonsGiven()).contains(ReasonCode.DRAIN_BACKOFF);
+    }
+
+    @Test
+    void aPodThatKeepsComingBackDoesNotHoldTheTaintForEver() {
+        givenASpareNode();
+        Workload anywhere = world.place(world.statefulSet("shop/anywhere").tolerating(""), SPARE);
+        until(this::hasEnded);
+        world.run(ofMinutes(2));
+
+        assertThat(evictions()).as(story()).hasSize(2);
+        assertThat(anywhere.readyPods()).isEqualTo(1);
+    }
+
+    @Test
+    void undoingADrainLeavesOtherPeoplesTaintAndCordon() {
+        world.set(DrainOptions.CORDON_NODE_BEFORE_TERMINATING, "true");
+        givenPodsToDrain(1);
+        Taint before = Taint.parse("example.com/before:NoSchedule");
+        Taint during = Taint.parse("example.com/during:NoSchedule");
+        edit(SPARE, List.of(before), true, Labels.NONE);
+        refuseEvictions();
+        until(() -> isDraining(SPARE));
+        edit(SPARE, List.of(during), false, Labels.NONE);
+        until(() -> !isMarked(SPARE));
+
+        assertThat(node(SPARE).taints()).containsExactly(before, during);
+        assertThat(node(SPARE).cordoned()).isTrue();
+    }
+
+    @Test
+    void theTaintThatClusterAutoscalerLeftIsNotOurs() {
+        givenASpareNode();
+        Taint theirs = Taint.of(WellKnownTaints.TO_BE_DELETED, "1780300000", Taint.NO_SCHEDULE);
+        edit(SPARE, List.of(theirs), false, Labels.NONE);
+        world.run(ofMinutes(30));
+
+        assertThat(node(SPARE).taints()).containsExactly(theirs);
+    }
+
+    @Test
+    void aDrainWhoseStateWasLostIsUndone() {
+        world.set(DrainOptions.CORDON_NODE_BEFORE_TERMINATING, "true");
+        givenPodsToDrain(1);
+        refuseEvictions();
+        until(() -> isDraining(SPARE));
+        world.store().lose();
+        scan();
+
+        assertThat(isDraining(SPARE)).isFalse();
+        assertThat(node(SPARE).cordoned()).isFalse();
+    }
+
+    @Test
+    void aNodeWhoseEndIsUncertainIsNeverGivenBack() {
+        givenASpareNode();
+        intercept(Interceptor.on(Call.Kind.TERMINATE, Call::timedOut));
+        until(() -> isDraining(SPARE));
+        world.run(ofMinutes(1));
+        world.store().lose();
+        world.set(GeneralOptions.PAUSED, "true");
+
+        assertThat(world.runUntil(() -> !isDraining(SPARE), ofMinutes(30)))
+                .as(story())
+                .isEmpty();
+    }
+
+    @Test
+    void aNodeThatTheCloudRefusesToEndIsGivenBack() {
+        givenASpareNode();
+        intercept(Interceptor.on(Call.Kind.TERMINATE, call -> new Outcome.Refused("AccessDenied", false)));
+        until(() -> isDraining(SPARE));
+
+        assertThat(until(() -> !isDraining(SPARE))).isLessThan(ofMinutes(2));
+        assertThat(story()).contains("AccessDenied");
+    }
+
+    @Test
+    void aNodeObjectThatNothingElseDeletesIsDeleted() {
+        world.cloud().leaveNodeObjects();
+        givenASpareNode();
+        until(() -> did(Action.Kind.REMOVED));
+
+        assertThat(world.cluster().node(SPARE)).isEmpty();
+    }
+
+    @Test
+    void aJobThatFailsElsewhereDuringTheDrainIsNotEvicted() {
+        givenASpareNode();
+        Workload job = world.place(world.job("shop/report").backoffLimit(1).runsFor(ofMinutes(60)), SPARE);
+        intercept(Interceptor.once(Call.Kind.EVICT, call -> {
+            job.backoffLimit(0);
+            return call.throttled();
+        }));
+        world.run(ofMinutes(10));
+
+        assertThat(job.readyPods()).isEqualTo(1);
+        assertThat(isMarked(SPARE)).isFalse();
+    }
+
+    @Test
+    void aSlowPatchDoesNotUseUpTheSchedulersTimeToNoticeTheTaint() {
+        world.set(ScaleDownOptions.MAX_BULK_SOFT_TAINT_COUNT, "0");
+        givenASpareNode();
+        intercept(Interceptor.once(Call.Kind.EDIT, call -> {
+            world.pass(ofSeconds(8));
+            return call.send();
+        }));
+        until(() -> isDraining(SPARE));
+
+        assertThat(ended()).isEmpty();
+    }
+
+    private void landWithTheTaint(Workload late) {
+        intercept(Interceptor.on(Call.Kind.EDIT, call -> {
+            if (late.wanted() == 0
+                    && call.argument(NodeEdit.class).taints().stream().anyMatch(Taint::repels)) {
+                world.place(late, SPARE);
+            }
+            return call.send();
+        }));
+    }
+
+    private static Arguments arrival(String name, Function<Simulation, Workload> kind) {
+        return Arguments.of(name, kind);
+    }
+}

@@ -1,0 +1,133 @@
+package dev.outrigger.simulator.scenarios;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.ScaleUpOptions;
+import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cloud.Machine;
+import dev.outrigger.simulator.cluster.Workload;
+import dev.outrigger.simulator.faults.Call;
+import dev.outrigger.simulator.faults.Interceptor;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FailedLaunchTest extends Scenario {
+    @ParameterizedTest
+    @ValueSource(strings = {"InsufficientInstanceCapacity", "VcpuLimitExceeded", "The image id does not exist"})
+    void thePodsMoveToTheNextGroupInTheScanThatReadsTheFailure(String error) {
+        Group fallback = givenAFallback();
+        general.failLaunches(error);
+        Workload big = givenPendingPods(2);
+        until(() -> fallback.target() > 0);
+
+        List<ScanResult.Completed> scans = scans().toList();
+        assertThat(scans.stream().filter(scan -> scan.state().group("general").backoff() != null))
+                .hasSize(1);
+        assertThat(world.store().state().group("general").backoff().message()).contains(error);
+
+        assertThat(until(() -> big.readyPods() == 2 && general.target() == 0)).isLessThan(ofMinutes(3));
+        assertThat(fallback.target()).isEqualTo(2);
+        assertThat(ended()).isEmpty();
+    }
+
+    @Test
+    void capacityThatArrivesJustBeforeItIsCancelledIsKept() {
+        general.failLaunches("InsufficientInstanceCapacity");
+        Workload big = givenPendingPods(2);
+        until(() -> general.target() == 2);
+        intercept(Interceptor.once(Call.Kind.READ_GROUP, call -> {
+            general.mend();
+            world.pass(Duration.ofSeconds(45));
+            return call.send();
+        }));
+        until(() -> big.readyPods() == 2);
+
+        assertThat(ended()).as(story()).isEmpty();
+    }
+
+    @Test
+    void aMachineThatNeverRegistersIsEndedAfterItsTimeAndThePodGoesElsewhere() {
+        Group fallback = givenAFallback();
+        general.withNodes(3).launching(Machine.Fate.NEVER_REGISTERS);
+        givenPendingPods(4);
+
+        assertThat(minutesUntil(this::hasEnded)).isBetween(15L, 16L);
+        assertThat(ended()).singleElement().matches(machine -> machine.node().isEmpty());
+        world.run(ofMinutes(3));
+        assertThat(List.of(general.target(), fallback.target())).containsExactly(3, 1);
+    }
+
+    @Test
+    void anEmptyClusterRecoversFromAFirstMachineThatNeverRegisters() {
+        general.launching(Machine.Fate.NEVER_REGISTERS);
+        Workload big = givenPendingPods(1);
+        world.run(ofMinutes(5));
+        general.mend();
+
+        assertThat(until(() -> big.readyPods() == 1 && general.target() == 1)).isLessThan(ofMinutes(30));
+    }
+
+    @Test
+    void aNodeThatNeverBecomesReadyIsEndedAfterItsTimeAndThePodGoesElsewhere() {
+        Group fallback = givenAFallback();
+        general.launching(Machine.Fate.NEVER_READY);
+        Workload big = givenPendingPods(1);
+
+        assertThat(minutesUntil(() -> big.readyPods() == 1)).isBetween(16L, 19L);
+        assertThat(minutesUntil(this::hasEnded)).isBetween(17L, 20L);
+        assertThat(List.of(general.target(), fallback.target())).containsExactly(0, 1);
+    }
+
+    @Test
+    void oneUnreadableGroupDoesNotStopTheOthers() {
+        world.group("broken", 0, 5).withNodes(1);
+        givenASpareNode();
+        intercept(Interceptor.on(
+                Call.Kind.LIST_GROUPS,
+                call -> new GroupListing(List.of(general.view()), Map.of("broken", "AccessDenied"), List.of())));
+        until(this::hasEnded);
+        assertThat(endedNodes()).containsExactly(SPARE);
+
+        givenPendingPods(2);
+        until(() -> general.target() == 2);
+        assertThat(reasonsGiven()).contains(ReasonCode.GROUP_UNREADABLE);
+    }
+
+    @Test
+    void aGroupThatRefusesToGrowIsPassedOver() {
+        Group fallback = givenAFallback();
+        intercept(Interceptor.on(
+                Call.Kind.RESIZE,
+                call -> call.subject().equals("general") ? new Outcome.Refused("AccessDenied", false) : call.send()));
+        givenPendingPods(1);
+
+        assertThat(until(() -> fallback.target() == 1)).isLessThan(Duration.ofSeconds(30));
+    }
+
+    @Test
+    void aGroupThatCannotBeReadAgainDoesNotStopTheOthers() {
+        Group other = world.group("other", 0, 5);
+        world.replicaSet("shop/first").selecting("pool", "general").replicas(1);
+        world.replicaSet("shop/second").selecting("pool", "other").replicas(1);
+        intercept(Interceptor.on(
+                Call.Kind.READ_GROUP, call -> call.subject().equals("general") ? call.timedOut() : call.send()));
+        world.run(Duration.ofSeconds(20));
+
+        assertThat(List.of(general.target(), other.target())).containsExactly(0, 1);
+    }
+
+    /** Its nodes waste more, so it is the second choice. */
+    private Group givenAFallback() {
+        world.set(ScaleUpOptions.EXPANDER, "least-waste");
+        return world.group("fallback", 0, 10).size("5", "32Gi");
+    }
+}

@@ -1,0 +1,162 @@
+package dev.outrigger.simulator.scenarios;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.simulator.cloud.CloudEvent;
+import dev.outrigger.simulator.cluster.SimulatedNode;
+import dev.outrigger.simulator.cluster.Workload;
+import dev.outrigger.simulator.faults.Call;
+import dev.outrigger.simulator.faults.Interceptor;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class OutsideChangeTest extends Scenario {
+    @Test
+    void anOldTargetIsNeverWrittenOverSomeonesLargerOne() {
+        givenPendingPods(1);
+        intercept(Interceptor.once(Call.Kind.READ_GROUP, call -> {
+            general.resize(5);
+            return call.send();
+        }));
+        world.run(ofMinutes(1));
+
+        assertThat(general.target()).isEqualTo(5);
+    }
+
+    @Test
+    void aNodeThatIsReclaimedWhileItDrainsCostsNoOtherMachine() {
+        givenPodsToDrain(1).stopsIn(Duration.ofSeconds(25));
+        until(() -> isDraining(SPARE));
+        general.reclaim(general.liveMachines().get(1));
+        world.run(ofMinutes(15));
+
+        assertThat(general.nodes()).as(story()).extracting(SimulatedNode::name).containsExactly("general-1");
+        assertThat(world.timeline().events(CloudEvent.Ending.class))
+                .noneMatch(ending -> ending.cause() == CloudEvent.Cause.OUTRIGGER_LOWERED_TARGET);
+        assertThat(world.store().state().removals()).isEmpty();
+    }
+
+    @Test
+    void theReplacementOfAReclaimedMachineIsNotBoughtAgain() {
+        general.withNodes(2);
+        Workload big = givenPendingPods(2);
+        world.run(ofMinutes(1));
+        general.reclaim(general.liveMachines().get(0));
+        world.run(ofMinutes(5));
+
+        assertThat(big.readyPods()).isEqualTo(2);
+        assertThat(actions(Action.Kind.GREW)).isEmpty();
+    }
+
+    @Test
+    void nothingIsRemovedFromAGroupUntilItsUpgradeIsOver() {
+        givenSpareNodes(3);
+        general.upgrade();
+        until(() -> general.view().holds().isEmpty());
+
+        assertThat(general.target()).isEqualTo(4);
+        assertThat(reasonsGiven()).contains(ReasonCode.GROUP_ON_HOLD);
+        until(() -> general.target() == 1);
+    }
+
+    @Test
+    void anUpgradeThatBeginsDuringADrainStopsIt() {
+        givenPodsToDrain(1).stopsIn(Duration.ofSeconds(25));
+        until(() -> isDraining(SPARE));
+        general.hold(new Hold(Hold.Scope.REMOVAL, "an instance refresh is in progress", ""));
+        world.run(ofMinutes(15));
+
+        assertThat(ended()).isEmpty();
+        assertThat(isMarked(SPARE)).isFalse();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aGroupOnHoldIsLeftAloneAsFarAsTheHoldSays(Hold.Scope scope) {
+        givenASpareNode();
+        general.hold(new Hold(scope, "the group has weights or suspended processes", ""));
+        world.run(ofMinutes(5));
+        givenPendingPods(3);
+        world.run(ofMinutes(1));
+
+        assertThat(hasEnded()).isEqualTo(scope == Hold.Scope.GROWTH);
+        assertThat(did(Action.Kind.GREW)).isEqualTo(scope == Hold.Scope.REMOVAL);
+        assertThat(reasonsGiven()).contains(ReasonCode.GROUP_ON_HOLD);
+    }
+
+    @Test
+    void machinesInAWarmPoolAreNeitherCountedNorEnded() {
+        general.withNodes(1);
+        List<Instance> warm = IntStream.range(0, 5)
+                .mapToObj(number ->
+                        Instance.of("warm-" + number, "simulated:///warm-" + number, Instance.State.SET_ASIDE))
+                .toList();
+        intercept(call -> {
+            if (!call.is(Call.Kind.LIST_GROUPS) && !call.is(Call.Kind.READ_GROUP)) {
+                return call.send();
+            }
+            NodeGroup group = NodeGroup.builder("general", 0, 10, general.target())
+                    .instances(Stream.concat(general.view().instances().stream(), warm.stream())
+                            .toList())
+                    .build();
+            return call.is(Call.Kind.READ_GROUP) ? group : GroupListing.of(List.of(group));
+        });
+        Workload big = givenPendingPods(2);
+        world.run(ofMinutes(40));
+
+        assertThat(big.readyPods()).isEqualTo(2);
+        assertThat(general.target()).isEqualTo(2);
+        assertThat(world.store().state().history()).extracting(Action::kind).containsExactly(Action.Kind.GREW);
+    }
+
+    @Test
+    void aSizeThatSomeoneKeepsResettingIsReported() {
+        givenPendingPods(2);
+        for (int reset = 0; reset < 4; reset++) {
+            until(() -> general.target() == 2);
+            world.run(ofMinutes(1));
+            general.resize(0);
+        }
+        world.run(ofMinutes(1));
+
+        assertThat(reasonsGiven()).contains(ReasonCode.SIZE_KEEPS_BEING_RESET);
+    }
+
+    @Test
+    void ourOwnRemovalsAreNotReportedAsResets() {
+        Workload big = givenPendingPods(0);
+        for (int wave = 0; wave < 4; wave++) {
+            big.replicas(2);
+            until(() -> big.readyPods() == 2);
+            big.replicas(0);
+            until(() -> general.target() == 0);
+        }
+
+        assertThat(reasonsGiven()).doesNotContain(ReasonCode.SIZE_KEEPS_BEING_RESET);
+    }
+
+    @Test
+    void aTaintThatSomeonePutOnTheLastNodeDoesNotKeepTheGroupEmpty() {
+        general.withNodes(1);
+        world.pass(ofMinutes(10));
+        edit("general-1", List.of(Taint.parse("example.com/maintenance:NoSchedule")), false, Labels.NONE);
+        until(() -> world.cluster().nodes().isEmpty());
+        Workload big = givenPendingPods(1);
+
+        assertThat(until(() -> big.readyPods() == 1)).isLessThan(ofMinutes(2));
+    }
+}

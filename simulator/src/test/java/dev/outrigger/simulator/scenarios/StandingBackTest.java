@@ -1,0 +1,148 @@
+package dev.outrigger.simulator.scenarios;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Namespace;
+import dev.outrigger.engine.model.Rival;
+import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.scan.Mode;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.simulator.faults.Call;
+import dev.outrigger.simulator.faults.Interceptor;
+import dev.outrigger.simulator.time.Timeline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Rivals, pauses and the modes that do not act. */
+class StandingBackTest extends Scenario {
+    private final List<Call.Kind> writes = new ArrayList<>();
+
+    static Stream<Rival> rivals() {
+        return Stream.of(
+                new Rival("Deployment", "kube-system/cluster-autoscaler", null),
+                new Rival("Lease", "kube-system/cluster-autoscaler", Timeline.START.plus(ofMinutes(60))),
+                new Rival("ClusterAutoscaler", "default", null));
+    }
+
+    @ParameterizedTest
+    @MethodSource("rivals")
+    void whileARivalRunsOutriggerOnlyObserves(Rival rival) {
+        givenWorkInBothDirections();
+        world.cluster().add(rival);
+        world.run(ofMinutes(15));
+        ScanResult.Completed scan = scan();
+
+        assertThat(writes).containsOnly(Call.Kind.SAVE);
+        assertThat(scan.mode()).isEqualTo(Mode.OBSERVE);
+        assertThat(scan.notices())
+                .filteredOn(notice -> notice.code() == ReasonCode.RIVAL_RUNNING)
+                .singleElement()
+                .satisfies(notice -> assertThat(notice.fix()).isNotBlank());
+
+        world.cluster().remove(rival);
+        until(() -> hasEnded() && did(Action.Kind.GREW));
+    }
+
+    @Test
+    void aLapsedLeaseIsNoRival() {
+        givenWorkInBothDirections();
+        world.cluster().add(new Rival("Lease", "kube-system/cluster-autoscaler", Timeline.START.minus(ofMinutes(10))));
+
+        assertThat(scan().actions()).extracting(Action::kind).contains(Action.Kind.GREW);
+    }
+
+    @Test
+    void aRivalThatAppearsDuringADrainLeavesNoNodeTainted() {
+        givenPodsToDrain(1).stopsIn(Duration.ofSeconds(25));
+        until(() -> isDraining(SPARE));
+        world.cluster().add(rivals().findFirst().orElseThrow());
+        world.run(ofMinutes(5));
+
+        assertThat(ended()).isEmpty();
+        assertThat(isMarked(SPARE)).isFalse();
+    }
+
+    @Test
+    void theAnnotationPausesAtOnceAndUndoesAnOpenDrain() {
+        givenPodsToDrain(1).stopsIn(Duration.ofSeconds(25));
+        until(() -> isDraining(SPARE));
+        world.cluster().add(new Namespace("kube-system", Labels.NONE, Labels.of(Annotations.PAUSED, "true")));
+        scan();
+        assertThat(isMarked(SPARE)).isFalse();
+
+        givenPendingPods(3);
+        world.run(ofMinutes(30));
+        assertThat(general.target()).isEqualTo(2);
+        assertThat(reasonsGiven()).contains(ReasonCode.PAUSED);
+    }
+
+    @Test
+    void observingKeepsTimersAndChangesNothingElse() {
+        givenWorkInBothDirections();
+        world.inMode(Mode.OBSERVE).run(ofMinutes(3));
+        Plan plan = scan().plan();
+
+        assertThat(writes).containsOnly(Call.Kind.SAVE);
+        assertThat(plan.scaleUp()).hasSize(1);
+        assertThat(plan.nodes())
+                .filteredOn(node -> node.node().name().equals(SPARE))
+                .singleElement()
+                .satisfies(node -> assertThat(node.reasons())
+                        .extracting(Reason::code)
+                        .doesNotContain(ReasonCode.NOT_UNNEEDED_LONG_ENOUGH));
+        assertThat(world.store().state().timers().unneeded()).hasSize(1);
+        assertThat(world.store().state().hasOpenOperations()).isFalse();
+        assertThat(world.store().state().lease()).isNull();
+    }
+
+    @Test
+    void anObserverNeverWritesUnderAnothersLease() {
+        givenASpareNode();
+        intercept(Interceptor.once(Call.Kind.READ_CLUSTER, call -> {
+            int before = world.store().writes();
+            world.inMode(Mode.OBSERVE).scan();
+            assertThat(world.store().writes()).isEqualTo(before);
+            return call.send();
+        }));
+
+        assertThat(world.scan()).isInstanceOf(ScanResult.Completed.class);
+    }
+
+    @Test
+    void aDryRunWritesNothingAndPlansWhatAScanThenDoes() {
+        givenWorkInBothDirections();
+        world.inMode(Mode.DRY_RUN);
+        Plan dry = scan().plan();
+        assertThat(writes).isEmpty();
+
+        world.inMode(Mode.ACT);
+        Plan real = scan().plan();
+        assertThat(dry.resizes()).hasSize(1).isEqualTo(real.resizes());
+        assertThat(dry.nodes()).isEqualTo(real.nodes());
+    }
+
+    private void givenWorkInBothDirections() {
+        givenASpareNode();
+        world.set(ScaleDownOptions.DELAY_TYPE_LOCAL, "true").group("other", 0, 5);
+        world.replicaSet("shop/choosy").selecting("pool", "other").replicas(1);
+        world.pass(Duration.ofSeconds(2));
+        intercept(call -> {
+            if (call.kind().writes()) {
+                writes.add(call.kind());
+            }
+            return call.send();
+        });
+    }
+}
