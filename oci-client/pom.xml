@@ -28,6 +28,13 @@
       <artifactId>oci-java-sdk-common-httpclient-jersey3</artifactId>
       <version>3.48.0</version>
     </dependency>
+    <!-- The SDK's HTTP client needs it, but on the command line another library's exclusion would drop it. -->
+    <dependency>
+      <groupId>commons-logging</groupId>
+      <artifactId>commons-logging</artifactId>
+      <version>1.2</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-testbed</artifactId>

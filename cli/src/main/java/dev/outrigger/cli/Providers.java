@@ -3,7 +3,9 @@ package dev.outrigger.cli;
 import dev.outrigger.engine.settings.ProviderName;
 import dev.outrigger.groups.aws.AwsNodeGroups;
 import dev.outrigger.groups.gke.GkeNodeGroups;
+import dev.outrigger.groups.oci.OkeNodePools;
 import dev.outrigger.kubernetes.ApiConnection;
+import dev.outrigger.oci.OciSession;
 import dev.outrigger.runtime.Provider;
 import dev.outrigger.runtime.ProviderFactory;
 import dev.outrigger.runtime.Wiring;
@@ -18,6 +20,10 @@ final class Providers {
 
     static Wiring wiring(Supplier<ApiConnection> connection, Consumer<String> progress) {
         Map<ProviderName, ProviderFactory> factories = new EnumMap<>(ProviderName.class);
+        factories.put(
+                ProviderName.OCI,
+                (settings, cluster, deadline) ->
+                        Provider.of(new OkeNodePools(OciSession.ofConfigFile(System.getenv()), settings)));
         factories.put(
                 ProviderName.AWS,
                 (settings, cluster, deadline) -> Provider.of(AwsNodeGroups.create(settings, sdk -> {})));

@@ -3,15 +3,17 @@ package dev.outrigger.cli;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.port.DocumentStore;
 import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.oci.OciSession;
 import dev.outrigger.store.dynamodb.DynamoDbDocumentStore;
 import dev.outrigger.store.file.FileDocumentStore;
+import dev.outrigger.store.ocinosql.NoSqlStore;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The value of {@code --state}. Each kind has a class of its own, so that only the chosen one's SDK is loaded. */
 sealed interface StoreAddress {
-    String CLOUD_FORMS = "dynamodb://TABLE/CLUSTER";
+    String CLOUD_FORMS = "dynamodb://TABLE/CLUSTER or oci-nosql://TABLE_OCID";
     Pattern CLOUD = Pattern.compile("([a-z-]+)://([^/]+)/(.+)");
 
     DocumentStore open(Settings settings);
@@ -22,6 +24,9 @@ sealed interface StoreAddress {
         }
         if (!text.contains("://")) {
             return new File(Path.of(text));
+        }
+        if (text.startsWith(OciNoSql.SCHEME)) {
+            return new OciNoSql(text.substring(OciNoSql.SCHEME.length()));
         }
         Matcher parts = CLOUD.matcher(text);
         return switch (parts.matches() ? parts.group(1) : "") {
@@ -34,6 +39,15 @@ sealed interface StoreAddress {
         @Override
         public DocumentStore open(Settings settings) {
             return new FileDocumentStore(path);
+        }
+    }
+
+    record OciNoSql(String table) implements StoreAddress {
+        static final String SCHEME = "oci-nosql://";
+
+        @Override
+        public DocumentStore open(Settings settings) {
+            return new NoSqlStore(OciSession.ofConfigFile(System.getenv()), table);
         }
     }
 
