@@ -41,7 +41,7 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
-      <version>1.7.33</version>
+      <version>1.7.36</version>
       <scope>runtime</scope>
     </dependency>
     <!-- The base image supplies the FDK. Keep its tag in the Dockerfile at this version. -->

@@ -16,9 +16,9 @@ locals {
       body    = "The function has not reported for ${var.max_failing_minutes} minutes. Check that the heartbeat alarm fires, and read the function's log."
     }
     pods-pending = {
-      query   = "PendingPods[5m]${local.of_cluster}.min() > 0"
-      pending = "PT15M"
-      body    = "Pods have been pending for 20 minutes. Invoke the function with {\"dryRun\": true} for the reasons."
+      query   = "LongestPending[5m]${local.of_cluster}.min() > 900"
+      pending = "PT1M"
+      body    = "Pods have been pending for over 15 minutes. Invoke the function with {\"dryRun\": true} for the reasons."
     }
     pools-failing = {
       query   = "FailingGroups[5m]${local.of_cluster}.min() > 0"

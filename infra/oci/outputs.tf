@@ -4,7 +4,7 @@ output "function_ocid" {
 }
 
 output "state_table_ocid" {
-  description = "For outrigger status."
+  description = "For outrigger status --state oci-nosql://<OCID>."
   value       = oci_nosql_table.state.id
 }
 
