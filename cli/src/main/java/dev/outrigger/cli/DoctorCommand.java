@@ -1,6 +1,6 @@
 package dev.outrigger.cli;
 
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.text.ChecksText;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.port.Check;
@@ -68,7 +68,7 @@ final class DoctorCommand extends Subcommand {
                 .map(Check::name)
                 .toList();
         if (!failed.isEmpty()) {
-            throw new BadInputException("these checks failed: " + Words.some(failed, MOST_NAMED));
+            throw new BadInputException("these checks failed: " + Phrases.some(failed, MOST_NAMED));
         }
         return DONE;
     }

@@ -1,7 +1,7 @@
 package dev.outrigger.cli;
 
 import dev.outrigger.cli.overview.Overview;
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.text.NodeExplanation;
 import dev.outrigger.cli.text.PodExplanation;
 import dev.outrigger.engine.BadInputException;
@@ -63,6 +63,6 @@ final class ExplainCommand extends Subcommand {
         String name = wanted.substring(wanted.lastIndexOf('/') + 1);
         List<String> alike = known.filter(candidate -> candidate.contains(name)).toList();
         return new BadInputException("the cluster has no " + kind + " '" + wanted + "'"
-                + (alike.isEmpty() ? "" : "; it has " + Words.some(alike, MOST_SUGGESTIONS)));
+                + (alike.isEmpty() ? "" : "; it has " + Phrases.some(alike, MOST_SUGGESTIONS)));
     }
 }

@@ -1,6 +1,6 @@
 package dev.outrigger.cli;
 
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.settings.Settings;
@@ -17,6 +17,6 @@ final class Notices {
     }
 
     private static String sentence(Reason notice) {
-        return Words.phrase(notice) + (notice.fix().isEmpty() ? "" : ". " + notice.fix());
+        return Phrases.phrase(notice) + (notice.fix().isEmpty() ? "" : ". " + notice.fix());
     }
 }

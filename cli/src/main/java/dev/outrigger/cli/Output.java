@@ -1,6 +1,6 @@
 package dev.outrigger.cli;
 
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import java.util.Arrays;
 import picocli.CommandLine.TypeConversionException;
 
@@ -20,6 +20,6 @@ enum Output {
     /** As help and shell completion offer it. */
     @Override
     public String toString() {
-        return Words.of(this);
+        return Phrases.of(this);
     }
 }

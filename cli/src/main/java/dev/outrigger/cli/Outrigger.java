@@ -37,6 +37,7 @@ final class Outrigger implements Callable<Integer> {
             DoctorCommand.class,
             SnapshotCommand.class,
             ImportCommand.class,
+            CleanupCommand.class,
             CompletionCommand.class,
             HelpCommand.class);
 

@@ -1,7 +1,7 @@
 package dev.outrigger.cli;
 
 import dev.outrigger.cli.overview.Overview;
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.Engine;
 import dev.outrigger.engine.model.Cluster;
@@ -76,7 +76,7 @@ final class Planner {
     private ApiConnection connect(Settings settings) {
         if (!snapshots.isEmpty()) {
             ProviderName provider = settings.get(ProviderOptions.PROVIDER);
-            throw new BadInputException("provider " + Words.of(provider) + " reads its groups from a live cluster, so"
+            throw new BadInputException("provider " + Phrases.of(provider) + " reads its groups from a live cluster, so"
                     + " it cannot plan a snapshot; use --kubeconfig, or describe the groups with provider static");
         }
         return cluster.connect();
@@ -101,11 +101,8 @@ final class Planner {
         Mode mode = address.filter(StoreAddress.File.class::isInstance).isPresent() ? Mode.OBSERVE : Mode.DRY_RUN;
         ListedGroups groups = new ListedGroups(adapters.groups());
         Ports ports = new Ports(adapters.cluster(), groups, store, adapters.publisher());
-        ScanResult result = Scan.run(ports, settings, flags.invocation(mode, deadline));
-        if (result instanceof ScanResult.Yielded) {
-            result = Scan.run(ports, settings, flags.invocation(Mode.DRY_RUN, deadline));
-        }
-        ScanResult.Completed scan = (ScanResult.Completed) result;
+        // Only a scan that acts ever gives way to another.
+        ScanResult.Completed scan = (ScanResult.Completed) Scan.run(ports, settings, flags.invocation(mode, deadline));
         return new Planned(
                 scan,
                 settings,

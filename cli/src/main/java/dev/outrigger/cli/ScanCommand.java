@@ -1,16 +1,22 @@
 package dev.outrigger.cli;
 
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.StateStore;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.Ports;
 import dev.outrigger.engine.scan.Scan;
 import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.engine.settings.ProviderOptions;
 import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Action;
 import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.runtime.Wiring;
 import java.time.Duration;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,6 +48,9 @@ final class ScanCommand extends Subcommand {
             throw new BadInputException("scan needs --config, to name the groups, and --state, to keep its timers in");
         }
         Settings settings = flags.settings();
+        if (settings.get(ProviderOptions.PROVIDER) == ProviderName.STATIC) {
+            throw new BadInputException("provider static only plans: run plan, or set provider in " + flags.config);
+        }
         ScanResult result = console.progress().during("Scanning", progress -> {
             try (Wiring wiring = Providers.wiring(cluster::connect, progress)) {
                 StateStore store =
@@ -50,10 +59,24 @@ final class ScanCommand extends Subcommand {
                 return Scan.run(ports, settings, flags.invocation(Mode.ACT, deadline));
             }
         });
-        if (result instanceof ScanResult.Completed completed) {
-            Notices.tell(console, completed, settings);
-        }
         report.print(console, result, settings);
+        if (result instanceof ScanResult.Completed completed) {
+            console.out().flush();
+            Notices.tell(console, completed, settings);
+            failIfTheCloudRefused(completed.actions());
+        }
         return DONE;
+    }
+
+    /** The scan has coped, but whoever runs it on a schedule must hear of a missing right or a broken group. */
+    private static void failIfTheCloudRefused(List<Action> actions) {
+        List<String> failures = actions.stream()
+                .filter(action ->
+                        action.kind() == Action.Kind.GROWTH_FAILED || action.kind() == Action.Kind.TERMINATION_FAILED)
+                .map(action -> Phrases.of(action.kind()) + " for " + action.subject() + ": " + action.message())
+                .toList();
+        if (!failures.isEmpty()) {
+            throw new ServiceException(String.join("\n", failures));
+        }
     }
 }

@@ -41,7 +41,9 @@ final class ScanFlags {
     }
 
     Invocation invocation(Mode mode, Deadline deadline) {
-        return new Invocation("cli-" + UUID.randomUUID(), mode, clock(), deadline);
+        // A plan's times read better in whole seconds, but a scan measures short delays.
+        Clock clock = mode == Mode.ACT || now != null ? clock() : Clock.tickSeconds(ZoneOffset.UTC);
+        return new Invocation("cli-" + UUID.randomUUID(), mode, clock, deadline);
     }
 
     Clock clock() {

@@ -1,9 +1,9 @@
 package dev.outrigger.cli.fix;
 
-import static dev.outrigger.cli.overview.Words.count;
+import static dev.outrigger.cli.overview.Phrases.count;
 
 import dev.outrigger.cli.overview.Overview;
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
@@ -62,12 +62,12 @@ public final class FixManifests {
         comment(
                 "",
                 "Planned again with them applied, " + count(after.size(), "node") + " can go"
-                        + (after.isEmpty() ? "" : " (" + Words.some(after, MOST_NAMES) + ")") + ", against "
-                        + Words.number(remedies.before().size()) + " now.");
+                        + (after.isEmpty() ? "" : " (" + Phrases.some(after, MOST_NAMES) + ")") + ", against "
+                        + Phrases.number(remedies.before().size()) + " now.");
         if (remedies.eventually() > after.size()) {
             comment(
                     "",
-                    "Up to " + Words.number(remedies.eventually() - after.size())
+                    "Up to " + Phrases.number(remedies.eventually() - after.size())
                             + " more can follow, as the budgets recover between drains.");
         }
         comment("", "Nothing has been applied. Read the risks, then: kubectl apply -f THIS_FILE");
@@ -88,7 +88,7 @@ public final class FixManifests {
             if (alike.size() > MOST_CHOICES_PER_CAUSE) {
                 comment(
                         "  ",
-                        "and " + Words.number(alike.size() - MOST_CHOICES_PER_CAUSE)
+                        "and " + Phrases.number(alike.size() - MOST_CHOICES_PER_CAUSE)
                                 + " more; see outrigger plan --all");
             }
         });
@@ -99,7 +99,7 @@ public final class FixManifests {
         comment(
                 "  - ",
                 (name.isEmpty() ? "" : name + " holds ")
-                        + Words.some(open.culprit().held(), 2) + ": "
+                        + Phrases.some(open.culprit().held(), 2) + ": "
                         + open.culprit().sample().message() + ".");
         Choice choice = open.choice();
         if (!told.contains(choice)) {
@@ -116,7 +116,7 @@ public final class FixManifests {
         out.append("---\n");
         comment(
                 "",
-                budget.workload() + " has no budget, and so holds " + Words.some(proposal.held(), MOST_NAMES) + ".");
+                budget.workload() + " has no budget, and so holds " + Phrases.some(proposal.held(), MOST_NAMES) + ".");
         budget.risks().forEach(risk -> comment("", risk));
         budget.manifest().forEach(line -> out.append(line).append('\n'));
     }

@@ -1,6 +1,6 @@
 package dev.outrigger.cli.fix;
 
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.overview.Workload;
 import dev.outrigger.engine.model.Budget;
 import dev.outrigger.engine.model.Labels;
@@ -47,7 +47,7 @@ record NewBudget(String name, Workload workload, Labels selector, int replicas, 
                         ? "Risk: it has one replica, so it is down from each eviction until the new pod is ready."
                         : "Risk: during a drain it runs on " + (replicas - 1) + " of its " + replicas + " replicas.");
         if (ready < replicas) {
-            risks.add("Only " + ready + " of its " + Words.count(replicas, "replica")
+            risks.add("Only " + ready + " of its " + Phrases.count(replicas, "replica")
                     + " are ready. Until all are, this budget also stops kubectl drain and node upgrades.");
         }
         if (selector.asMap().keySet().stream().anyMatch(BudgetDesigner::changesOnRollout)) {

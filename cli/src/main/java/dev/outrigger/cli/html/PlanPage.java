@@ -1,17 +1,17 @@
 package dev.outrigger.cli.html;
 
-import static dev.outrigger.cli.overview.Words.count;
-import static dev.outrigger.cli.overview.Words.number;
-import static dev.outrigger.cli.overview.Words.percent;
+import static dev.outrigger.cli.overview.Phrases.count;
+import static dev.outrigger.cli.overview.Phrases.number;
+import static dev.outrigger.cli.overview.Phrases.percent;
 
 import com.samskivert.mustache.Escapers;
 import com.samskivert.mustache.Mustache;
 import dev.outrigger.cli.overview.Cause;
 import dev.outrigger.cli.overview.Fill;
 import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.overview.Standing;
 import dev.outrigger.cli.overview.Summary;
-import dev.outrigger.cli.overview.Words;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.engine.model.Quantity;
 import dev.outrigger.engine.model.Resources;
@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 /** A plan as one page that loads nothing. The template escapes every value, and the script only hides and copies. */
 public final class PlanPage {
     private static final int MOST_CULPRITS = 5;
+    private static final int LONGEST_CAPTION = 16;
 
     /** Above this many nodes, tiles are too small for names. */
     private static final int MOST_NAMED_TILES = 120;
@@ -57,6 +58,7 @@ public final class PlanPage {
 
     record Tile(
             String name,
+            String caption,
             String standing,
             String label,
             int cpu,
@@ -81,7 +83,7 @@ public final class PlanPage {
         Page page = new Page(
                 resource("plan.css"),
                 resource("plan.js"),
-                Words.time(scan.plan().now()),
+                Phrases.time(scan.plan().now()),
                 Summary.cluster(overview),
                 Summary.decision(overview),
                 Summary.outlook(overview),
@@ -101,7 +103,7 @@ public final class PlanPage {
         return Arrays.stream(Standing.values())
                 .filter(standing -> !overview.nodes(standing).isEmpty())
                 .map(standing -> new Filter(
-                        Words.of(standing),
+                        Phrases.of(standing),
                         standing.label(),
                         number(overview.nodes(standing).size())))
                 .toList();
@@ -142,15 +144,16 @@ public final class PlanPage {
         facts.add(count(node.utilization().pods(), "pod") + " to move"
                 + (node.node().ready() ? "" : "; not ready"));
         if (node.dueAt() != null) {
-            facts.add("timer ends " + Words.when(node.dueAt(), overview.plan().now()));
+            facts.add("timer ends " + Phrases.when(node.dueAt(), overview.plan().now()));
         }
         Standing standing = Standing.of(node);
         return new Tile(
                 node.node().name(),
-                Words.of(standing),
+                caption(node.node().name()),
+                Phrases.of(standing),
                 standing.label(),
-                Math.min(100, Words.percentage(fill.cpu())),
-                Math.min(100, Words.percentage(fill.memory())),
+                Math.min(100, Phrases.percentage(fill.cpu())),
+                Math.min(100, Phrases.percentage(fill.memory())),
                 String.join(
                         " ",
                         node.reasons().stream()
@@ -160,6 +163,12 @@ public final class PlanPage {
                 facts,
                 node.reasons(),
                 node.node().labels().toString().replace(",", ", "));
+    }
+
+    /** Node names differ at the end of their first part. */
+    private static String caption(String name) {
+        String host = name.split("\\.(?=[a-z])", 2)[0];
+        return host.length() <= LONGEST_CAPTION ? host : "…" + host.substring(host.length() - LONGEST_CAPTION + 1);
     }
 
     private static List<Ranking> rankings(Overview overview) {
@@ -181,9 +190,9 @@ public final class PlanPage {
             List<Culprit> culprits = cause.culprits().stream()
                     .limit(MOST_CULPRITS)
                     .map(culprit -> new Culprit(
-                            ofNodes ? culprit.name() : Words.some(culprit.held(), 1),
+                            ofNodes ? culprit.name() : Phrases.some(culprit.held(), 1),
                             count(culprit.held().size(), noun),
-                            ofNodes ? culprit.sample().message() : Words.phrase(culprit.sample())))
+                            ofNodes ? culprit.sample().message() : Phrases.phrase(culprit.sample())))
                     .toList();
             int rest = cause.culprits().size() - culprits.size();
             ranked.add(new Ranked(

@@ -25,7 +25,7 @@ public enum Standing {
 
     /** As it reads after a count. */
     public String label() {
-        return this == REMOVE ? "to remove" : Words.of(this);
+        return this == REMOVE ? "to remove" : Phrases.of(this);
     }
 
     private static Standing ofKept(NodeDecision node) {

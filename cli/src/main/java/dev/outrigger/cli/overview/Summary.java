@@ -1,8 +1,8 @@
 package dev.outrigger.cli.overview;
 
-import static dev.outrigger.cli.overview.Words.count;
-import static dev.outrigger.cli.overview.Words.number;
-import static dev.outrigger.cli.overview.Words.percent;
+import static dev.outrigger.cli.overview.Phrases.count;
+import static dev.outrigger.cli.overview.Phrases.number;
+import static dev.outrigger.cli.overview.Phrases.percent;
 
 import dev.outrigger.engine.plan.GroupStatus;
 import dev.outrigger.engine.plan.NodeDecision;
@@ -44,7 +44,7 @@ public final class Summary {
         if (!plan.removals().isEmpty()) {
             steps.add("remove " + count(plan.removals().size(), "node"));
         }
-        return "Plan: " + (steps.isEmpty() ? "no change" : Words.some(steps, steps.size())) + " now.";
+        return "Plan: " + (steps.isEmpty() ? "no change" : Phrases.some(steps, steps.size())) + " now.";
     }
 
     /** What is neither settled nor acted on now. */

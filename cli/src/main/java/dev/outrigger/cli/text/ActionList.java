@@ -1,9 +1,9 @@
 package dev.outrigger.cli.text;
 
-import static dev.outrigger.cli.overview.Words.number;
+import static dev.outrigger.cli.overview.Phrases.number;
 
 import dev.outrigger.cli.overview.Overview;
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
@@ -62,7 +62,7 @@ final class ActionList {
             default -> Tone.GOOD;
         };
         screen.paragraph(
-                lead.then(tone, Words.of(action.kind())).then("  "),
+                lead.then(tone, Phrases.of(action.kind())).then("  "),
                 Tone.PLAIN,
                 action.subject() + (action.message().isEmpty() ? "" : ": " + action.message()));
     }
@@ -72,7 +72,7 @@ final class ActionList {
     }
 
     static String describe(Removal removal) {
-        String cause = removal.cause() == Removal.Cause.UNDERUSED ? "under-used" : Words.of(removal.cause());
+        String cause = removal.cause() == Removal.Cause.UNDERUSED ? "under-used" : Phrases.of(removal.cause());
         return removal.subject() + " from " + removal.group() + " (" + cause + ")";
     }
 }

@@ -1,7 +1,7 @@
 package dev.outrigger.cli.text;
 
 import dev.outrigger.cli.overview.Cause;
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
@@ -11,7 +11,7 @@ import java.util.function.Function;
 /** Ranked causes, each with a count in the margin, its chief culprits and its remedy. */
 final class CauseList {
     private static final int MARGIN = 15;
-    private static final int MOST_CULPRITS = 4;
+    private static final int MOST_CULPRITS = 3;
     private static final int MOST_NAMES = 2;
 
     private final Screen screen;
@@ -27,7 +27,7 @@ final class CauseList {
     }
 
     void ofPods(String title, List<Cause> causes) {
-        print(title, causes, "pod", culprit -> Words.some(culprit.held(), 1) + " · " + Words.phrase(culprit.sample()));
+        print(title, causes, "pod", culprit -> Phrases.some(culprit.held(), 1));
     }
 
     /** Waiting has no culprit, so one sample tells how long. */
@@ -57,6 +57,9 @@ final class CauseList {
         }
         screen.heading(title);
         for (Cause cause : causes) {
+            if (!cause.equals(causes.get(0))) {
+                screen.blank();
+            }
             boolean shared = cause.alone() < cause.held().size();
             screen.paragraph(
                     margin(cause.held().size(), noun)
@@ -65,11 +68,13 @@ final class CauseList {
                     Tone.PLAIN,
                     cause.code().summary()
                             + (shared && cause.alone() > 0
-                                    ? " The only cause for " + Words.number(cause.alone()) + "."
+                                    ? " The only cause for " + Phrases.number(cause.alone()) + "."
                                     : ""));
             List<Cause.Culprit> shown = excerpt.first(MOST_CULPRITS, cause.culprits());
-            shown.forEach(culprit ->
-                    screen.paragraph(Text.of(" ".repeat(MARGIN) + "- "), Tone.PLAIN, describe.apply(culprit)));
+            for (Cause.Culprit culprit : shown) {
+                screen.paragraph(Text.of(" ".repeat(MARGIN) + "- "), Tone.PLAIN, describe.apply(culprit));
+                screen.paragraph(MARGIN + 2, Tone.FAINT, Phrases.phrase(culprit.sample()));
+            }
             excerpt.rest(MARGIN + 2, shown, cause.culprits(), "case");
             Marks.fix(screen, MARGIN, cause.fix());
         }
@@ -77,13 +82,12 @@ final class CauseList {
 
     private static String holdsNodes(Cause.Culprit culprit) {
         List<String> held = culprit.held();
-        String nodes = held.size() <= MOST_NAMES ? Words.some(held, MOST_NAMES) : Words.count(held.size(), "node");
-        return (culprit.name().isEmpty() ? nodes : culprit.name() + " holds " + nodes) + ": "
-                + culprit.sample().message();
+        String nodes = held.size() <= MOST_NAMES ? Phrases.some(held, MOST_NAMES) : Phrases.count(held.size(), "node");
+        return culprit.name().isEmpty() ? nodes : culprit.name() + " holds " + nodes;
     }
 
     private static Text margin(int amount, String noun) {
-        String count = Words.count(amount, noun) + (amount == 1 ? "   " : "  ");
+        String count = Phrases.count(amount, noun) + (amount == 1 ? "   " : "  ");
         return Text.of(" ".repeat(Math.max(2, MARGIN - count.length()))).then(Tone.STRONG, count);
     }
 }

@@ -1,6 +1,6 @@
 package dev.outrigger.cli.text;
 
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Tone;
 import dev.outrigger.engine.port.Check;
@@ -21,8 +21,8 @@ public final class ChecksText {
         }
         screen.heading(
                 failed.isEmpty()
-                        ? "All " + Words.count(checks.size(), "check") + " passed."
-                        : failed.size() + " of " + Words.count(checks.size(), "check") + " failed.");
+                        ? "All " + Phrases.count(checks.size(), "check") + " passed."
+                        : failed.size() + " of " + Phrases.count(checks.size(), "check") + " failed.");
     }
 
     private static String finding(Check check) {

@@ -1,6 +1,6 @@
 package dev.outrigger.cli.text;
 
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Tone;
 import java.util.List;
@@ -27,7 +27,7 @@ final class Excerpt {
 
     void rest(int indent, List<?> shown, List<?> items, String noun) {
         if (shown.size() < items.size()) {
-            screen.paragraph(indent, Tone.FAINT, "and " + Words.count(items.size() - shown.size(), "more " + noun));
+            screen.paragraph(indent, Tone.FAINT, "and " + Phrases.count(items.size() - shown.size(), "more " + noun));
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.outrigger.cli.text;
 
-import static dev.outrigger.cli.overview.Words.number;
+import static dev.outrigger.cli.overview.Phrases.number;
 
 import dev.outrigger.cli.overview.Fill;
 import dev.outrigger.cli.overview.Overview;
@@ -43,8 +43,8 @@ final class GroupTable {
                     after == group.target() ? Text.EMPTY : Tone.STRONG.of("→ " + number(after)),
                     Text.of(number(group.min())),
                     Text.of(number(group.max())),
-                    Marks.bar(screen, fill.cpu()),
-                    Marks.bar(screen, fill.memory()),
+                    nodes.isEmpty() ? Text.EMPTY : Marks.bar(screen, fill.cpu()),
+                    nodes.isEmpty() ? Text.EMPTY : Marks.bar(screen, fill.memory()),
                     census(group, nodes));
         }
         table.print(screen);

@@ -1,7 +1,7 @@
 package dev.outrigger.cli.text;
 
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.overview.Standing;
-import dev.outrigger.cli.overview.Words;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
@@ -17,7 +17,7 @@ final class Marks {
     static Text bar(Screen screen, double share) {
         int cells = screen.width() >= ROOMY ? 10 : 5;
         int full = (int) Math.min(cells, Math.round(share * cells));
-        String percent = Words.percent(share);
+        String percent = Phrases.percent(share);
         return Tone.ACCENT
                 .of("█".repeat(full))
                 .then(Tone.FAINT, "░".repeat(cells - full))
@@ -47,7 +47,7 @@ final class Marks {
             screen.paragraph(
                     Text.of(" ".repeat(indent)).then(Tone.WARNING, code.code()).then("  "), Tone.FAINT, code.summary());
             alike.forEach(reason ->
-                    screen.paragraph(Text.of(" ".repeat(indent + 2) + "- "), Tone.PLAIN, Words.phrase(reason)));
+                    screen.paragraph(Text.of(" ".repeat(indent + 2) + "- "), Tone.PLAIN, Phrases.phrase(reason)));
             alike.stream().map(Reason::fix).distinct().forEach(fix -> fix(screen, indent + 2, fix));
         });
     }

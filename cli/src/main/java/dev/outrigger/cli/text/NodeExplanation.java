@@ -1,10 +1,10 @@
 package dev.outrigger.cli.text;
 
-import static dev.outrigger.cli.overview.Words.percent;
+import static dev.outrigger.engine.plan.Words.percent;
 
 import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.overview.Standing;
-import dev.outrigger.cli.overview.Words;
 import dev.outrigger.cli.overview.Workload;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Table;
@@ -40,7 +40,7 @@ public final class NodeExplanation {
                     0,
                     Tone.BAD,
                     "It has been unready since "
-                            + Words.when(
+                            + Phrases.when(
                                     node.node().readinessSince(),
                                     overview.plan().now()) + ".");
         }
@@ -50,7 +50,7 @@ public final class NodeExplanation {
             screen.paragraph(
                     0,
                     Tone.PLAIN,
-                    "Its timer " + (due.isAfter(now) ? "ends" : "ended") + " at " + Words.when(due, now) + ".");
+                    "Its timer " + (due.isAfter(now) ? "ends" : "ended") + " at " + Phrases.when(due, now) + ".");
         }
         if (!node.reasons().isEmpty()) {
             screen.heading("Why");

@@ -2,8 +2,8 @@ package dev.outrigger.cli.text;
 
 import dev.outrigger.cli.overview.Fill;
 import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.overview.Standing;
-import dev.outrigger.cli.overview.Words;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Table;
 import dev.outrigger.cli.terminal.Text;
@@ -41,11 +41,11 @@ final class NodeTable {
                         oneGroup || node.group() == null ? Text.EMPTY : Text.of(node.group()),
                         Marks.bar(screen, fill.cpu()),
                         Marks.bar(screen, fill.memory()),
-                        Text.of(Words.number(node.utilization().pods())),
+                        Text.of(Phrases.number(node.utilization().pods())),
                         verdict(node, overview.plan().now()));
             }
             if (shown.size() < nodes.size()) {
-                omitted.add(Words.number(nodes.size() - shown.size()) + " more " + standing.label());
+                omitted.add(Phrases.number(nodes.size() - shown.size()) + " more " + standing.label());
             }
         }
         table.print(screen);
@@ -56,13 +56,13 @@ final class NodeTable {
 
     private static Text verdict(NodeDecision node, Instant now) {
         Standing standing = Standing.of(node);
-        Text verdict = Marks.tone(standing).of(Words.of(standing));
+        Text verdict = Marks.tone(standing).of(Phrases.of(standing));
         if (!node.node().ready() && standing != Standing.STARTING) {
             verdict = verdict.then(Tone.BAD, " (unready)");
         }
         Instant due = node.dueAt();
         if (standing == Standing.UNNEEDED && due != null && due.isAfter(now)) {
-            return verdict.then(Tone.FAINT, ": due " + Words.relative(due, now));
+            return verdict.then(Tone.FAINT, ": due " + Phrases.relative(due, now));
         }
         if (standing != Standing.UNNEEDED && standing != Standing.BLOCKED) {
             return verdict;
@@ -71,6 +71,6 @@ final class NodeTable {
                 .map(reason -> reason.code().code())
                 .distinct()
                 .toList();
-        return verdict.then(Tone.FAINT, ": " + Words.some(codes, MOST_CODES));
+        return verdict.then(Tone.FAINT, ": " + Phrases.some(codes, MOST_CODES));
     }
 }

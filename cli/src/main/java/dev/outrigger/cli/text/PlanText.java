@@ -1,9 +1,9 @@
 package dev.outrigger.cli.text;
 
 import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.overview.Standing;
 import dev.outrigger.cli.overview.Summary;
-import dev.outrigger.cli.overview.Words;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Table;
 import dev.outrigger.cli.terminal.Text;
@@ -92,7 +92,8 @@ public final class PlanText {
         if (excerpt.hasCut()) {
             steps.row(
                     Tone.ACCENT.of("outrigger plan --all"),
-                    Text.of("all " + Words.count(overview.plan().nodes().size(), "node") + ", with nothing left out"));
+                    Text.of("all " + Phrases.count(overview.plan().nodes().size(), "node")
+                            + ", with nothing left out"));
         }
         steps.print(screen);
     }

@@ -1,8 +1,8 @@
 package dev.outrigger.cli.text;
 
 import dev.outrigger.cli.overview.Overview;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.overview.Standing;
-import dev.outrigger.cli.overview.Words;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
@@ -110,7 +110,7 @@ public final class PodExplanation {
                 screen.paragraph(
                         0,
                         Tone.PLAIN,
-                        "That node's verdict is \"" + Words.of(Standing.of(node)) + "\""
+                        "That node's verdict is \"" + Phrases.of(Standing.of(node)) + "\""
                                 + (own.isEmpty() ? ", and none of its reasons names this pod." : "."));
                 if (!own.isEmpty()) {
                     screen.heading("How the pod holds its node");

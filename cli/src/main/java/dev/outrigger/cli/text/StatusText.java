@@ -1,6 +1,6 @@
 package dev.outrigger.cli.text;
 
-import dev.outrigger.cli.overview.Words;
+import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Table;
 import dev.outrigger.cli.terminal.Text;
@@ -41,14 +41,15 @@ public final class StatusText {
     public void print(boolean all) {
         Instant lastScan = state.cadence().lastScan();
         screen.line(Tone.STRONG.of(
-                lastScan == null ? "No scan has completed." : "Last scan: " + Words.when(lastScan, now)));
+                lastScan == null ? "No scan has completed." : "Last scan: " + Phrases.when(lastScan, now)));
         Lease lease = state.lease();
         if (lease != null) {
             screen.paragraph(
                     0,
                     Tone.PLAIN,
                     lease.isHeldAt(now)
-                            ? "Scan " + lease.owner() + " holds the lease until " + Words.when(lease.until(), now) + "."
+                            ? "Scan " + lease.owner() + " holds the lease until " + Phrases.when(lease.until(), now)
+                                    + "."
                             : "Scan " + lease.owner()
                                     + " ended without releasing its lease. The next scan takes over.");
         }
@@ -58,23 +59,23 @@ public final class StatusText {
         screen.heading("Recent actions, oldest first");
         state.history()
                 .forEach(action ->
-                        ActionList.print(screen, Tone.FAINT.of("  " + Words.time(action.at()) + "  "), action));
+                        ActionList.print(screen, Tone.FAINT.of("  " + Phrases.time(action.at()) + "  "), action));
         noneIf(state.history().isEmpty());
     }
 
     private List<String> operations() {
         List<String> lines = new ArrayList<>();
         for (Resize resize : state.resizes()) {
-            lines.add("resizing " + ActionList.describe(resize) + "; asked " + Words.relative(resize.at(), now));
+            lines.add("resizing " + ActionList.describe(resize) + "; asked " + Phrases.relative(resize.at(), now));
         }
         for (Removal removal : state.removals()) {
             Instant refused = removal.progress().refusedSince();
-            lines.add("removing " + ActionList.describe(removal) + ": " + Words.of(removal.phase()) + " since "
-                    + Words.when(removal.since(), now)
-                    + (refused == null ? "" : "; evictions refused since " + Words.when(refused, now))
+            lines.add("removing " + ActionList.describe(removal) + ": " + Phrases.of(removal.phase()) + " since "
+                    + Phrases.when(removal.since(), now)
+                    + (refused == null ? "" : "; evictions refused since " + Phrases.when(refused, now))
                     + (removal.canBeUndone()
                             ? "; undone if not finished by "
-                                    + Words.when(removal.progress().deadline(), now)
+                                    + Phrases.when(removal.progress().deadline(), now)
                             : ""));
         }
         return lines;
@@ -88,7 +89,7 @@ public final class StatusText {
         screen.heading("Timers");
         Table table = new Table("NODE", "UNNEEDED SINCE");
         List<Timers.Unneeded> shown = excerpt.first(MOST_TIMERS, timers);
-        shown.forEach(timer -> table.row(timer.node(), Words.when(timer.since(), now)));
+        shown.forEach(timer -> table.row(timer.node(), Phrases.when(timer.since(), now)));
         table.print(screen);
         excerpt.rest(2, shown, timers, "timer");
         noneIf(timers.isEmpty());
@@ -115,14 +116,14 @@ public final class StatusText {
 
     private void coolDown(List<String> lines, String event, @Nullable Instant at, Option<Duration> delay) {
         if (at != null && now.isBefore(at.plus(settings.get(delay)))) {
-            lines.add(event + " " + Words.relative(at, now) + ", so " + delay.key() + " holds removals until "
-                    + Words.when(at.plus(settings.get(delay)), now));
+            lines.add(event + " " + Phrases.relative(at, now) + ", so " + delay.key() + " holds removals until "
+                    + Phrases.when(at.plus(settings.get(delay)), now));
         }
     }
 
     private void backoff(List<String> lines, String effect, @Nullable Backoff backoff) {
         if (backoff != null && backoff.isRunningAt(now)) {
-            lines.add(effect + " until " + Words.when(backoff.until(), now) + ": " + backoff.message());
+            lines.add(effect + " until " + Phrases.when(backoff.until(), now) + ": " + backoff.message());
         }
     }
 

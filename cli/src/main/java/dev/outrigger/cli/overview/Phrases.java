@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Locale;
 
 /** Figures and lists as every report spells them, whatever the locale. */
-public final class Words {
-    private Words() {}
+public final class Phrases {
+    private Phrases() {}
 
     public static String number(long value) {
         return value < 1000 ? Long.toString(value) : String.format(Locale.ROOT, "%,d", value);

@@ -1,0 +1,87 @@
+package dev.outrigger.cli;
+
+import dev.outrigger.cli.overview.Phrases;
+import dev.outrigger.cli.terminal.Screen;
+import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.scan.Cleanup;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.runtime.Configuration;
+import dev.outrigger.runtime.Wiring;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "cleanup",
+        description = {
+            "Takes Outrigger's taints, cordons, labels and annotations off all nodes.",
+            "Stop the function first, or its next scan puts them back."
+        },
+        footer = {"  outrigger cleanup", "  outrigger cleanup --autoscaler-taints"})
+final class CleanupCommand extends Subcommand {
+    private static final Duration DEADLINE = Duration.ofMinutes(10);
+
+    @Mixin
+    ClusterFlags cluster = new ClusterFlags();
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "Needed if it sets installation, or another cluster for the nodes.")
+    @Nullable
+    Path config;
+
+    @Option(names = "--autoscaler-taints", description = "Also removes the taints that Cluster Autoscaler left behind.")
+    boolean autoscalerTaints;
+
+    @Override
+    int run(Console console) {
+        Settings settings = config == null ? Settings.DEFAULTS : Configuration.read(config);
+        List<Cleanup.Result> results = console.progress().during("Cleaning up", progress -> {
+            try (Wiring wiring = Providers.wiring(cluster::connect, progress)) {
+                Deadline deadline = Deadline.after(DEADLINE);
+                return Cleanup.run(wiring.connect(settings, deadline).cluster(), settings, autoscalerTaints, deadline);
+            }
+        });
+        if (results.isEmpty()) {
+            console.screen().paragraph(0, Tone.PLAIN, "No node has anything to take off.");
+        }
+        results.forEach(result -> print(console.screen(), result));
+        failUnlessAllAccepted(results.stream().map(Cleanup.Result::outcome).toList());
+        return DONE;
+    }
+
+    private static void print(Screen screen, Cleanup.Result result) {
+        if (result.outcome() instanceof Outcome.Accepted) {
+            screen.paragraph(Tone.GOOD.of("ok    "), Tone.PLAIN, result.node() + ": removed " + result.what());
+        } else {
+            screen.paragraph(
+                    Tone.BAD.of("FAIL  "),
+                    Tone.PLAIN,
+                    result.node() + ": could not remove " + result.what() + ": "
+                            + result.outcome().message());
+        }
+    }
+
+    private static void failUnlessAllAccepted(List<Outcome> outcomes) {
+        List<Outcome> failures = outcomes.stream()
+                .filter(outcome -> !(outcome instanceof Outcome.Accepted))
+                .toList();
+        if (!failures.isEmpty()) {
+            Outcome first = failures.get(0);
+            String message =
+                    Phrases.count(failures.size(), "change") + " failed, the first because: " + first.message();
+            throw first instanceof Outcome.Refused refused && !refused.passing()
+                    ? new BadInputException(message)
+                    : new ServiceException(message);
+        }
+    }
+}

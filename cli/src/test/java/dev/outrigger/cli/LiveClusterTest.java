@@ -1,0 +1,274 @@
+package dev.outrigger.cli;
+
+import static dev.outrigger.cli.Scene.system;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.ChildProcess;
+import dev.outrigger.testbed.Poll;
+import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import dev.outrigger.testbed.cluster.Admin;
+import dev.outrigger.testbed.cluster.ControlPlane;
+import dev.outrigger.testbed.cluster.Kubelet;
+import dev.outrigger.testbed.cluster.KubernetesVersion;
+import dev.outrigger.testbed.cluster.TestNode;
+import dev.outrigger.testbed.cluster.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands on a real control plane, with only the shipped RBAC, and on emulated Auto Scaling and DynamoDB. */
+class LiveClusterTest {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private static final String BUDGETS = "/apis/policy/v1/poddisruptionbudgets";
+
+    @TempDir
+    Path folder;
+
+    private ControlPlane plane;
+    private Admin admin;
+    private Instant now = Instant.now().plus(Duration.ofHours(1));
+
+    private static Map<String, String> sdkProperties() {
+        return Map.of(
+                "aws.endpointUrl", AWS.endpoint().toString(),
+                "aws.region", AwsEmulator.REGION,
+                "aws.accessKeyId", AwsEmulator.KEY,
+                "aws.secretAccessKey", AwsEmulator.KEY);
+    }
+
+    @BeforeAll
+    static void pointTheSdkAtTheEmulator() {
+        sdkProperties().forEach(System::setProperty);
+    }
+
+    @AfterAll
+    static void forgetTheEmulator() {
+        sdkProperties().keySet().forEach(System::clearProperty);
+    }
+
+    @BeforeEach
+    void startCluster() {
+        plane = ControlPlane.of(KubernetesVersion.NEWEST).withWorkloads().shared();
+        admin = plane.admin();
+        admin.apply(Programs.projectRoot().resolve("infra/rbac.yaml"));
+    }
+
+    /** One application pod on five 32-core nodes, each held by a kube-system pod, of which one has no controller. */
+    @Test
+    void scansShrinkTheClusterAsFixPredicts() throws IOException {
+        Path config = group("pool", 5);
+        String state = "dynamodb://outrigger/gke";
+        AWS.account().createStateTable("outrigger");
+        List<String> nodes = machines("pool").stream().map(TestNode::name).toList();
+        try (Kubelet kubelet = new Kubelet(admin).machines(() -> machines("pool"))) {
+            kubelet.sync();
+            kubelet.start();
+            spread(Workload.named("worker").namespace("default").requests("1", "1Gi"), nodes.subList(0, 1));
+            spread(system("kube-dns"), nodes.subList(0, 2));
+            spread(system("heapster"), nodes.subList(2, 3));
+            spread(system("event-exporter"), nodes.subList(3, 4));
+            admin.create(system("glbc").on(nodes.get(4)));
+            Poll.until(
+                    "every pod but one is adopted and all run",
+                    () -> admin.pods().stream()
+                            .allMatch(pod -> pod.at("/status/phase").asText().equals("Running")
+                                    && (pod.at("/metadata/ownerReferences").isArray()
+                                            || Admin.name(pod).equals("glbc"))));
+            assertThat(verdicts(scan(config, state))).containsOnly("keep");
+
+            Run fix = run("fix", "--config", config);
+            assertThat(fix.prose()).contains("would free 3 nodes", "Up to 1 more can follow", "pod/glbc");
+            assertThat(admin.list(BUDGETS)).isEmpty();
+            kubectlApply(fix.output());
+            Poll.until(
+                    "the disruption controller allows one eviction under each budget",
+                    () -> admin.list(BUDGETS).stream()
+                                    .filter(budget -> budget.at("/status/disruptionsAllowed")
+                                                    .asInt()
+                                            == 1)
+                                    .count()
+                            == 3);
+
+            Poll.until(
+                    "the plan agrees with the prediction",
+                    () -> verdicts(run("plan", "--config", config, "-o", "json").json()),
+                    verdicts -> Collections.frequency(verdicts, "unneeded") == 3);
+            for (int scans = 0; scans < 60 && machines("pool").size() > 1; scans++) {
+                scan(config, state);
+                Poll.until("the evicted pods are replaced", this::isSettled);
+            }
+            assertThat(machines("pool")).extracting(TestNode::name).containsExactly(nodes.get(4));
+            assertThat(admin.pods())
+                    .hasSize(6)
+                    .allMatch(pod -> pod.at("/spec/nodeName").asText().equals(nodes.get(4)));
+            assertThat(Run.of("status", "--state", state, "--now", now).prose())
+                    .contains("Last scan", "drain started " + nodes.get(2), "terminated " + nodes.get(3));
+        }
+    }
+
+    @Test
+    void aSnapshotReproducesThePlanAndHoldsNoEnvironment() {
+        admin.create(
+                TestNode.named("a").label("pool", "general"),
+                TestNode.named("b").label("pool", "general"));
+        admin.create(system("agent")
+                .add("/spec/containers/0/env", "{name: PASSWORD, value: hunter2}")
+                .on("a")
+                .running());
+        JsonNode live = Poll.until(
+                "the server's cache has the pod",
+                () -> run("plan", "-o", "json").json(),
+                plan -> plan.toString().contains("NotReplicated"));
+
+        String snapshot =
+                Run.of("snapshot", "--kubeconfig", plane.outriggerKubeconfig()).output();
+
+        assertThat(snapshot).doesNotContain("hunter2");
+        assertThat(Run.fed(snapshot, "plan", "--snapshot", "-", "--now", now, "-o", "json")
+                        .json())
+                .isEqualTo(live);
+    }
+
+    @Test
+    void doctorNamesAMissingRightAndItsRemedy() throws IOException {
+        Path config = group("checked", 1);
+        assertThat(run("doctor", "--config", config, "--state", folder.resolve("state"))
+                        .prose())
+                .contains("checks passed");
+
+        admin.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/outrigger-act");
+
+        Run doctor = Poll.until("the right is gone", () -> run("doctor"), run -> run.code() == 2);
+        assertThat(doctor.out()).containsSubsequence("FAIL", "pods/eviction", "Fix: ", "rbac.yaml");
+        assertThat(run("doctor", "--observe-only", "-o", "json")
+                        .json()
+                        .get("passed")
+                        .asBoolean())
+                .isTrue();
+    }
+
+    @Test
+    void cleanupRemovesOurMarksAndOnlyWhenAskedThoseOfClusterAutoscaler() throws IOException {
+        Path config = group("marked", 2);
+        machines("marked").forEach(node -> admin.create(node.taint("dedicated", "batch", "NoSchedule")));
+        admin.create(TestNode.named("left").taint("ToBeDeletedByClusterAutoscaler", "1", "NoSchedule"));
+        Poll.until("a scan marks the idle node", () -> {
+            run("scan", "--config", config, "--state", folder.resolve("state")).output();
+            return taints().contains("DeletionCandidateOfClusterAutoscaler");
+        });
+        Path stranger = Files.writeString(folder.resolve("kubeconfig"), plane.kubeconfig(plane.server(), "wrong"));
+
+        assertThat(Run.of("cleanup", "--kubeconfig", stranger).code()).isEqualTo(2);
+        assertThat(Run.of("cleanup", "--kubeconfig", plane.outriggerKubeconfig())
+                        .output())
+                .contains("removed Outrigger's mark");
+        assertThat(taints()).containsExactlyInAnyOrder("dedicated", "dedicated", "ToBeDeletedByClusterAutoscaler");
+        assertThat(admin.nodes().toString()).doesNotContain("\"outrigger.dev/mark");
+
+        Run.of("cleanup", "--autoscaler-taints", "--kubeconfig", plane.outriggerKubeconfig())
+                .output();
+        assertThat(taints()).containsExactly("dedicated", "dedicated");
+    }
+
+    @Test
+    void aScanThatTheCloudRefusesStillReportsAndThenFails() throws IOException {
+        Path config = group("refused", 1);
+        machines("refused").forEach(admin::create);
+        admin.create(Workload.named("first")
+                .requests("20", "1Gi")
+                .on(machines("refused").get(0).name())
+                .running());
+        admin.create(Workload.named("second").requests("20", "1Gi"));
+        AWS.proxy().always("SetDesiredCapacity", (call, forward) -> AwsReply.denied(call));
+
+        Run scan = Poll.until(
+                "a scan tries to grow the group",
+                () -> run("scan", "--config", config, "--state", folder.resolve("state")),
+                run -> run.code() != 0);
+
+        assertThat(scan.code()).isEqualTo(1);
+        assertThat(scan.out()).containsSubsequence("Actions taken", "growth failed");
+        assertThat(scan.err()).contains("growth failed for refused", "SetDesiredCapacity");
+    }
+
+    private List<String> taints() {
+        return admin.nodes().stream()
+                .flatMap(node -> node.at("/spec/taints").findValuesAsText("key").stream())
+                .toList();
+    }
+
+    private Path group(String name, int size) throws IOException {
+        AWS.account().createGroup(name, "m5.8xlarge", 1, 10, size, Map.of());
+        return Files.writeString(
+                folder.resolve("config.yaml"),
+                "{provider: aws, nodes: '1:10:" + name + "', scaleDownUnneededTime: 2m}");
+    }
+
+    private static List<TestNode> machines(String group) {
+        return AWS.account().providerIds(group).stream()
+                .map(id -> TestNode.named(id.substring(id.lastIndexOf('/') + 1))
+                        .providerId(id)
+                        .size("32", "120Gi"))
+                .toList();
+    }
+
+    /** Binds one pod to each node, for a ReplicaSet to adopt. */
+    private void spread(Workload workload, List<String> nodes) {
+        JsonNode replicaSet = workload.replicaSet(nodes.size());
+        String name = workload.name();
+        nodes.forEach(node ->
+                admin.create(workload.set("/metadata/name", name + "-" + node).on(node)));
+        admin.create(replicaSet);
+    }
+
+    private boolean isSettled() {
+        List<JsonNode> pods = admin.pods();
+        return pods.size() == 6
+                && pods.stream()
+                        .allMatch(pod -> pod.at("/status/phase").asText().equals("Running")
+                                && pod.at("/metadata/deletionTimestamp").isMissingNode());
+    }
+
+    private void kubectlApply(String manifests) throws IOException {
+        Path file = Files.writeString(folder.resolve("fix.yaml"), manifests);
+        ProcessBuilder command = ChildProcess.command(
+                        Programs.installed("kubernetes-1.34", "kubectl"),
+                        List.of("--kubeconfig=" + plane.adminKubeconfig(), "--cache-dir=" + folder, "apply", "-f", "-"))
+                .redirectInput(file.toFile());
+        try (ChildProcess kubectl = ChildProcess.start(command)) {
+            assertThat(kubectl.awaitExit()).as(kubectl.output()).isZero();
+        }
+    }
+
+    private JsonNode scan(Path config, Object state) {
+        now = now.plus(Duration.ofMinutes(1));
+        return run("scan", "--config", config, "--state", state, "-o", "json").json();
+    }
+
+    private Run run(Object... arguments) {
+        return Run.of(Stream.concat(
+                        Stream.of(arguments), Stream.of("--kubeconfig", plane.outriggerKubeconfig(), "--now", now))
+                .toArray());
+    }
+
+    private static List<String> verdicts(JsonNode report) {
+        return report.get("nodes").findValuesAsText("verdict");
+    }
+}

@@ -1,0 +1,99 @@
+package dev.outrigger.cli;
+
+import static dev.outrigger.cli.Scene.system;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.ChildProcess;
+import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.cluster.Json;
+import dev.outrigger.testbed.cluster.Workload;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Opens the page once in headless Chromium, where {@code page-driver.js} uses it and records what it shows. */
+class PlanPageTest {
+    private static final String MARKUP = "</template></script>\"'><img src=x onerror=alert(1)>{{x}}&amp;";
+
+    private static String page;
+    private static JsonNode seen;
+
+    @BeforeAll
+    static void usePage(@TempDir Path folder) throws IOException {
+        page = new Scene()
+                .nodes("dns-1", "dns-2", "empty", MARKUP)
+                .replicas(system("coredns"), "dns-1", "dns-2")
+                .add(Workload.named(MARKUP).namespace("shop").on(MARKUP).running())
+                .run("plan", "--output", "html")
+                .output();
+        String driver = Files.readString(Path.of("src/test/resources/page-driver.js"));
+        Path file = Files.writeString(
+                folder.resolve("plan.html"), page.replace("</body>", "<script>" + driver + "</script></body>"));
+
+        List<String> arguments = new ArrayList<>(List.of(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "--dump-dom",
+                file.toUri().toString()));
+        if (System.getProperty("user.name").equals("root")) {
+            arguments.add("--no-sandbox");
+        }
+        Path chromium = Programs.onPath("chromium", "chromium-browser", "google-chrome");
+        try (ChildProcess browser = ChildProcess.start(ChildProcess.command(chromium, arguments))) {
+            browser.awaitExit();
+            Matcher record = Pattern.compile("data-seen=\"([^\"]*)\"").matcher(browser.output());
+            assertThat(record.find()).as(browser.output()).isTrue();
+            seen = Json.parse(URLDecoder.decode(record.group(1), StandardCharsets.UTF_8));
+        }
+    }
+
+    @Test
+    void refersToNothingOutsideItself() {
+        assertThat(page).doesNotContain("http:", "https:", "<link", "url(", "@import");
+        assertThat(seen.get("loaders").asInt()).isZero();
+    }
+
+    @Test
+    void drawsEveryNodeAndKeepsMarkupInNamesAsText() {
+        assertThat(texts("all")).containsExactlyInAnyOrder("busy", "dns-1", "dns-2", "empty", MARKUP);
+        assertThat(seen.get("detail").asText()).contains("NotReplicated", "shop/" + MARKUP, "Deployment");
+    }
+
+    @Test
+    void ranksBlockers() {
+        assertThat(texts("causes")).containsExactly("UnmovableKubeSystemPod", "NotReplicated");
+    }
+
+    @Test
+    void searchesAndFilters() {
+        assertThat(texts("searched")).containsExactly("dns-1", "dns-2");
+        assertThat(texts("unneeded")).containsExactly("empty");
+        assertThat(texts("byCause")).containsExactly(MARKUP);
+    }
+
+    @Test
+    void switchesBetweenLightAndDark() {
+        assertThat(texts("backgrounds")).containsExactlyInAnyOrder("rgb(246, 247, 249)", "rgb(17, 21, 27)");
+    }
+
+    private static List<String> texts(String step) {
+        return seen.get(step).valueStream().map(JsonNode::asText).toList();
+    }
+}

@@ -1,0 +1,169 @@
+package dev.outrigger.cli;
+
+import static dev.outrigger.cli.Scene.system;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.cluster.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PlanTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void opensWithTheSummaryAndRanksCausesByTheNodesThatTheyHold() {
+        assertThat(Example.run("plan").prose())
+                .startsWith("5 nodes in 2 groups, 1 pending pod.")
+                .containsSubsequence(
+                        "3 nodes are under-used but blocked (costing 0.58 an hour)",
+                        "Groups",
+                        "2 nodes UnmovableKubeSystemPod",
+                        "Deployment kube-system/coredns holds node-3 and node-4",
+                        "Fix: ",
+                        "1 node NotReplicated",
+                        "node-1 general ██████░░░░ 56%");
+    }
+
+    @Test
+    void staysShortForALargeClusterUnlessAllIsAskedFor() {
+        Scene scene = new Scene();
+        List<String> names =
+                IntStream.range(0, 400).mapToObj(index -> "idle-" + index).toList();
+        names.forEach(node -> scene.nodes(node).replicas(system("agent-of-" + node), node));
+
+        assertThat(scene.run("plan").output().lines()).hasSizeLessThan(45).allMatch(line -> line.length() <= 120);
+        assertThat(scene.run("plan").prose()).contains("400 nodes UnmovableKubeSystemPod", "395 more blocked", "--all");
+        assertThat(scene.run("plan", "--all").output()).contains(names).doesNotContain(" more ");
+    }
+
+    @Test
+    void noticesGoToStandardErrorAndLeaveTheJsonAlone() {
+        Run run = new Scene().run("plan", "--output", "json");
+
+        assertThat(run.output()).startsWith("{").endsWith("}\n");
+        assertThat(run.err()).contains("inferred from the label pool", "poddisruptionbudgets");
+    }
+
+    @Test
+    void timersLastOnlyWithAStateFile() {
+        Path state = folder.resolve("state");
+        for (String minute : List.of("00", "05")) {
+            assertThat(removed(Example.at("2026-06-01T12:" + minute + ":00Z", "plan", "-o", "json", "--state", state)))
+                    .isEmpty();
+        }
+
+        assertThat(Run.of("status", "--state", state, "--now", "2026-06-01T12:06:00Z")
+                        .prose())
+                .contains("Last scan: 2026-06-01T12:05:00Z (1m ago)", "node-2 2026-06-01T12:00:00Z (6m ago)");
+        assertThat(removed(Example.at("2026-06-01T12:10:00Z", "plan", "-o", "json")))
+                .isEmpty();
+        assertThat(removed(Example.at("2026-06-01T14:10:00+02:00", "plan", "-o", "json", "--state", state)))
+                .containsExactly("node-2");
+    }
+
+    @Test
+    void statusOfAnAbsentStoreSaysSoAndCreatesNothing() {
+        Run status = Run.of("status", "--state", folder.resolve("state"));
+
+        assertThat(status.output()).startsWith("No scan has completed.");
+        assertThat(status.err()).contains("nothing is stored at");
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void aFileNamedLikeAnArgumentListIsAFile() throws IOException {
+        Path list = Files.writeString(folder.resolve("list"), "--help");
+
+        assertThat(Run.of("plan", "--snapshot", "@" + list).err()).contains("there is no such file");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plan", "fix", "explain node/a\u001b[2J\u202e\nb", "explain node/a"})
+    void controlCharactersInNamesStayText(String command) {
+        String name = "a\u001b[2J\u202e\nb";
+        Scene scene = new Scene()
+                .nodes(name)
+                .add(Workload.named("bell\u0007\r")
+                        .namespace("default")
+                        .on(name)
+                        .running());
+
+        Run run = scene.run((Object[]) command.split(" "));
+
+        assertThat(run.out() + run.err())
+                .contains("a\\u001b[2J\\u202e")
+                .doesNotContain("\u001b", "\u202e", "\u0007", "\r");
+    }
+
+    @Test
+    void explainsABusyNodeWithItsArithmetic() {
+        Workload logs = system("logs").requests("1", "1Gi");
+        Run run = new Scene()
+                .nodes("a")
+                .owned(logs.daemonSet(), logs, "a")
+                .replicas(Workload.named("web").namespace("shop").requests("1", "2Gi"), "a")
+                .run("explain", "node/a");
+
+        assertThat(run.prose())
+                .contains("NotUnderutilized", "cpu 2 4 █████░░░░░ 50% 1 (25% of allocatable)")
+                .contains("50% is not below the threshold of 50%", "ends with the node");
+    }
+
+    @Test
+    void explainsWhenATimerEnds() {
+        assertThat(Example.run("explain", "node/node-2").prose())
+                .contains("Its timer ends at 2026-06-01T12:10:00Z (in 10m)");
+    }
+
+    @Test
+    void explainsWhichPodHasNowhereToGo() {
+        Run run = new Scene()
+                .nodes("a")
+                .replicas(Workload.named("web").namespace("shop").nodeSelector("kubernetes.io/hostname", "a"), "a")
+                .run("explain", "node/a");
+
+        assertThat(run.prose()).containsSubsequence("NoPlaceToMovePods", "shop/web-0", "Fix: ");
+    }
+
+    @Test
+    void explainsAPendingPodGroupByGroup() {
+        assertThat(Example.run("explain", "pod/shop/report-x").prose())
+                .containsSubsequence(
+                        "cannot be helped",
+                        "cpu 8, memory 48Gi",
+                        "Group batch",
+                        "DoesNotFit",
+                        "memory",
+                        "Group general",
+                        "DoesNotFit",
+                        "cpu");
+    }
+
+    @Test
+    void explainsHowARunningPodHoldsItsNode() {
+        assertThat(Example.run("explain", "pod/shop/debug").prose()).contains("bound to node node-5", "NotReplicated");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"demo", "plan", "explain", "fix", "scan", "status", "doctor", "snapshot", "cleanup", "import"})
+    void everyCommandHasHelpWithAnExampleAndIsCompleted(String command) {
+        assertThat(Run.of(command, "--help").output()).containsSubsequence("Examples:", "outrigger " + command);
+        assertThat(Run.of("completion").output()).contains("_picocli_outrigger_" + command);
+    }
+
+    private static List<String> removed(Run plan) {
+        return plan.json().get("scaleDown").findValues("node").stream()
+                .map(JsonNode::asText)
+                .toList();
+    }
+}
