@@ -55,7 +55,7 @@ final class ClusterParameters {
         return ClusterEntry.parse(parameter, get(parameter));
     }
 
-    /** Where the configuration is silent, it means the EKS cluster of this name and the groups that are tagged for it. */
+    /** Where the configuration is silent, it means the cluster of this name on AWS. */
     Setup setup(String cluster, ClusterEntry entry) {
         String parameter = configurations + "/" + cluster;
         Setup given = Setup.parse(
@@ -63,22 +63,10 @@ final class ClusterParameters {
                 parameter,
                 get(parameter),
                 Settings.DEFAULTS.with(ProviderOptions.PROVIDER, ProviderName.AWS));
-        return new Setup(given.mode(), withTaggedGroups(cluster, given.settings()));
-    }
-
-    private static Settings withTaggedGroups(String cluster, Settings settings) {
-        if (settings.get(ProviderOptions.PROVIDER) != ProviderName.AWS) {
-            return settings;
-        }
-        if (!settings.isGiven(ProviderOptions.CLUSTER_NAME)) {
-            settings = settings.with(ProviderOptions.CLUSTER_NAME, cluster);
-        }
-        if (settings.isGiven(ProviderOptions.NODES) || settings.isGiven(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY)) {
-            return settings;
-        }
-        String tags = "k8s.io/cluster-autoscaler/enabled,k8s.io/cluster-autoscaler/"
-                + settings.get(ProviderOptions.CLUSTER_NAME);
-        return settings.with(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY, List.of("asg:tag=" + tags));
+        Settings settings = given.settings();
+        return settings.get(ProviderOptions.PROVIDER) == ProviderName.AWS && !settings.isGiven(ProviderOptions.CLUSTER_NAME)
+                ? new Setup(given.mode(), settings.with(ProviderOptions.CLUSTER_NAME, cluster))
+                : given;
     }
 
     private String get(String parameter) {

@@ -1,0 +1,174 @@
+package dev.outrigger.function.aws;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Lease;
+import dev.outrigger.engine.state.State;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import static dev.outrigger.function.aws.SimulatedFleet.START;
+import static dev.outrigger.function.aws.SimulatedFleet.deliver;
+import static dev.outrigger.function.aws.SimulatedFleet.invoke;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class DispatcherTest {
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    private static final String MINUTE = "{\"schedule\": true}";
+
+    private final SimulatedFleet fleet = new SimulatedFleet(AWS);
+
+    @ParameterizedTest
+    @CsvSource({"10s, 5, 10, 50", "25s, 2, 25, 50", "59s, 1, 59, 59", "2s, 29, 2, 58", "2500ms, 29, 2, 58"})
+    void ticksFillTheMinute(String interval, int count, int first, int last) {
+        fleet.add("prod", "observe", "scanInterval: " + interval);
+
+        invoke(fleet.environment(START), MINUTE);
+
+        assertThat(fleet.sent())
+                .extracting(SimulatedFleet.Sent::delaySeconds)
+                .hasSize(count)
+                .startsWith(first)
+                .endsWith(last);
+        assertThat(fleet.toldOf("prod")).contains("ScanSucceeded=1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1m, 6", "90s, 4", "3m, 2"})
+    void aLongIntervalSendsNoTicksAndSkipsMinutes(String interval, int scansInSixMinutes) {
+        fleet.add("prod", "observe", "scanInterval: " + interval);
+
+        IntStream.range(0, 6)
+                .forEach(minute -> invoke(fleet.environment(START.plusSeconds(17 + 60L * minute)), MINUTE));
+
+        assertThat(fleet.sent()).isEmpty();
+        assertThat(fleet.toldOf("prod")).filteredOn("scan"::equals).hasSize(scansInSixMinutes);
+    }
+
+    @Test
+    void theTicksAreSentEvenWhileAnotherInvocationHoldsTheLease() {
+        fleet.add("prod", "act", "{}");
+        fleet.store("prod")
+                .save(
+                        State.EMPTY.withLease(new Lease("another", START.plusSeconds(30))),
+                        null,
+                        SimulatedFleet.deadline());
+
+        invoke(fleet.environment(START), MINUTE);
+
+        assertThat(fleet.sent()).hasSize(5);
+        assertThat(fleet.toldOf("prod")).doesNotContain("scan");
+    }
+
+    @Test
+    void aQueueThatFailsCostsTheTicksButNotTheScan() {
+        fleet.add("prod", "observe", "{}");
+        AWS.proxy()
+                .always(
+                        "SendMessageBatch",
+                        (call, forward) -> AwsReply.json(
+                                "{\"Successful\": [], \"Failed\": [{\"Id\": \"0\", \"Code\": \"InternalError\"}]}"));
+
+        invoke(fleet.environment(START), MINUTE);
+
+        assertThat(fleet.toldOf("prod")).containsSubsequence("ticksFailed", "scan");
+    }
+
+    @Test
+    void aTickIsDroppedOnceTheNextIsDue() {
+        Simulation simulation = fleet.add("prod", "act", "{}");
+        Group group = simulation.group("general", 1, 5).withNodes(1);
+        invoke(fleet.environment(START), MINUTE);
+        TickMessage atTenSeconds = fleet.sent().get(0).tick();
+        simulation.replicaSet("shop/web").requests("3", "1Gi").replicas(2);
+        simulation.pass(Duration.ofSeconds(10));
+        int calls = AWS.proxy().calls().size();
+
+        deliver(fleet.environment(START.plusSeconds(21)), atTenSeconds);
+
+        assertThat(AWS.proxy().calls()).hasSize(calls);
+        assertThat(fleet.toldOf("prod")).endsWith("staleTick");
+
+        deliver(fleet.environment(START.plusSeconds(19)), atTenSeconds);
+
+        assertThat(group.target()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"dryrun": true}                          | unknown key dryrun
+            {"schedule": true, "dryRun": true}        | unknown key schedule
+            {"schedule": "yes"}                       | unknown key schedule
+            {"Records": [], "dryRun": true}           | unknown key Records
+            {"Records": [{"body": "{}"}]}             | not one of Outrigger's ticks
+            {"Records": [{"body": "hello"}]}          | not valid JSON
+            {"source": "aws.events"}                  | unknown key source
+            {"cluster": "staging", "dryRun": true}    | must be one of prod
+            {"cluster": null}                         | must be one of prod
+            """)
+    void aDoubtfulEventRunsNothing(String event, String cause) {
+        fleet.add("prod", "act", "{}");
+
+        assertThatThrownBy(() -> invoke(fleet.environment(START), event))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(cause);
+        assertThat(AWS.proxy().actions()).isSubsetOf("ssm:GetParametersByPath");
+    }
+
+    @Test
+    void aReportPastLambdasReplyLimitIsCutToItsSummary() {
+        fleet.add("prod", "observe", "{}").group("g".repeat(20_000), 0, 200).withNodes(200);
+
+        JsonNode report = invoke(fleet.environment(START), "{\"dryRun\": true}");
+
+        assertThat(report.get("truncated").asText()).contains("6000000 bytes");
+        assertThat(report.has("nodes")).isFalse();
+        assertThat(report.at("/summary/nodes")
+                        .valueStream()
+                        .mapToInt(JsonNode::asInt)
+                        .sum())
+                .isEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"{}, AWS, prod", "clusterName: shop, AWS, shop", "provider: openshift, OPENSHIFT, ''"})
+    void aSilentConfigurationMeansTheClusterOfThatNameOnAws(String configuration, ProviderName provider, String clusterName) {
+        fleet.add("prod", "observe", configuration);
+
+        Settings settings = fleet.parameters().setup("prod", fleet.parameters().entry("prod")).settings();
+
+        assertThat(settings.get(ProviderOptions.PROVIDER)).isEqualTo(provider);
+        assertThat(settings.get(ProviderOptions.CLUSTER_NAME)).isEqualTo(clusterName);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"mode": "act", "rol": "arn"}       | cannot use 'rol'
+            {"mode": "observe", "mode": "act"}  | repeats a key
+            {"mode": "acting"}                  | neither act nor observe
+            {}                                  | neither act nor observe
+            act                                 | not valid JSON
+            """)
+    void aWrongEntryIsNamedAndCountsAsAFailedScan(String entry, String cause) {
+        fleet.add("prod", "act", "{}");
+        fleet.put("clusters/prod", entry);
+
+        assertThatThrownBy(() -> invoke(fleet.environment(START), MINUTE))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(cause);
+        assertThat(fleet.toldOf("prod")).containsExactly("scanFailed", "ScanSucceeded=0");
+    }
+}

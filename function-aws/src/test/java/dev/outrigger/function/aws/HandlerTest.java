@@ -1,0 +1,32 @@
+package dev.outrigger.function.aws;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.plan.NodeDecision;
+import dev.outrigger.engine.plan.Plan;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+class HandlerTest {
+    @Test
+    void aFailureReachesLambdaWithNoWordsButOurOwn() {
+        Exception cause = new IllegalArgumentException("Bearer secret");
+
+        assertThat(Handler.withoutSecrets(new BadInputException("a right is missing", cause)))
+                .isInstanceOf(BadInputException.class)
+                .hasMessage("a right is missing")
+                .hasNoCause();
+        assertThat(Handler.withoutSecrets(new UnsupportedOperationException("Bearer secret", cause)))
+                .hasMessage("unexpected java.lang.UnsupportedOperationException")
+                .hasNoCause();
+    }
+
+    @Test
+    void primingRehearsesBothGrowthAndRemoval() throws IOException {
+        Plan plan = Priming.decide().plan();
+
+        assertThat(plan.scaleUp()).isNotEmpty();
+        assertThat(plan.nodes(NodeDecision.Verdict.UNNEEDED)).isNotEmpty();
+    }
+}

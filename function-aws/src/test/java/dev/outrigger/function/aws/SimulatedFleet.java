@@ -1,0 +1,152 @@
+package dev.outrigger.function.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.StateStore;
+import dev.outrigger.engine.scan.Ports;
+import dev.outrigger.runtime.Adapters;
+import dev.outrigger.runtime.Connector;
+import dev.outrigger.runtime.JsonStateStore;
+import dev.outrigger.runtime.function.Host;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.store.dynamodb.DynamoDbDocumentStore;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import java.io.ByteArrayInputStream;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.ssm.SsmClient;
+
+/** A stack whose parameters, queue and table are in the AWS emulator, and whose clusters are simulated. */
+final class SimulatedFleet {
+    /** When every simulation starts. */
+    static final Instant START = new Simulation().timeline().now();
+
+    private final AwsEmulator aws;
+    private final String stack = "stack-" + UUID.randomUUID();
+    private final Map<String, Connector> connectors = new ConcurrentHashMap<>();
+    private final List<Told> told = new CopyOnWriteArrayList<>();
+    private final ClusterParameters parameters;
+    private final TickQueue queue;
+    private final DynamoDbClient dynamoDb;
+
+    /** A log line's event, or a metric as {@code name=value}. */
+    private record Told(String cluster, String text) {}
+
+    record Sent(TickMessage tick, int delaySeconds) {}
+
+    SimulatedFleet(AwsEmulator aws) {
+        this.aws = aws;
+        aws.account().createStateTable(stack);
+        String queueUrl = json(aws.account().json("sqs", "AmazonSQS.CreateQueue", "{\"QueueName\": \"" + stack + "\"}"))
+                .get("QueueUrl")
+                .asText();
+        AwsClients clients = new AwsClients(
+                AwsClients.network(),
+                Region.of(AwsEmulator.REGION),
+                StaticCredentialsProvider.create(AwsBasicCredentials.create(AwsEmulator.KEY, AwsEmulator.KEY)));
+        parameters = new ClusterParameters(clients.build(SsmClient.builder().endpointOverride(aws.endpoint())), stack);
+        queue = new TickQueue(clients.build(SqsClient.builder().endpointOverride(aws.endpoint())), queueUrl);
+        dynamoDb = clients.build(DynamoDbClient.builder().endpointOverride(aws.endpoint()));
+    }
+
+    Simulation add(String cluster, String mode, String configuration) {
+        put("clusters/" + cluster, "{\"mode\": \"" + mode + "\"}");
+        put("configuration/" + cluster, configuration);
+        Simulation simulation = new Simulation();
+        Ports ports = simulation.ports();
+        connect(cluster, (settings, deadline) -> new Adapters(ports.cluster(), ports.groups(), ports.publisher()));
+        return simulation;
+    }
+
+    void put(String parameter, String value) {
+        ObjectNode request = Json.newObject()
+                .put("Name", "/outrigger/" + stack + "/" + parameter)
+                .put("Value", value)
+                .put("Type", "String")
+                .put("Overwrite", true);
+        aws.account().json("ssm", "AmazonSSM.PutParameter", request.toString());
+    }
+
+    void connect(String cluster, Connector connector) {
+        connectors.put(cluster, connector);
+    }
+
+    ClusterParameters parameters() {
+        return parameters;
+    }
+
+    StateStore store(String cluster) {
+        return new JsonStateStore(new DynamoDbDocumentStore(dynamoDb, stack, cluster));
+    }
+
+    /** A new execution environment, whose clock stands at this time. */
+    Dispatcher environment(Instant now) {
+        Clock clock = Clock.fixed(now, ZoneOffset.UTC);
+        Function<String, Host> hosts = cluster -> new Host(
+                deadline -> parameters.setup(cluster, parameters.entry(cluster)),
+                connectors.get(cluster),
+                new DynamoDbDocumentStore(dynamoDb, stack, cluster),
+                (level, message, fields) ->
+                        told.add(new Told(cluster, fields.get("event").toString())),
+                (values, deadline) -> values.forEach(
+                        value -> told.add(new Told(cluster, value.metric().label() + "=" + value.amount()))),
+                clock);
+        return new Dispatcher(parameters::names, hosts, queue, clock);
+    }
+
+    static JsonNode invoke(Dispatcher environment, String event) {
+        return json(new String(
+                environment.handle(
+                        Event.read(new ByteArrayInputStream(event.getBytes(UTF_8))),
+                        UUID.randomUUID().toString(),
+                        deadline()),
+                UTF_8));
+    }
+
+    static void deliver(Dispatcher environment, TickMessage tick) {
+        ObjectNode event = Json.newObject();
+        event.putArray("Records").addObject().put("body", tick.body());
+        invoke(environment, event.toString());
+    }
+
+    static Deadline deadline() {
+        return Deadline.after(Duration.ofMinutes(2));
+    }
+
+    List<Sent> sent() {
+        return aws.proxy().calls().stream()
+                .filter(call -> call.action().equals("SendMessageBatch"))
+                .flatMap(call -> json(call.body()).get("Entries").valueStream())
+                .map(entry -> new Sent(
+                        TickMessage.parse(entry.get("MessageBody").asText()),
+                        entry.get("DelaySeconds").asInt()))
+                .toList();
+    }
+
+    List<String> toldOf(String cluster) {
+        return told.stream()
+                .filter(each -> each.cluster().equals(cluster))
+                .map(Told::text)
+                .toList();
+    }
+
+    private static JsonNode json(String text) {
+        return Json.object("the reply", text.getBytes(UTF_8));
+    }
+}
