@@ -64,7 +64,8 @@ final class ClusterParameters {
                 get(parameter),
                 Settings.DEFAULTS.with(ProviderOptions.PROVIDER, ProviderName.AWS));
         Settings settings = given.settings();
-        return settings.get(ProviderOptions.PROVIDER) == ProviderName.AWS && !settings.isGiven(ProviderOptions.CLUSTER_NAME)
+        return settings.get(ProviderOptions.PROVIDER) == ProviderName.AWS
+                        && !settings.isGiven(ProviderOptions.CLUSTER_NAME)
                 ? new Setup(given.mode(), settings.with(ProviderOptions.CLUSTER_NAME, cluster))
                 : given;
     }

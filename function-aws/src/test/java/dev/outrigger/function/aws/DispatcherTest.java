@@ -1,5 +1,11 @@
 package dev.outrigger.function.aws;
 
+import static dev.outrigger.function.aws.SimulatedFleet.START;
+import static dev.outrigger.function.aws.SimulatedFleet.deliver;
+import static dev.outrigger.function.aws.SimulatedFleet.invoke;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.settings.ProviderName;
@@ -17,11 +23,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static dev.outrigger.function.aws.SimulatedFleet.START;
-import static dev.outrigger.function.aws.SimulatedFleet.deliver;
-import static dev.outrigger.function.aws.SimulatedFleet.invoke;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class DispatcherTest {
     @RegisterExtension
@@ -145,10 +146,13 @@ class DispatcherTest {
 
     @ParameterizedTest
     @CsvSource({"{}, AWS, prod", "clusterName: shop, AWS, shop", "provider: openshift, OPENSHIFT, ''"})
-    void aSilentConfigurationMeansTheClusterOfThatNameOnAws(String configuration, ProviderName provider, String clusterName) {
+    void aSilentConfigurationMeansTheClusterOfThatNameOnAws(
+            String configuration, ProviderName provider, String clusterName) {
         fleet.add("prod", "observe", configuration);
 
-        Settings settings = fleet.parameters().setup("prod", fleet.parameters().entry("prod")).settings();
+        Settings settings = fleet.parameters()
+                .setup("prod", fleet.parameters().entry("prod"))
+                .settings();
 
         assertThat(settings.get(ProviderOptions.PROVIDER)).isEqualTo(provider);
         assertThat(settings.get(ProviderOptions.CLUSTER_NAME)).isEqualTo(clusterName);
