@@ -1,0 +1,95 @@
+package dev.outrigger.acceptance.lambda;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A stack's table, queue and parameters in the emulated account, made from the template as CloudFormation would. */
+final class DeployedStack {
+    private final AwsEmulator aws;
+    private final String name;
+    private final Map<String, String> parameters = new HashMap<>();
+
+    DeployedStack(AwsEmulator aws, String name, Map<String, String> parameters) {
+        this.aws = aws;
+        this.name = name;
+        update(parameters);
+        ObjectNode table = (ObjectNode) stack().only("AWS::DynamoDB::Table");
+        call("dynamodb", "DynamoDB_20120810.CreateTable", table.put("TableName", stack().output("Table")));
+        call("sqs", "AmazonSQS.CreateQueue", Map.of("QueueName", stack().physicalName("Ticks")));
+    }
+
+    Stack stack() {
+        return new Stack(Stack.MAIN, name, Map.copyOf(parameters));
+    }
+
+    void update(Map<String, String> changed) {
+        parameters.putAll(changed);
+        putParametersOf(stack());
+    }
+
+    void putParametersOf(Stack stack) {
+        stack.all("AWS::SSM::Parameter")
+                .forEach(parameter ->
+                        call("ssm", "AmazonSSM.PutParameter", ((ObjectNode) parameter).put("Overwrite", true)));
+    }
+
+    /** Gives the ARN. */
+    static String createSecret(AwsEmulator aws, String name, String text) {
+        String request = Stack.JSON
+                .valueToTree(Map.of("Name", name, "SecretString", text))
+                .toString();
+        return Stack.parse(aws.account().json("secretsmanager", "secretsmanager.CreateSecret", request))
+                .get("ARN")
+                .asText();
+    }
+
+    ProcessBuilder command() {
+        return LambdaPackage.command(stack(), aws.environment());
+    }
+
+    /** A new execution environment, which knows nothing of the earlier ones. */
+    EmulatedLambda start() {
+        return new EmulatedLambda(command());
+    }
+
+    JsonNode invokeCold(String payload) {
+        try (EmulatedLambda function = start()) {
+            return function.invoke(payload);
+        }
+    }
+
+    /** What the schedule sends. */
+    String minute() {
+        return stack().only("AWS::Scheduler::Schedule").at("/Target/Input").asText();
+    }
+
+    /** The entries of every batch that the function has sent to SQS. */
+    List<JsonNode> sentTicks() {
+        return aws.proxy().calls().stream()
+                .filter(call -> call.action().equals("SendMessageBatch"))
+                .flatMap(call -> Stack.parse(call.body()).get("Entries").valueStream())
+                .toList();
+    }
+
+    /** The event in which Lambda would deliver one of them. */
+    static String delivery(JsonNode entry) {
+        return Stack.JSON
+                .valueToTree(
+                        Map.of("Records", List.of(Map.of("eventSource", "aws:sqs", "body", entry.get("MessageBody")))))
+                .toString();
+    }
+
+    JsonNode storedItems() {
+        return call("dynamodb", "DynamoDB_20120810.Scan", Map.of("TableName", stack().output("Table")))
+                .get("Items");
+    }
+
+    private JsonNode call(String service, String target, Object request) {
+        return Stack.parse(aws.account()
+                .json(service, target, Stack.JSON.valueToTree(request).toString()));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.outrigger.acceptance.lambda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.amazonaws.services.lambda.runtime.api.client.AWSLambda;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.Programs;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/** The zip that the template names, unpacked as Lambda unpacks it, and the command that runs it in the real runtime client. */
+final class LambdaPackage {
+    private static final Map<Path, Path> UNPACKED = new HashMap<>();
+
+    private LambdaPackage() {}
+
+    static Path zip(Stack stack) {
+        Path zip = Programs.projectRoot()
+                .resolve(stack.only("AWS::Lambda::Function").at("/Code/S3Key").asText());
+        assertThat(zip)
+                .as("the Lambda package, which `mvn verify` builds first")
+                .exists();
+        return zip;
+    }
+
+    /** Has only the environment that the template and the emulator give, so that no real credentials can reach it. */
+    static ProcessBuilder command(Stack stack, Map<String, String> aws) {
+        JsonNode function = stack.only("AWS::Lambda::Function");
+        Path taskRoot = UNPACKED.computeIfAbsent(zip(stack), LambdaPackage::unpack);
+        List<String> arguments = List.of(
+                Programs.java().toString(),
+                "-cp",
+                runtimeClient(),
+                AWSLambda.class.getName(),
+                function.get("Handler").asText());
+        ProcessBuilder command = new ProcessBuilder(new ArrayList<>(arguments)).directory(taskRoot.toFile());
+        Map<String, String> environment = command.environment();
+        environment.clear();
+        environment.putAll(aws);
+        environment.put("LAMBDA_TASK_ROOT", taskRoot.toString());
+        environment.put("AWS_LAMBDA_FUNCTION_NAME", function.get("FunctionName").asText());
+        environment.put("AWS_LAMBDA_FUNCTION_TIMEOUT", function.get("Timeout").asText());
+        environment.put(
+                "AWS_LAMBDA_FUNCTION_MEMORY_SIZE", function.get("MemorySize").asText());
+        environment.put("AWS_CONFIG_FILE", taskRoot.resolve("none").toString());
+        environment.put("AWS_SHARED_CREDENTIALS_FILE", taskRoot.resolve("none").toString());
+        function.at("/Environment/Variables").forEachEntry((key, value) -> environment.put(key, value.asText()));
+        return command;
+    }
+
+    /** The jars that Lambda's Java runtime supplies. */
+    private static String runtimeClient() {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .filter(jar -> Path.of(jar).getFileName().toString().matches("(aws-lambda-java|utils-lite)-.*"))
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
+    private static Path unpack(Path zip) {
+        try (ZipFile archive = new ZipFile(zip.toFile())) {
+            Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "lambda-task-");
+            for (ZipEntry entry :
+                    archive.stream().filter(entry -> !entry.isDirectory()).toList()) {
+                Path file = folder.resolve(entry.getName());
+                Files.createDirectories(file.getParent());
+                Files.copy(archive.getInputStream(entry), file);
+            }
+            return folder;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}
