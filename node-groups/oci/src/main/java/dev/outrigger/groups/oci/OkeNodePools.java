@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -38,28 +37,11 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
 
     @Override
     public GroupListing list(List<Node> nodes, Deadline deadline) {
-        List<NodeGroup> groups = new ArrayList<>();
-        Map<String, String> unreadable = new TreeMap<>();
-        List<String> notices = new ArrayList<>();
         List<String> pools = selection.find(oke, deadline);
-        List<BadInputException> mistakes = new ArrayList<>();
-        for (String pool : pools) {
-            try {
-                groups.add(describe(oke.pool(pool, deadline), notices::add, deadline));
-            } catch (BadInputException | ServiceException e) {
-                unreadable.put(pool, String.valueOf(e.getMessage()));
-                if (e instanceof BadInputException mistake) {
-                    mistakes.add(mistake);
-                }
-            }
-        }
-        if (pools.isEmpty()) {
-            notices.add(NONE_FOUND);
-        } else if (mistakes.size() == pools.size()) {
-            // One 404 among good pools is a deleted pool. Nothing but 404s is a missing right or the wrong region.
-            throw mistakes.get(0);
-        }
-        return new GroupListing(groups, unreadable, notices);
+        return pools.isEmpty()
+                ? new GroupListing(List.of(), Map.of(), List.of(NONE_FOUND))
+                : PoolListing.of(
+                        pools, (pool, notices, limit) -> describe(oke.pool(pool, limit), notices, limit), deadline);
     }
 
     @Override

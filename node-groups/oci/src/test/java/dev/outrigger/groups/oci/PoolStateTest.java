@@ -10,7 +10,11 @@ import dev.outrigger.engine.group.Instance;
 import dev.outrigger.engine.group.LaunchFailure;
 import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.testbed.oci.OciReply;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -106,6 +110,20 @@ class PoolStateTest extends OkeTestBase {
 
         assertThat(listing.groups()).extracting(NodeGroup::name).containsExactly(pool.id());
         assertThat(listing.unreadable()).containsOnlyKeys(deleted);
+    }
+
+    @Test
+    void onePoolThatNeverAnswersDoesNotStopTheOthers() {
+        pools = poolsOf(Map.of(
+                "nodes",
+                "0:5:" + pool.id() + ", 0:5:" + oci.tenancy().addPool("other").id()));
+        list(); // Loads the SDK, which would use up the short deadline.
+        oci.failOnce("GetNodePool", OciReply.SILENCE);
+
+        GroupListing listing = pools.list(List.of(), Deadline.after(Duration.ofSeconds(10)));
+
+        assertThat(listing.groups()).hasSize(1);
+        assertThat(listing.unreadable().values()).singleElement().asString().contains("no answer in time");
     }
 
     @ParameterizedTest
