@@ -45,18 +45,24 @@ public final class DecideBenchmark {
         System.out.println("| Situation | CPU s | Outcome |\n|---|---|---|");
         new DecideBenchmark().pending("web", 100, 500).measure("50,000 pending pods of 100 sizes");
         new DecideBenchmark().runningAtFortyPercent(2000).measure("2,000 nodes and 80,000 pods at 40% use");
-        new DecideBenchmark().pending("web", 100, 300).hopeless(1000).measure("1,000 hopeless pods, all unlike, beside 30,000 others");
+        new DecideBenchmark()
+                .pending("web", 100, 300)
+                .hopeless(1000)
+                .measure("1,000 hopeless pods, all unlike, beside 30,000 others");
     }
 
     /** Fifty of them fill a node, on average. */
     private DecideBenchmark pending(String name, int workloads, int replicas) {
-        IntStream.range(0, workloads).forEach(index -> add(name + index, shape(120 + 4L * index).build(), replicas, replica -> ""));
+        IntStream.range(0, workloads)
+                .forEach(index -> add(name + index, shape(120 + 4L * index).build(), replicas, replica -> ""));
         return this;
     }
 
     private DecideBenchmark hopeless(int pods) {
         for (int index = 0; index < pods; index++) {
-            PodShape.Builder shape = index % 2 == 0 ? shape(20_000L + index) : shape(100).nodeSelector(Labels.of("pool", "mistyped" + index));
+            PodShape.Builder shape = index % 2 == 0
+                    ? shape(20_000L + index)
+                    : shape(100).nodeSelector(Labels.of("pool", "mistyped" + index));
             add("hopeless" + index, shape.build(), 1, replica -> "");
         }
         return this;
@@ -66,14 +72,34 @@ public final class DecideBenchmark {
         for (int index = 0; index < nodes; index++) {
             String name = "node" + index;
             Labels labels = Labels.of(WellKnownLabels.HOSTNAME, name).with(WellKnownLabels.ZONE, "zone" + index % 3);
-            objects.add(new Node(name, name, Instant.EPOCH, "test://" + name, labels, Labels.NONE, List.of(), false, MACHINE, MACHINE, true, Instant.EPOCH, false));
+            objects.add(new Node(
+                    name,
+                    name,
+                    Instant.EPOCH,
+                    "test://" + name,
+                    labels,
+                    Labels.NONE,
+                    List.of(),
+                    false,
+                    MACHINE,
+                    MACHINE,
+                    true,
+                    Instant.EPOCH,
+                    false));
             instances.add(Instance.of(name, "test://" + name, Instance.State.LIVE));
         }
-        IntStream.range(0, nodes).forEach(index -> add("app" + index, shape(82 + 4L * (index % 40)).build(), 40, replica -> "node" + (index + replica * 40) % nodes));
+        IntStream.range(0, nodes)
+                .forEach(index -> add(
+                        "app" + index,
+                        shape(82 + 4L * (index % 40)).build(),
+                        40,
+                        replica -> "node" + (index + replica * 40) % nodes));
         return this;
     }
 
-    private static PodShape.Builder shape(long millicores) { return PodShape.builder().requests(Resources.of(millicores, 2 * millicores * MIB)); }
+    private static PodShape.Builder shape(long millicores) {
+        return PodShape.builder().requests(Resources.of(millicores, 2 * millicores * MIB));
+    }
 
     /** A replica with no node is unschedulable. */
     private void add(String name, PodShape shape, int replicas, IntFunction<String> nodeOfReplica) {
@@ -82,14 +108,26 @@ public final class DecideBenchmark {
         Owner owner = Owner.builtIn("ReplicaSet", name);
         for (int replica = 0; replica < replicas; replica++) {
             String node = nodeOfReplica.apply(replica);
-            objects.add(new Pod("shop", name + "-" + replica, name + "-" + replica, Instant.EPOCH, labels, shape, List.of(), owner,
-                    node.isEmpty() ? null : node, null, node.isEmpty() ? Pod.Status.UNSCHEDULABLE : Pod.Status.READY, null));
+            objects.add(new Pod(
+                    "shop",
+                    name + "-" + replica,
+                    name + "-" + replica,
+                    Instant.EPOCH,
+                    labels,
+                    shape,
+                    List.of(),
+                    owner,
+                    node.isEmpty() ? null : node,
+                    null,
+                    node.isEmpty() ? Pod.Status.UNSCHEDULABLE : Pod.Status.READY,
+                    null));
         }
     }
 
     private void measure(String situation) {
         Cluster cluster = Cluster.of(objects);
-        GroupListing groups = GroupListing.of(List.of(group("general", instances), group("second", List.of()), group("third", List.of())));
+        GroupListing groups = GroupListing.of(
+                List.of(group("general", instances), group("second", List.of()), group("third", List.of())));
         Settings settings = Settings.parse(Map.of("expander", "least-waste"));
         long[] nanoseconds = new long[8];
         Plan plan = null;
@@ -98,13 +136,24 @@ public final class DecideBenchmark {
             plan = Engine.decide(cluster, groups, State.EMPTY, settings, NOW);
             nanoseconds[run] = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before;
         }
-        System.out.printf(Locale.ROOT, "| %s | %.2f | %d nodes added, %d unneeded, %d pods unhelped |%n", situation,
+        System.out.printf(
+                Locale.ROOT,
+                "| %s | %.2f | %d nodes added, %d unneeded, %d pods unhelped |%n",
+                situation,
                 Arrays.stream(nanoseconds).skip(3).sorted().toArray()[2] / 1e9,
-                plan.scaleUp().stream().mapToInt(resize -> resize.to() - resize.from()).sum(), plan.nodes(NodeDecision.Verdict.UNNEEDED).size(),
-                plan.pods().stream().filter(pod -> pod.verdict() == PodDecision.Verdict.NO_GROUP).count());
+                plan.scaleUp().stream()
+                        .mapToInt(resize -> resize.to() - resize.from())
+                        .sum(),
+                plan.nodes(NodeDecision.Verdict.UNNEEDED).size(),
+                plan.pods().stream()
+                        .filter(pod -> pod.verdict() == PodDecision.Verdict.NO_GROUP)
+                        .count());
     }
 
     private static NodeGroup group(String name, List<Instance> members) {
-        return NodeGroup.builder(name, 0, 5000, members.size()).instances(members).template(NodeTemplate.of(Labels.of("pool", name), List.of(), MACHINE, MACHINE)).build();
+        return NodeGroup.builder(name, 0, 5000, members.size())
+                .instances(members)
+                .template(NodeTemplate.of(Labels.of("pool", name), List.of(), MACHINE, MACHINE))
+                .build();
     }
 }

@@ -5,6 +5,7 @@ import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.GroupMemory;
+import dev.outrigger.engine.state.PodSample;
 import dev.outrigger.engine.state.Resize;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +44,7 @@ final class Resizer {
                 draft.damping =
                         Backoff.after(draft.damping, now, FIRST_DAMPING, LONGEST_DAMPING, "grew right after a removal");
             }
-            List<String> pods = Stream.concat(
+            List<PodSample> pods = Stream.concat(
                             resize.pods().stream(),
                             draft.purchase == null ? Stream.of() : draft.purchase.pods().stream())
                     .distinct()

@@ -6,9 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The hosts that can take a pod now, best first. It remembers which hosts turned each kind of pod away for good, so
@@ -19,6 +17,7 @@ public final class Destinations {
 
     private final Room room;
     private final List<Host> hosts = new ArrayList<>();
+    private final BitSet staying = new BitSet();
     private final Map<NodeFilter, BitSet> admitted = new HashMap<>();
     private final Map<Kind, BitSet> roomy = new HashMap<>();
 
@@ -28,13 +27,21 @@ public final class Destinations {
 
     /** All hosts must be added before the first search. */
     public void add(Host host) {
+        host.destination = hosts.size();
         hosts.add(host);
+        follow(host);
+    }
+
+    void follow(Host host) {
+        if (host.destination >= 0) {
+            staying.set(host.destination, !host.leaving);
+        }
     }
 
     /** Places the tenant on the first host that it fits, if there is one. */
     public boolean place(Tenant tenant) {
         BitSet candidates = roomy(tenant);
-        for (int index = candidates.nextSetBit(0); index >= 0; index = candidates.nextSetBit(index + 1)) {
+        for (int index = nextStaying(candidates, 0); index >= 0; index = nextStaying(candidates, index + 1)) {
             Host host = hosts.get(index);
             if (!tenant.needs().resources.allows(tenant, host)) {
                 // What an open trial has filled may become free again.
@@ -42,7 +49,7 @@ public final class Destinations {
                         || host.lastTrial != room.journal().current()) {
                     candidates.clear(index);
                 }
-            } else if (!host.leaving && room.refusingRule(tenant, host) == null) {
+            } else if (room.refusingRule(tenant, host) == null) {
                 room.place(tenant, host);
                 return true;
             }
@@ -63,29 +70,43 @@ public final class Destinations {
     /** Why a tenant that {@link #place} has just failed to place fits nowhere, cause by cause, with one example. */
     public String whyNowhere(Tenant tenant) {
         Map<String, Integer> causes = new LinkedHashMap<>();
-        BitSet allowed = admitted(tenant);
-        BitSet candidates = roomy(tenant);
-        causes.put("its node selector, affinity or tolerations rule it out", hosts.size() - allowed.cardinality());
+        BitSet allowed = stayingOf(admitted(tenant));
+        BitSet candidates = stayingOf(roomy(tenant));
+        causes.put(
+                "its node selector, affinity or tolerations rule it out",
+                staying.cardinality() - allowed.cardinality());
         causes.put(tenant.needs().resources.summary(), allowed.cardinality() - candidates.cardinality());
-        candidates.stream().mapToObj(hosts::get).filter(host -> !host.leaving).forEach(host -> {
+        candidates.stream().mapToObj(hosts::get).forEach(host -> {
             Rule refusing = room.refusingRule(tenant, host);
             causes.merge((refusing == null ? tenant.needs().resources : refusing).summary(), 1, Integer::sum);
         });
         causes.values().removeIf(count -> count == 0);
-        Optional<Host> example = Stream.concat(allowed.stream().mapToObj(hosts::get), hosts.stream())
-                .filter(host -> !host.leaving)
-                .findFirst();
-        if (example.isEmpty()) {
+        if (staying.isEmpty()) {
             return "no other ready node stays";
         }
-        String detail =
-                "on " + example.get().name() + " " + String.join(", and ", room.objections(tenant, example.get()));
-        return hosts.size() <= 2
+        Host example = hosts.get((allowed.isEmpty() ? staying : allowed).nextSetBit(0));
+        String detail = "on " + example.name() + " " + String.join(", and ", room.objections(tenant, example));
+        return staying.cardinality() == 1
                 ? detail
                 : causes.entrySet().stream()
                         .map(cause -> "on " + cause.getValue() + (cause.getValue() == 1 ? " node " : " nodes ")
                                 + cause.getKey())
                         .collect(Collectors.joining("; ", "", " (" + detail + ")"));
+    }
+
+    private int nextStaying(BitSet candidates, int from) {
+        int index = candidates.nextSetBit(from);
+        while (index >= 0 && !staying.get(index)) {
+            int next = staying.nextSetBit(index);
+            index = next < 0 ? -1 : candidates.nextSetBit(next);
+        }
+        return index;
+    }
+
+    private BitSet stayingOf(BitSet some) {
+        BitSet both = (BitSet) some.clone();
+        both.and(staying);
+        return both;
     }
 
     private BitSet roomy(Tenant tenant) {

@@ -25,6 +25,8 @@ public final class Host {
     final Map<Attachment, Integer> attachments = new HashMap<>(0);
 
     boolean leaving;
+    /** Its position among the {@link Destinations}, if it is one. */
+    int destination = -1;
     /** The trial in which it last took a pod. */
     int lastTrial = -1;
 

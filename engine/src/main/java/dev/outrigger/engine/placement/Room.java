@@ -183,6 +183,7 @@ public final class Room {
     private void retaint(Host host, boolean leaving) {
         bookSpread(host, -1);
         host.leaving = leaving;
+        destinations.follow(host);
         bookSpread(host, 1);
     }
 

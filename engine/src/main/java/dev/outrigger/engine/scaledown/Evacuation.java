@@ -66,7 +66,7 @@ final class Evacuation {
         for (Tenant tenant : host.tenants()) {
             Pod pod = tenant.pod();
             if (!pod.endsWithNode()) {
-                if (tenant.isPlanned() || workloads.needsPlace(pod)) {
+                if (tenant.isPlanned() || pod.nodeName() == null || workloads.needsPlace(pod)) {
                     moving.add(tenant);
                 }
                 room.lift(tenant);

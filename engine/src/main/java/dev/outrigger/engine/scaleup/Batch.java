@@ -51,8 +51,19 @@ final class Batch {
         return tenants.get(tenants.size() - waiting());
     }
 
+    /** At most so many of its waiting pods, as a batch of their own. */
+    Batch next(int count) {
+        Batch part = new Batch();
+        unplaced().stream().limit(count).forEach(part::add);
+        return part;
+    }
+
     List<Tenant> unplaced() {
         return tenants.subList(tenants.size() - waiting(), tenants.size());
+    }
+
+    static int waiting(List<Batch> batches) {
+        return batches.stream().mapToInt(Batch::waiting).sum();
     }
 
     /** Offers each batch's pods to {@code place}, again and again for as long as that lets a further one in. */

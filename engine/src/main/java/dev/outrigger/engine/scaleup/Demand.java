@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -96,6 +97,11 @@ public final class Demand {
         all.forEach(batch -> choices.put(batch, ready.choices(batch.sample())));
         all.sort(ORDER.thenComparing(batch -> choices.getOrDefault(batch, 0)));
         Batch.placeAll(all, ready::place);
+        // The scheduler binds these long before a new node can change the domains, so no promise needs keeping.
+        all.stream()
+                .flatMap(batch -> batch.tenants().stream())
+                .filter(Tenant::isPlanned)
+                .forEach(tenant -> room.seat(tenant, Objects.requireNonNull(tenant.host())));
     }
 
     /** A pod that still has no place and would fit this host. */

@@ -85,6 +85,11 @@ final class Launches {
         return account(group).bought;
     }
 
+    /** Whether the rest of its order fills all of its emptiest zones, so that the cloud has no choice to make. */
+    boolean hasCertainOrder(Group group) {
+        return hasUnopenedOrder(group) && group.onOrder() - account(group).opened >= emptiestZones(group).length;
+    }
+
     boolean hasUnopenedOrder(Group group) {
         return group.prediction() != null && account(group).opened < group.onOrder();
     }

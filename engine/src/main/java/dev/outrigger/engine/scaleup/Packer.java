@@ -34,8 +34,7 @@ final class Packer {
 
     /** What {@code measure} makes of a good packing, which is then undone. */
     <T> T estimate(List<Batch> batches, Supply supply, Function<Packing, T> measure) {
-        boolean careful =
-                batches.stream().mapToInt(Batch::waiting).sum() <= CAREFUL_ESTIMATE && searches < SEARCHES / 2;
+        boolean careful = Batch.waiting(batches) <= CAREFUL_ESTIMATE && searches < SEARCHES / 2;
         Supplier<Packing> method = careful ? best(batches, supply) : () -> firstFit(batches, supply);
         return room.journal().tryOut(() -> measure.apply(method.get()));
     }
@@ -46,7 +45,7 @@ final class Packer {
         if (best.improvable()) {
             best = better(best, attempt(batches, () -> fullestFirst(batches, supply)));
         }
-        int waiting = batches.stream().mapToInt(Batch::waiting).sum();
+        int waiting = Batch.waiting(batches);
         if (best.improvable() && waiting > best.packing().placed().size() && waiting <= Backtracking.MOST_PODS) {
             List<Tenant> all =
                     batches.stream().flatMap(batch -> batch.unplaced().stream()).toList();

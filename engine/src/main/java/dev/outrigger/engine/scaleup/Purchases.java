@@ -4,7 +4,6 @@ import dev.outrigger.engine.fleet.Fleet;
 import dev.outrigger.engine.fleet.Group;
 import dev.outrigger.engine.fleet.Layout;
 import dev.outrigger.engine.fleet.Member;
-import dev.outrigger.engine.placement.Needs;
 import dev.outrigger.engine.placement.Tenant;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
@@ -12,6 +11,7 @@ import dev.outrigger.engine.settings.ScaleUpOptions;
 import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.Digest;
 import dev.outrigger.engine.state.GroupMemory;
+import dev.outrigger.engine.state.PodSample;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -36,19 +36,25 @@ final class Purchases {
         this.fleet = fleet;
     }
 
-    /** One pod of each kind on these hosts: the last, which is the likeliest to be still pending later. */
-    static List<String> sample(List<Tenant> arrivals) {
-        Map<Needs, Tenant> last = new LinkedHashMap<>();
-        arrivals.forEach(tenant -> last.put(tenant.needs(), tenant));
-        return last.values().stream().limit(SAMPLE).map(Purchases::digest).toList();
+    /** Each kind of pod is known by its last, which is the likeliest to be still pending later. */
+    static List<PodSample> sample(List<Tenant> arrivals) {
+        return arrivals.stream()
+                .collect(Collectors.groupingBy(Tenant::needs, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .limit(SAMPLE)
+                .map(like -> new PodSample(digest(like.get(like.size() - 1)), like.size()))
+                .toList();
     }
 
+    /** Of each batch that the group's order is for, as many waiting pods as it was for. */
     List<Batch> boughtIn(String group, List<Batch> batches) {
         GroupMemory.Purchase purchase = memory(group).purchase();
         return purchase == null
                 ? List.of()
                 : batches.stream()
                         .filter(batch -> batch.isWaiting() && includes(purchase, batch))
+                        .map(batch -> batch.next(countIn(purchase, batch)))
                         .toList();
     }
 
@@ -115,9 +121,17 @@ final class Purchases {
     }
 
     private boolean includes(GroupMemory.Purchase purchase, Batch batch) {
+        return countIn(purchase, batch) > 0;
+    }
+
+    private int countIn(GroupMemory.Purchase purchase, Batch batch) {
         Set<String> own = digests.computeIfAbsent(
                 batch, unused -> batch.tenants().stream().map(Purchases::digest).collect(Collectors.toSet()));
-        return purchase.pods().stream().anyMatch(own::contains);
+        return purchase.pods().stream()
+                .filter(sample -> own.contains(sample.pod()))
+                .mapToInt(PodSample::count)
+                .max()
+                .orElse(0);
     }
 
     private GroupMemory memory(String name) {

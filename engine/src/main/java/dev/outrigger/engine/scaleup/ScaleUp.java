@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,9 @@ public final class ScaleUp {
     private final Launches launches;
     private final Upcoming upcoming;
     private final Purchases purchases;
-    private final Packer packer;
+    /** For hosts that are in the room already, which a packing must take one by one from its supply. */
+    private final Packer repacker;
+
     private final Market market;
     private final Expanders expanders;
     private final List<Reason> halts;
@@ -52,8 +55,8 @@ public final class ScaleUp {
         launches = new Launches(fleet, room, repairs);
         upcoming = new Upcoming(fleet, layout, launches);
         purchases = new Purchases(fleet);
-        packer = new Packer(room, this::placeWithoutBuying);
-        market = new Market(fleet, room, launches, packer, purchases, batches);
+        repacker = new Packer(room, room.destinations()::place);
+        market = new Market(fleet, room, launches, new Packer(room, this::placeWithoutBuying), purchases, batches);
         expanders = new Expanders(
                 fleet, batches.isEmpty() ? "" : batches.get(0).sample().pod().key());
         halts = new ArrayList<>(fleet.guards().againstGrowth());
@@ -66,7 +69,7 @@ public final class ScaleUp {
     /** Leaves its placements in the room, so that scale-down is judged around them. */
     public static ScaleUp plan(Fleet fleet, Layout layout, Demand demand, Repairs repairs) {
         ScaleUp scaleUp = new ScaleUp(fleet, layout, demand, repairs);
-        scaleUp.upcoming.serve(scaleUp.batches, scaleUp.packer, scaleUp.purchases);
+        scaleUp.upcoming.serve(scaleUp.batches, scaleUp.repacker, scaleUp.purchases);
         scaleUp.purchases.review(scaleUp.batches, layout);
         if (scaleUp.halts.isEmpty()) {
             scaleUp.grow();
@@ -80,15 +83,41 @@ public final class ScaleUp {
         int rounds = buy();
         // A new node is a new domain, which can undo the spread of pods that were placed before it was there.
         for (int deal = 0; deal < REDEALS && room.brokenPromise().isPresent(); deal++) {
-            batches.stream()
-                    .filter(batch -> batch.needs().dependsOnOthers())
-                    .forEach(batch -> batch.tenants().forEach(room::lift));
-            room.destinations().forgetFullHosts();
+            redeal();
             rounds += 1 + buy();
         }
         if (rounds > 1) {
             dropNeedlessNodes();
         }
+    }
+
+    /** Packs the same hosts again now that all are there; failing that, frees the pods in question to be bought for. */
+    private void redeal() {
+        int waiting = Batch.waiting(batches);
+        try (Journal.Trial trial = room.journal().trial()) {
+            liftPlanned(batch -> true);
+            repacker.pack(
+                    batches,
+                    new Shelf(
+                                    room,
+                                    Stream.concat(upcoming.startingHosts().stream(), launches.hosts().stream())
+                                            .toList())
+                            .supply(host -> true));
+            Batch.placeAll(batches, this::placeWithoutBuying);
+            if (trial.keepIf(Batch.waiting(batches) <= waiting)) {
+                return;
+            }
+        }
+        liftPlanned(batch -> batch.needs().dependsOnOthers());
+    }
+
+    private void liftPlanned(Predicate<Batch> chosen) {
+        batches.stream()
+                .filter(chosen)
+                .flatMap(batch -> batch.tenants().stream())
+                .filter(Tenant::isPlanned)
+                .forEach(room::lift);
+        room.destinations().forgetFullHosts();
     }
 
     private void reachMinimums() {

@@ -48,8 +48,8 @@ public record GroupMemory(
     public record Learned(
             String templateVersion, Instant since, @Nullable NodeTemplate template, Resources staticPods) {}
 
-    /** A sample of the pods that nodes were bought for, as digests of their UIDs. */
-    public record Purchase(Instant at, String templateVersion, List<String> pods) {}
+    /** The pods that nodes were bought for. */
+    public record Purchase(Instant at, String templateVersion, List<PodSample> pods) {}
 
     public GroupMemory edit(Consumer<Draft> edit) {
         Draft draft = new Draft(this);

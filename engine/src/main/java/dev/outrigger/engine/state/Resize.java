@@ -7,9 +7,9 @@ import java.util.List;
  * A change of a group's target. It is made only while the target is still {@code from}.
  *
  * @param why for people
- * @param pods a sample of the pods that it is for, as digests of their UIDs
+ * @param pods those that it is for
  */
-public record Resize(String group, int from, int to, Instant at, String why, List<String> pods) {
+public record Resize(String group, int from, int to, Instant at, String why, List<PodSample> pods) {
     public boolean isGrowth() {
         return to > from;
     }
