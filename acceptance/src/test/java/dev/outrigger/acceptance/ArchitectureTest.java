@@ -1,0 +1,170 @@
+package dev.outrigger.acceptance;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.outrigger.engine.group.StaticGroups;
+import dev.outrigger.testbed.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The lines between the modules, and the purity of the decision. */
+class ArchitectureTest {
+    private static final String ROOT = "dev.outrigger.";
+
+    /** What each package may use, besides itself and the engine. */
+    private static final Map<String, String> MAY_USE = new TreeMap<>(Map.ofEntries(
+            Map.entry("engine", ""),
+            Map.entry("kubernetes", ""),
+            Map.entry("simulator", ""),
+            Map.entry("testbed", ""),
+            Map.entry("oci", ""),
+            Map.entry("runtime", "kubernetes"),
+            Map.entry("groups.aws", ""),
+            Map.entry("groups.gke", ""),
+            Map.entry("groups.oci", "oci"),
+            Map.entry("groups.machineapi", "kubernetes"),
+            Map.entry("store.file", ""),
+            Map.entry("store.dynamodb", ""),
+            Map.entry("store.ocinosql", "oci"),
+            Map.entry("function.aws", "kubernetes runtime groups.aws groups.gke groups.machineapi store.dynamodb"),
+            Map.entry("function.oci", "kubernetes runtime oci groups.oci groups.machineapi store.ocinosql"),
+            Map.entry("cli", "kubernetes runtime simulator oci groups store")));
+
+    /** Calls that read the clock, the machine or an unseeded generator, as {@code Class.method}. */
+    private static final String IMPURE = String.join(
+            "|",
+            "java\\.time\\.\\w+\\.(now|system\\w*)",
+            "java\\.lang\\.System\\.(?!arraycopy).*",
+            "java\\.lang\\.(Thread|Runtime|ProcessBuilder)\\..*",
+            "java\\.lang\\.Math\\.random",
+            "java\\.util\\.(UUID\\.randomUUID|Locale\\.getDefault|Date\\..*)",
+            "java\\.(security\\.SecureRandom|util\\.concurrent\\.ThreadLocalRandom)\\..*",
+            ".*\\.parallel(Stream)?");
+
+    private static JavaClasses product;
+
+    /** From the modules' folders, since the two functions are on no one class path. */
+    @BeforeAll
+    static void importModules() throws IOException {
+        // The rules need only the names of libraries' classes, and reading the SDKs' takes long.
+        ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
+        try (Stream<Path> folders =
+                Files.find(Programs.projectRoot(), 4, (path, attributes) -> path.endsWith("target/classes"))) {
+            product = new ClassFileImporter().importPaths(folders.toList());
+        }
+    }
+
+    @Test
+    void everyClassBelongsToAModuleThatHasItsLinesDrawn() {
+        classes()
+                .should()
+                .resideInAnyPackage(packages(MAY_USE.keySet().stream()))
+                .check(product);
+    }
+
+    @Test
+    void modulesUseOnlyWhatLiesBelowThem() {
+        MAY_USE.forEach((module, below) -> {
+            String[] allowed = packages(
+                    Stream.of(("engine " + module + " " + below).strip().split(" ")));
+            noClasses()
+                    .that()
+                    .resideInAPackage(ROOT + module + "..")
+                    .should()
+                    .dependOnClassesThat(resideInAnyPackage(ROOT + ".").and(not(resideInAnyPackage(allowed))))
+                    .allowEmptyShould(true)
+                    .check(product);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "software.amazon.., groups.aws store.dynamodb function.aws cli",
+        "com.oracle.bmc.., oci groups.oci store.ocinosql function.oci cli",
+        "com.google.auth.., groups.gke function.aws cli"
+    })
+    void aCloudsSdkStaysInThatCloudsModules(String sdk, String modules) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(Stream.of(modules.split(" "))))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(sdk)
+                .check(product);
+    }
+
+    @Test
+    void theEngineNeedsOnlyTheJdkAndACronParser() {
+        classes()
+                .that()
+                .resideInAPackage(ROOT + "engine..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(ROOT + "engine..", "java..", "org.jspecify..", "com.cronutils..")
+                .check(product);
+    }
+
+    @Test
+    void theEngineDoesNoInputOrOutput() {
+        noClasses()
+                .that()
+                .resideInAPackage(ROOT + "engine..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "java.io..", "java.net..", "java.nio.file..", "java.nio.channels..", "java.util.logging..")
+                .check(product);
+    }
+
+    @Test
+    void onlyTheScanReachesTheClockTheMachineOrThePorts() {
+        var deciding = resideInAnyPackage(ROOT + "engine..")
+                .and(not(resideInAnyPackage(ROOT + "engine.scan..", ROOT + "engine.port..")));
+
+        noClasses()
+                .that(deciding)
+                .should()
+                .accessTargetWhere(describe("is impure", ArchitectureTest::isImpure))
+                .check(product);
+        noClasses()
+                .that(deciding)
+                .and()
+                .doNotBelongToAnyOf(StaticGroups.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(ROOT + "engine.scan..", ROOT + "engine.port..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Clock.class)
+                .check(product);
+    }
+
+    private static boolean isImpure(JavaAccess<?> access) {
+        return (access.getTargetOwner().getName() + "." + access.getName()).matches(IMPURE)
+                || access.getTarget()
+                        .getFullName()
+                        .matches(
+                                "java\\.util\\.(\\w*Random\\.<init>\\(\\)|Collections\\.shuffle\\(java\\.util\\.List\\))");
+    }
+
+    private static String[] packages(Stream<String> modules) {
+        return modules.map(module -> ROOT + module + "..").toArray(String[]::new);
+    }
+}
