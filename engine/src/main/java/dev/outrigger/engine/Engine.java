@@ -6,6 +6,7 @@ import dev.outrigger.engine.fleet.Repairs;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.placement.Room;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.PodDecision;
 import dev.outrigger.engine.scaledown.ScaleDown;
@@ -19,6 +20,7 @@ import dev.outrigger.engine.state.State;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The decision: a pure function, with no I/O, no clock and no unseeded randomness. */
@@ -26,6 +28,12 @@ public final class Engine {
     private Engine() {}
 
     public static Plan decide(Cluster cluster, GroupListing groups, State state, Settings settings, Instant now) {
+        return decide(cluster, groups, state, settings, now, room -> {});
+    }
+
+    /** Shows {@code witness} where the plan puts each pod, so that a test can hold the real scheduler to it. */
+    static Plan decide(
+            Cluster cluster, GroupListing groups, State state, Settings settings, Instant now, Consumer<Room> witness) {
         Fleet fleet = new Fleet(cluster, groups, state, settings, now);
         Repairs repairs = Repairs.of(fleet);
         ScaleDown scaleDown = new ScaleDown(fleet);
@@ -39,6 +47,7 @@ public final class Engine {
         List<PodDecision> pods = scaleUp.podDecisions();
         List<Resize> resizes = join(scaleUp.resizes(), repairs.cancellations());
         ScaleDown.Result shrinking = scaleDown.decide(layout, resizes);
+        witness.accept(layout.room());
 
         Instant wakeAt = Collections.min(
                 List.of(now.plus(Cadence.FULL_SCAN_PERIOD), demand.nextChange(), shrinking.nextChange()));

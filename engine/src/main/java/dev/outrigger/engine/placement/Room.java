@@ -3,6 +3,7 @@ package dev.outrigger.engine.placement;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Namespace;
 import dev.outrigger.engine.model.Pod;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ public final class Room {
     private final Journal journal = new Journal();
     private final Slots slots = new Slots();
     private final IdentityHashMap<HostSpec, Integer> kinds = new IdentityHashMap<>();
+    private final List<Host> hosts = new ArrayList<>();
     private final Relations relations;
     private final Tenants tenants;
     private final Destinations destinations = new Destinations(this);
@@ -50,9 +52,15 @@ public final class Room {
 
     public Host add(String name, HostSpec spec) {
         Host host = new Host(name, spec, kinds.computeIfAbsent(spec, unused -> kinds.size()), slots);
+        hosts.add(host);
         bookDomains(host, 1);
-        journal.onUndo(() -> bookDomains(host, -1));
+        journal.onUndo(() -> bookDomains(hosts.remove(hosts.size() - 1), -1));
         return host;
+    }
+
+    /** All that were added, withdrawn ones included. */
+    public List<Host> hosts() {
+        return List.copyOf(hosts);
     }
 
     /** Takes a planned host out again, and leaves its tenants without one. */

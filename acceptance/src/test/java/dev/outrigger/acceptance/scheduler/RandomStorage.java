@@ -1,0 +1,144 @@
+package dev.outrigger.acceptance.scheduler;
+
+import static dev.outrigger.acceptance.scheduler.RandomNodes.HOSTNAME;
+import static dev.outrigger.acceptance.scheduler.RandomNodes.ZONE;
+import static dev.outrigger.acceptance.scheduler.RandomNodes.ZONES;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.cluster.Admin;
+import dev.outrigger.testbed.cluster.Json;
+import dev.outrigger.testbed.cluster.Workload;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Storage classes, volumes and claims, in the states that a provisioner and the volume controller leave them in. */
+final class RandomStorage {
+    static final String DRIVER = "disk.example.com";
+
+    private static final String CLASSES = """
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: immediate}, provisioner: disk.example.com}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: anywhere}, provisioner: disk.example.com,
+              volumeBindingMode: WaitForFirstConsumer}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: two-zones}, provisioner: disk.example.com,
+              volumeBindingMode: WaitForFirstConsumer,
+              allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [a, b]}]}]}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: local}, provisioner: kubernetes.io/no-provisioner,
+              volumeBindingMode: WaitForFirstConsumer}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: scarce}, provisioner: pool.example.com,
+              volumeBindingMode: WaitForFirstConsumer}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: pool.example.com}, spec: {storageCapacity: true}}
+            """;
+
+    private final Dice dice;
+    private final Admin admin;
+    private final List<String> nodes;
+    private final Map<String, List<String>> boundByNamespace = new HashMap<>();
+    private int made;
+
+    RandomStorage(Dice dice, Admin admin, List<String> nodes) {
+        this.dice = dice;
+        this.admin = admin;
+        this.nodes = nodes;
+    }
+
+    static JsonNode attachLimit(String node, int volumes) {
+        return Json.parse("""
+                {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: %1$s},
+                  spec: {drivers: [{name: %2$s, nodeID: %1$s, allocatable: {count: %3$d}}]}}
+                """.formatted(node, DRIVER, volumes));
+    }
+
+    /** Creates what unbound claims can be served from. */
+    void createSupply() {
+        admin.apply(CLASSES);
+        dice.times(1, 4, () -> admin.apply("""
+                {apiVersion: v1, kind: PersistentVolume, metadata: {name: %s}, status: {phase: Available},
+                  spec: {storageClassName: local, capacity: {storage: %s}, accessModes: [ReadWriteOnce], local: {path: /disk},
+                    %s}}
+                """.formatted(nextName(), size(), affinity(HOSTNAME, dice.oneOf(nodes)))));
+        dice.times(
+                1,
+                2,
+                () -> admin.apply("""
+                {apiVersion: storage.k8s.io/v1, kind: CSIStorageCapacity, metadata: {name: %s}, storageClassName: scarce,
+                  nodeTopology: {matchLabels: {%s: %s}}, capacity: %s%s}
+                """.formatted(
+                        nextName(), ZONE, dice.oneOf(ZONES), size(), dice.oneOf("", ", maximumVolumeSize: 10Gi"))));
+    }
+
+    /** Gives the pod a bound claim, which now and then another pod has too. */
+    void mountBound(Workload pod) {
+        List<String> bound = boundByNamespace.computeIfAbsent(namespace(pod), unused -> new ArrayList<>());
+        if (!bound.isEmpty() && dice.percent(30)) {
+            mount(pod, dice.oneOf(bound));
+        } else {
+            bound.add(mountOwn(pod, dice.oneOf("ReadWriteOnce", "ReadWriteOnce", "ReadWriteMany", "ReadWriteOncePod")));
+        }
+    }
+
+    /** Gives the pod a bound claim of its own, and returns its name. */
+    String mountOwn(Workload pod, String mode) {
+        String name = nextName();
+        String zone = dice.oneOf(ZONES);
+        String label = dice.percent(20) ? "%s: %s".formatted(ZONE, dice.oneOf(zone, "a__b")) : "";
+        admin.apply(
+                """
+                {apiVersion: v1, kind: PersistentVolume, metadata: {name: %1$s, labels: {%5$s}}, status: {phase: Bound},
+                  spec: {capacity: {storage: 1Gi}, accessModes: [%3$s], csi: {driver: %4$s, volumeHandle: %1$s},
+                    claimRef: {namespace: %2$s, name: %1$s}, %6$s}}
+                ---
+                {apiVersion: v1, kind: PersistentVolumeClaim, status: {phase: Bound},
+                  metadata: {name: %1$s, namespace: %2$s, annotations: {pv.kubernetes.io/bind-completed: 'yes'}},
+                  spec: {volumeName: %1$s, accessModes: [%3$s], resources: {requests: {storage: 1Gi}}}}
+                """.formatted(name, namespace(pod), mode, DRIVER, label, dice.percent(50) ? affinity(ZONE, zone) : ""));
+        mount(pod, name);
+        return name;
+    }
+
+    void mountUnbound(Workload pod) {
+        String name = nextName();
+        mount(pod, name);
+        // Otherwise the claim is missing.
+        dice.maybe(
+                95,
+                () -> admin.apply("""
+                {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s, namespace: %s},
+                  spec: {storageClassName: %s, accessModes: [%s], resources: {requests: {storage: %s}}}}
+                """.formatted(
+                                name,
+                                namespace(pod),
+                                dice.percent(10)
+                                        ? dice.oneOf("immediate", "unknown")
+                                        : dice.oneOf("anywhere", "two-zones", "local", "scarce"),
+                                dice.percent(90) ? "ReadWriteOnce" : "ReadWriteMany",
+                                size())));
+    }
+
+    private void mount(Workload pod, String claim) {
+        pod.add("/spec/volumes", "{name: %s, persistentVolumeClaim: {claimName: %s}}".formatted(nextName(), claim));
+    }
+
+    private static String affinity(String key, String value) {
+        return "nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: %s, operator: In, values: [%s]}]}]}}"
+                .formatted(key, value);
+    }
+
+    private static String namespace(Workload pod) {
+        return pod.json().at("/metadata/namespace").asText();
+    }
+
+    private String size() {
+        return dice.oneOf("5Gi", "10Gi", "20Gi");
+    }
+
+    private String nextName() {
+        return "storage-" + ++made;
+    }
+}
