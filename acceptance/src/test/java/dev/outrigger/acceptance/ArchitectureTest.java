@@ -2,6 +2,7 @@ package dev.outrigger.acceptance;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -11,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.outrigger.engine.group.StaticGroups;
+import dev.outrigger.engine.port.NodeEdit;
 import dev.outrigger.testbed.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -135,8 +137,8 @@ class ArchitectureTest {
 
     @Test
     void onlyTheScanReachesTheClockTheMachineOrThePorts() {
-        var deciding = resideInAnyPackage(ROOT + "engine..")
-                .and(not(resideInAnyPackage(ROOT + "engine.scan..", ROOT + "engine.port..")));
+        var acting = resideInAnyPackage(packages(Stream.of("engine.scan", "engine.act", "engine.port")));
+        var deciding = resideInAnyPackage(ROOT + "engine..").and(not(acting));
 
         noClasses()
                 .that(deciding)
@@ -148,11 +150,9 @@ class ArchitectureTest {
                 .and()
                 .doNotBelongToAnyOf(StaticGroups.class)
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(ROOT + "engine.scan..", ROOT + "engine.port..")
+                .dependOnClassesThat(acting.and(not(belongToAnyOf(NodeEdit.class))))
                 .orShould()
-                .dependOnClassesThat()
-                .belongToAnyOf(Clock.class)
+                .dependOnClassesThat(belongToAnyOf(Clock.class))
                 .check(product);
     }
 

@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 public final class Poll {
     private static final Duration LIMIT = Duration.ofMinutes(3);
     private static final long LONGEST_PAUSE_MILLIS = 250;
+    private static final long LONGEST_YIELD_MILLIS = 3000;
 
     private Poll() {}
 
@@ -33,17 +34,22 @@ public final class Poll {
     /** Whether the condition came true in time. */
     public static boolean within(Duration limit, BooleanSupplier condition) {
         long start = System.nanoTime();
-        for (long pause = 20; !condition.getAsBoolean(); pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+        for (long pause = 20; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS)) {
+            long asked = System.nanoTime();
+            if (condition.getAsBoolean()) {
+                return true;
+            }
             if (System.nanoTime() - start > limit.toNanos()) {
                 return false;
             }
+            // A costly question must not take the processor from the servers that it is waiting for.
+            long cost = Duration.ofNanos(System.nanoTime() - asked).toMillis();
             try {
-                Thread.sleep(pause);
+                Thread.sleep(Math.max(pause, Math.min(3 * cost, LONGEST_YIELD_MILLIS)));
             } catch (InterruptedException interrupted) {
                 Thread.currentThread().interrupt();
                 throw new IllegalStateException(interrupted);
             }
         }
-        return true;
     }
 }

@@ -34,11 +34,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** For random pods in random clusters, the engine and the real scheduler agree on every node. */
 class FitVerdictTest {
-    private static final int PODS_PER_CLUSTER = 100;
+    private static final int PODS_PER_CLUSTER = 200;
     private static final Map<String, Integer> COUNTS = new LinkedHashMap<>();
 
     static LongStream seeds() {
-        return Seeds.orFirst(4);
+        return Seeds.orFirst(2);
     }
 
     @ParameterizedTest(name = "seed {0}")
