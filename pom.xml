@@ -27,6 +27,7 @@
     <module>state-store/dynamodb</module>
     <module>node-groups/aws</module>
     <module>node-groups/gke</module>
+    <module>node-groups/machine-api</module>
     <module>oci-client</module>
     <module>state-store/oci-nosql</module>
     <module>node-groups/oci</module>

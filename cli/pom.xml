@@ -35,6 +35,11 @@
     </dependency>
     <dependency>
       <groupId>dev.outrigger</groupId>
+      <artifactId>outrigger-node-groups-machine-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-state-store-file</artifactId>
       <version>${project.version}</version>
     </dependency>

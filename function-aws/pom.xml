@@ -46,6 +46,11 @@
     </dependency>
     <dependency>
       <groupId>dev.outrigger</groupId>
+      <artifactId>outrigger-node-groups-machine-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-state-store-dynamodb</artifactId>
       <version>${project.version}</version>
     </dependency>

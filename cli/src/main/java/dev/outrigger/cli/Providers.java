@@ -3,6 +3,8 @@ package dev.outrigger.cli;
 import dev.outrigger.engine.settings.ProviderName;
 import dev.outrigger.groups.aws.AwsNodeGroups;
 import dev.outrigger.groups.gke.GkeNodeGroups;
+import dev.outrigger.groups.machineapi.MachineApiGroups;
+import dev.outrigger.groups.machineapi.WorkloadCluster;
 import dev.outrigger.groups.oci.OkeNodePools;
 import dev.outrigger.kubernetes.ApiConnection;
 import dev.outrigger.oci.OciSession;
@@ -31,6 +33,11 @@ final class Providers {
                 ProviderName.GKE,
                 (settings, cluster, deadline) ->
                         Provider.of(GkeNodeGroups.create(settings, LocalAwsIdentity::resolve)));
+        ProviderFactory machineApi = (settings, cluster, deadline) -> new Provider(
+                new MachineApiGroups(settings, cluster.get()),
+                WorkloadCluster.connect(settings, cluster.get(), deadline));
+        factories.put(ProviderName.CLUSTERAPI, machineApi);
+        factories.put(ProviderName.OPENSHIFT, machineApi);
         return new Wiring(factories, deadline -> connection.get(), progress);
     }
 }

@@ -39,6 +39,12 @@ public final class ProviderOptions {
             GKE);
     public static final Option<String> CLUSTER_NAME = SECTION.add(
             "clusterName", TEXT, "", "The cluster's name or ID at its cloud.", AWS, OCI, CLUSTERAPI, OPENSHIFT, GKE);
+    public static final Option<Boolean> SEPARATE_WORKLOAD_CLUSTER = SECTION.add(
+            "separateWorkloadCluster",
+            ValueType.BOOLEAN,
+            "false",
+            "The nodes are in another cluster than the Machines, and are reached through the cluster's kubeconfig Secret.",
+            CLUSTERAPI);
     public static final Option<String> GOOGLE_IDENTITY_PROVIDER = SECTION.add(
             "googleIdentityProvider",
             TEXT,

@@ -8,6 +8,8 @@ import dev.outrigger.engine.settings.ProviderName;
 import dev.outrigger.engine.settings.ProviderOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.groups.aws.AwsNodeGroups;
+import dev.outrigger.groups.machineapi.MachineApiGroups;
+import dev.outrigger.groups.machineapi.WorkloadCluster;
 import dev.outrigger.kubernetes.ApiConnection;
 import dev.outrigger.runtime.Adapters;
 import dev.outrigger.runtime.Connector;
@@ -52,6 +54,11 @@ final class ClusterConnector implements Connector {
         providers.put(
                 ProviderName.GKE,
                 (settings, connection, deadline) -> GkeProvider.create(settings, aws, hasKubeconfig, deadline));
+        ProviderFactory machineApi = (settings, connection, deadline) -> new Provider(
+                new MachineApiGroups(settings, connection.get()),
+                WorkloadCluster.connect(settings, connection.get(), deadline));
+        providers.put(ProviderName.CLUSTERAPI, machineApi);
+        providers.put(ProviderName.OPENSHIFT, machineApi);
         return providers;
     }
 

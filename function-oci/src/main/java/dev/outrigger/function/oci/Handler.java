@@ -11,6 +11,8 @@ import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.groups.machineapi.MachineApiGroups;
+import dev.outrigger.groups.machineapi.WorkloadCluster;
 import dev.outrigger.groups.oci.OkeNodePools;
 import dev.outrigger.oci.OciSession;
 import dev.outrigger.runtime.Provider;
@@ -93,7 +95,11 @@ public final class Handler {
             Wiring wiring = new Wiring(
                     Map.of(
                             ProviderName.OCI,
-                            (settings, connection, deadline) -> Provider.of(new OkeNodePools(session, settings))),
+                            (settings, connection, deadline) -> Provider.of(new OkeNodePools(session, settings)),
+                            ProviderName.CLUSTERAPI,
+                            (settings, connection, deadline) -> new Provider(
+                                    new MachineApiGroups(settings, connection.get()),
+                                    WorkloadCluster.connect(settings, connection.get(), deadline))),
                     cluster::connect);
             Host host = new Host(
                     new StoredConfiguration(session, deployment)::read,

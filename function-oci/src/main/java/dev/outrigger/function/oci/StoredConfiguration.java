@@ -41,7 +41,12 @@ final class StoredConfiguration {
         Settings base = Settings.DEFAULTS
                 .with(ProviderOptions.PROVIDER, ProviderName.OCI)
                 .with(ProviderOptions.CLUSTER_NAME, deployment.cluster());
-        Setup setup = Setup.parse(deployment.mode(), name, new String(bytes, UTF_8), base);
+        String text = new String(bytes, UTF_8);
+        Setup setup = Setup.parse(deployment.mode(), name, text, base);
+        if (setup.settings().get(ProviderOptions.PROVIDER) == ProviderName.CLUSTERAPI) {
+            // The stack's cluster holds the Machines, and clusterName is Cluster API's name for the one that is scaled.
+            return Setup.parse(deployment.mode(), name, text, Settings.DEFAULTS);
+        }
         if (!setup.settings().get(ProviderOptions.CLUSTER_NAME).equals(deployment.cluster())) {
             throw new BadInputException(
                     name + ": clusterName is not the stack's cluster, " + deployment.cluster() + "; leave it out");

@@ -1,0 +1,66 @@
+package dev.outrigger.groups.machineapi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.settings.ValueType;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A group's least and greatest size. Having them is how an object opts in. */
+record Bounds(int min, int max) {
+    static final String AUTOSCALER_GROUP = "autoscaling.openshift.io";
+    static final String AUTOSCALER_KIND = "MachineAutoscaler";
+
+    /** Whether anything asks for the object to be scaled, rightly or not. */
+    static boolean areGiven(Scalable object, List<JsonNode> autoscalers) {
+        Labels annotations = object.annotations();
+        return !autoscalers.isEmpty()
+                || annotations.has(annotation(object.flavor(), "min"))
+                || annotations.has(annotation(object.flavor(), "max"));
+    }
+
+    /** A MachineAutoscaler wins, since the annotations are then only OpenShift's copy of it. */
+    static Bounds of(Scalable object, List<JsonNode> autoscalers) {
+        if (autoscalers.size() > 1) {
+            throw new BadInputException("several MachineAutoscalers name it: "
+                    + autoscalers.stream()
+                            .map(autoscaler -> Fields.text(autoscaler, "/metadata/name"))
+                            .collect(Collectors.joining(", ")));
+        }
+        Bounds bounds = autoscalers.isEmpty()
+                ? new Bounds(annotated(object, "min"), annotated(object, "max"))
+                : new Bounds(stated(autoscalers.get(0), "minReplicas"), stated(autoscalers.get(0), "maxReplicas"));
+        if (bounds.min > bounds.max) {
+            throw new BadInputException("its minimum, " + bounds.min + ", is above its maximum, " + bounds.max);
+        }
+        return bounds;
+    }
+
+    static String annotation(Flavor flavor, String bound) {
+        return flavor.key("cluster-api-autoscaler-node-group-" + bound + "-size");
+    }
+
+    private static int annotated(Scalable object, String bound) {
+        String key = annotation(object.flavor(), bound);
+        return count("annotation " + key, object.annotations().get(key));
+    }
+
+    private static int stated(JsonNode autoscaler, String field) {
+        return count(
+                field + " of MachineAutoscaler " + Fields.text(autoscaler, "/metadata/name"),
+                autoscaler.path("spec").path(field).asText(null));
+    }
+
+    private static int count(String source, @Nullable String text) {
+        if (text == null) {
+            throw new BadInputException(source + " is missing");
+        }
+        try {
+            return ValueType.COUNT.parse(text.strip());
+        } catch (BadInputException wrong) {
+            throw new BadInputException(source + " is wrong: " + wrong.getMessage(), wrong);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.outrigger.groups.machineapi;
+
+import dev.outrigger.engine.settings.ProviderName;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import java.util.List;
+
+/** What differs between the two machine APIs. */
+enum Flavor {
+    CLUSTER_API(
+            "cluster.x-k8s.io",
+            List.of("v1beta2", "v1beta1"),
+            List.of(Scalable.DEPLOYMENT, Scalable.SET, Scalable.POOL),
+            "",
+            "cluster.x-k8s.io/cluster-name",
+            "infra/rbac-cluster-api.yaml"),
+    OPENSHIFT(
+            "machine.openshift.io",
+            List.of("v1beta1"),
+            List.of(Scalable.SET),
+            "openshift-machine-api",
+            "machine.openshift.io/cluster-api-cluster",
+            "infra/rbac-openshift.yaml");
+
+    final String apiGroup;
+
+    /** The preferred one first. */
+    @SuppressWarnings("ImmutableEnumChecker") // From List.of.
+    final List<String> versions;
+
+    @SuppressWarnings("ImmutableEnumChecker") // From List.of.
+    final List<String> scalableKinds;
+
+    /** Empty for all namespaces. */
+    final String defaultNamespace;
+
+    final String clusterLabel;
+    final String rbacFile;
+
+    Flavor(
+            String apiGroup,
+            List<String> versions,
+            List<String> scalableKinds,
+            String defaultNamespace,
+            String clusterLabel,
+            String rbacFile) {
+        this.apiGroup = apiGroup;
+        this.versions = versions;
+        this.scalableKinds = scalableKinds;
+        this.defaultNamespace = defaultNamespace;
+        this.clusterLabel = clusterLabel;
+        this.rbacFile = rbacFile;
+    }
+
+    static Flavor of(Settings settings) {
+        return settings.get(ProviderOptions.PROVIDER) == ProviderName.OPENSHIFT ? OPENSHIFT : CLUSTER_API;
+    }
+
+    /** An annotation of this API. */
+    String key(String name) {
+        return apiGroup + "/" + name;
+    }
+
+    /** The annotation that puts a Machine first in line when its group shrinks. */
+    String deleteMark() {
+        return key("delete-machine");
+    }
+}

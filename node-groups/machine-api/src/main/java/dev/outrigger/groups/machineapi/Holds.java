@@ -1,0 +1,104 @@
+package dev.outrigger.groups.machineapi;
+
+import dev.outrigger.engine.group.Hold;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The states in which a change of replicas would be ignored, undone, or take the wrong Machine. */
+final class Holds {
+    private final MachineGroup group;
+    private final Scalable scalable;
+    private final List<Hold> holds = new ArrayList<>();
+
+    private Holds(MachineGroup group) {
+        this.group = group;
+        this.scalable = group.scalable();
+    }
+
+    static List<Hold> of(MachineGroup group) {
+        Holds found = new Holds(group);
+        found.findPauses();
+        found.findOtherOwners();
+        found.findUncertainVictims();
+        return found.holds;
+    }
+
+    /** What to run to take a Machine's mark off. */
+    static String unmarking(Scalable scalable, Machine machine) {
+        return "kubectl -n " + scalable.namespace() + " annotate machines." + scalable.flavor().apiGroup + " "
+                + machine.name() + " " + scalable.flavor().deleteMark() + "-";
+    }
+
+    private void findPauses() {
+        if (Fields.isDeleted(scalable.object()) || Fields.isDeleted(group.cluster())) {
+            add(Hold.Scope.BOTH, "is being deleted", "");
+        }
+        if (Fields.isPaused(group.cluster())) {
+            add(
+                    Hold.Scope.BOTH,
+                    "belongs to Cluster " + scalable.cluster() + ", which is paused",
+                    "Resume the Cluster.");
+        } else if (Stream.concat(Stream.of(scalable), group.activeSets().stream())
+                .anyMatch(part -> Fields.isPaused(part.object()))) {
+            add(
+                    Hold.Scope.BOTH,
+                    "is paused",
+                    "Unset spec.paused and remove the paused annotation, on its MachineSets too.");
+        }
+    }
+
+    private void findOtherOwners() {
+        String authority = Fields.text(scalable.object(), "/status/authoritativeAPI", "/spec/authoritativeAPI");
+        if (!authority.isEmpty() && !authority.equals("MachineAPI")) {
+            add(
+                    Hold.Scope.BOTH,
+                    "has been handed over to Cluster API",
+                    "Scale its counterpart with provider clusterapi.");
+        }
+        String managedBy = Flavor.CLUSTER_API.key("replicas-managed-by");
+        if (scalable.annotations().has(managedBy) && !scalable.annotations().has(managedBy, "false")) {
+            add(
+                    Hold.Scope.ADVICE_ONLY,
+                    "is sized by another autoscaler",
+                    "Turn that autoscaler off and remove the annotation " + managedBy + ".");
+        }
+        if (topologyFixes("machineDeployments", "deployment-name") || topologyFixes("machinePools", "pool-name")) {
+            add(
+                    Hold.Scope.BOTH,
+                    "has its replicas set by the topology of Cluster " + scalable.cluster(),
+                    "Remove replicas from its entry under spec.topology.workers.");
+        }
+    }
+
+    private boolean topologyFixes(String workers, String label) {
+        return group.cluster()
+                .at("/spec/topology/workers/" + workers)
+                .valueStream()
+                .anyMatch(entry -> entry.hasNonNull("replicas")
+                        && scalable.labels().has("topology.cluster.x-k8s.io/" + label, Fields.text(entry, "/name")));
+    }
+
+    private void findUncertainVictims() {
+        if (group.isRollingOut()) {
+            add(Hold.Scope.REMOVAL, "is rolling out", "");
+        }
+        if (!group.bareProviderIds().isEmpty()) {
+            add(
+                    Hold.Scope.REMOVAL,
+                    "has no Machine objects, so the cloud would choose which instance to end",
+                    "Use a MachineDeployment, or an infrastructure provider that supports MachinePool Machines.");
+        }
+        group.marked().stream()
+                .filter(machine -> machine.mark() == Machine.Mark.FOREIGN)
+                .findFirst()
+                .ifPresent(machine -> add(
+                        Hold.Scope.REMOVAL,
+                        "would lose Machine " + machine.name() + " first, which someone else has marked for deletion",
+                        "Delete that Machine, or run: " + unmarking(scalable, machine)));
+    }
+
+    private void add(Hold.Scope scope, String predicate, String fix) {
+        holds.add(new Hold(scope, scalable.key() + " " + predicate, fix));
+    }
+}

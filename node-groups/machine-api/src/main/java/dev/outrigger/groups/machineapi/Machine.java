@@ -1,0 +1,97 @@
+package dev.outrigger.groups.machineapi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.group.Instance;
+import java.time.Instant;
+
+/**
+ * The little that is kept of a Machine object.
+ *
+ * @param owner the key of its MachineSet or MachinePool
+ * @param failure why it will never run; empty unless it has failed
+ */
+record Machine(
+        String name,
+        String uid,
+        String owner,
+        String providerId,
+        String nodeName,
+        Instant created,
+        String failure,
+        Mark mark,
+        boolean paused,
+        boolean deleting) {
+    static final String KIND = "Machine";
+
+    /** The value of the delete annotation when Outrigger sets it. The controllers take any. */
+    static final String OUR_MARK = "outrigger";
+
+    /** OpenShift still obeys this older spelling. */
+    private static final String OLD_MARK = Flavor.OPENSHIFT.key("cluster-api-delete-machine");
+
+    /** Who has put it first in line for deletion. */
+    enum Mark {
+        NONE,
+        OURS,
+        FOREIGN
+    }
+
+    static Machine of(JsonNode object, Flavor flavor) {
+        return new Machine(
+                Fields.text(object, "/metadata/name"),
+                Fields.text(object, "/metadata/uid"),
+                Fields.owner(object, Scalable.SET, Scalable.POOL),
+                Fields.text(object, "/spec/providerID"),
+                Fields.text(object, "/status/nodeRef/name"),
+                Instant.parse(Fields.text(object, "/metadata/creationTimestamp")),
+                failure(object),
+                mark(object.at("/metadata/annotations"), flavor),
+                Fields.isPaused(object),
+                Fields.isDeleted(object));
+    }
+
+    /** A name alone could be used again. */
+    String id() {
+        return name + "@" + uid;
+    }
+
+    boolean isMarked() {
+        return mark != Mark.NONE;
+    }
+
+    boolean hasFailed() {
+        return !failure.isEmpty();
+    }
+
+    Instance asInstance(boolean ending) {
+        Instance.State counted = hasFailed() ? Instance.State.FAILED : Instance.State.LIVE;
+        return new Instance(
+                id(),
+                providerId.isEmpty() ? null : providerId,
+                nodeName.isEmpty() ? null : nodeName,
+                ending ? Instance.State.ENDING : counted);
+    }
+
+    private static String failure(JsonNode object) {
+        String stated = Fields.text(
+                object.path("status"),
+                "/failureMessage",
+                "/deprecated/v1beta1/failureMessage",
+                "/errorMessage",
+                "/failureReason",
+                "/deprecated/v1beta1/failureReason",
+                "/errorReason");
+        return stated.isEmpty() && Fields.text(object, "/status/phase").equals("Failed")
+                ? "its phase is Failed"
+                : stated;
+    }
+
+    private static Mark mark(JsonNode annotations, Flavor flavor) {
+        if (annotations.path(flavor.deleteMark()).asText().equals(OUR_MARK)) {
+            return Mark.OURS;
+        }
+        return annotations.has(flavor.deleteMark()) || (flavor == Flavor.OPENSHIFT && annotations.has(OLD_MARK))
+                ? Mark.FOREIGN
+                : Mark.NONE;
+    }
+}

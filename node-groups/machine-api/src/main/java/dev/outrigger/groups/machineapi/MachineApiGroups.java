@@ -1,0 +1,142 @@
+package dev.outrigger.groups.machineapi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Diagnosable;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.ApiConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The node groups of {@code provider: clusterapi} and {@code provider: openshift}. */
+public final class MachineApiGroups implements NodeGroups, Diagnosable {
+    private final Management management;
+    private final Selection selection;
+
+    /** Spares a termination a third count of the Machines. */
+    private @Nullable MachineGroup justRead;
+
+    /** The connection is to the API server that holds the Machines, and stays the caller's to close. */
+    public MachineApiGroups(Settings settings, ApiConnection connection) {
+        selection = Selection.of(settings);
+        management = new Management(connection, Flavor.of(settings));
+    }
+
+    @Override
+    public GroupListing list(List<Node> nodes, Deadline deadline) {
+        management.forgetDiscovery();
+        Survey survey = Survey.of(management, selection, deadline);
+        List<String> notices = new ArrayList<>(survey.notices());
+        List<NodeGroup> groups = new ArrayList<>();
+        for (MachineGroup group : survey.groups()) {
+            groups.add(group.asNodeGroup(predict(group, notices, deadline)));
+        }
+        return new GroupListing(groups, survey.unreadable(), notices);
+    }
+
+    @Override
+    public NodeGroup read(String group, Deadline deadline) {
+        justRead = survey(group, deadline);
+        return justRead.asNodeGroup(null);
+    }
+
+    @Override
+    public Outcome resize(NodeGroup group, int target, Deadline deadline) {
+        if (target < Math.min(group.target(), group.filled())) {
+            return new Outcome.Refused(
+                    "lowering " + group.name() + " to " + target
+                            + " would let its controller choose a Machine to delete",
+                    false);
+        }
+        return change(group, deadline, current -> {
+            Scalable scalable = current.scalable();
+            Management.Resource resource = management.require(scalable.kind(), deadline);
+            return management.scale(resource, scalable.namespace(), scalable.name(), group.version(), target, deadline);
+        });
+    }
+
+    @Override
+    public Outcome terminate(NodeGroup group, Instance instance, Deadline deadline) {
+        return change(group, deadline, current -> {
+            Machine victim = current.machine(instance.id()).orElse(null);
+            if (victim == null) {
+                return new Outcome.Refused(group.name() + " has no Machine " + instance.id(), false);
+            }
+            if (!current.isEnding(victim) && current.scalable().replicas() != group.target()) {
+                return new Outcome.Refused(group.name() + " has been resized since it was read", true);
+            }
+            return new MachineRemoval(management, current, victim, () -> survey(group.name(), deadline), deadline)
+                    .run();
+        });
+    }
+
+    /** A Machine's controller deletes the Node only if it knows of it and can reach its cluster. */
+    @Override
+    public boolean leavesNodeObjects() {
+        return true;
+    }
+
+    @Override
+    public List<Check> diagnose(Deadline deadline) {
+        return new Diagnosis(this, management, selection, deadline).run(true);
+    }
+
+    @Override
+    public List<Check> diagnoseObserver(Deadline deadline) {
+        return new Diagnosis(this, management, selection, deadline).run(false);
+    }
+
+    /** {@code write} may throw only before it has changed anything. */
+    private Outcome change(NodeGroup group, Deadline deadline, Function<MachineGroup, Outcome> write) {
+        MachineGroup known = justRead;
+        justRead = null;
+        try {
+            return write.apply(
+                    known != null && known.asNodeGroup(null).equals(group) ? known : survey(group.name(), deadline));
+        } catch (ServiceException | BadInputException failure) {
+            return new Outcome.Refused(String.valueOf(failure.getMessage()), failure instanceof ServiceException);
+        }
+    }
+
+    private MachineGroup survey(String group, Deadline deadline) {
+        return Survey.of(management, selection, deadline).group(group);
+    }
+
+    private @Nullable NodeTemplate predict(MachineGroup group, List<String> notices, Deadline deadline) {
+        Scalable scalable = group.scalable();
+        JsonNode infrastructure = MissingNode.getInstance();
+        String advice = Prediction.advice();
+        try {
+            infrastructure = Prediction.readInfrastructure(scalable, management, deadline);
+        } catch (ServiceException | BadInputException failure) {
+            // The annotations may be enough.
+            advice += ", or mend this: " + failure.getMessage();
+        }
+        try {
+            Optional<NodeTemplate> node = new Prediction(scalable, infrastructure).node();
+            if (node.isEmpty() && group.bounds().min() == 0) {
+                notices.add(
+                        scalable.key() + " does not say how large its nodes are, so it can grow from zero only while"
+                                + " Outrigger remembers one; " + advice);
+            }
+            return node.orElse(null);
+        } catch (BadInputException mistake) {
+            notices.add("the next node of " + scalable.key() + " cannot be predicted: " + mistake.getMessage());
+            return null;
+        }
+    }
+}

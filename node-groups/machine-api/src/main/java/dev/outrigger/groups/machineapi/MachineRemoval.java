@@ -1,0 +1,169 @@
+package dev.outrigger.groups.machineapi;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends one Machine: marks it, counts again, and lowers replicas by one. The count is what makes a repeat safe, for once
+ * replicas has been lowered it no longer equals the number of live Machines until the marked one is being deleted.
+ */
+final class MachineRemoval {
+    private static final int MOST_LOOKS = 10;
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
+    private static final Duration TIME_TO_SPARE = Duration.ofSeconds(10);
+
+    private final Management management;
+    private final MachineGroup before;
+    private final Machine victim;
+    private final Supplier<MachineGroup> reader;
+    private final Deadline deadline;
+    private final String machinePath;
+    private final Management.Resource groupResource;
+
+    MachineRemoval(
+            Management management,
+            MachineGroup before,
+            Machine victim,
+            Supplier<MachineGroup> reader,
+            Deadline deadline) {
+        this.management = management;
+        this.before = before;
+        this.victim = victim;
+        this.reader = reader;
+        this.deadline = deadline;
+        machinePath =
+                management.require(Machine.KIND, deadline).at(before.scalable().namespace(), victim.name());
+        groupResource = management.require(before.scalable().kind(), deadline);
+    }
+
+    Outcome run() {
+        if (before.isEnding(victim)) {
+            return Outcome.ACCEPTED;
+        }
+        Optional<Outcome> objection = objection(before);
+        if (objection.isPresent()) {
+            return objection.get();
+        }
+        Outcome marked = victim.isMarked() ? Outcome.ACCEPTED : setMark(Machine.OUR_MARK);
+        if (!(marked instanceof Outcome.Accepted)) {
+            return marked;
+        }
+        try {
+            Outcome lowered = decrement(reader.get());
+            // A mark from an earlier call stays, as that call's decrement may still be on its way.
+            return lowered instanceof Outcome.Refused && !victim.isMarked() ? withdraw(lowered) : lowered;
+        } catch (ServiceException | BadInputException failure) {
+            return staysMarked(String.valueOf(failure.getMessage()));
+        }
+    }
+
+    private Outcome decrement(MachineGroup now) {
+        if (isGoing(now)) {
+            return Outcome.ACCEPTED;
+        }
+        Scalable scalable = now.scalable();
+        if (scalable.replicas() != before.scalable().replicas()
+                || now.machine(victim.id()).filter(Machine::isMarked).isEmpty()) {
+            return later(scalable.key() + " changed while Machine " + victim.name() + " was being marked");
+        }
+        Outcome outcome = objection(now)
+                .orElseGet(() -> management.scale(
+                        groupResource,
+                        scalable.namespace(),
+                        scalable.name(),
+                        scalable.version(),
+                        scalable.replicas() - 1,
+                        deadline));
+        if (outcome instanceof Outcome.Accepted) {
+            awaitController();
+        }
+        return outcome;
+    }
+
+    private Optional<Outcome> objection(MachineGroup group) {
+        Optional<Hold> hold = Holds.of(group).stream()
+                .filter(candidate -> candidate.scope() != Hold.Scope.GROWTH)
+                .findFirst();
+        if (hold.isPresent()) {
+            return Optional.of(later(hold.get().message()));
+        }
+        if (victim.paused()) {
+            return Optional.of(new Outcome.Refused("Machine " + victim.name() + " is paused", false));
+        }
+        if (!group.isSteady()) {
+            return Optional.of(
+                    later(group.scalable().key() + " has " + group.live().size() + " Machines for "
+                            + group.scalable().replicas() + " replicas, and its controller has yet to catch up"));
+        }
+        for (Machine other : group.live()) {
+            if (other.isMarked() && !other.id().equals(victim.id())) {
+                return Optional.of(
+                        later("Machine " + other.name() + " is marked for deletion too. If it is to stay, run: "
+                                + Holds.unmarking(group.scalable(), other)));
+            }
+            // Some controllers rank a failed Machine as high as a marked one.
+            if (other.hasFailed() && !victim.hasFailed()) {
+                return Optional.of(later("Machine " + other.name() + " has failed, and could be deleted in its place"));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Unmarking while a deletion is due would let the controller choose another Machine. */
+    private Outcome withdraw(Outcome refusal) {
+        MachineGroup now = reader.get();
+        if (isGoing(now)) {
+            return Outcome.ACCEPTED;
+        }
+        boolean safe = now.isSteady()
+                && now.marked().stream().allMatch(machine -> machine.id().equals(victim.id()));
+        return safe && setMark(null) instanceof Outcome.Accepted ? refusal : staysMarked(refusal.message());
+    }
+
+    private boolean isGoing(MachineGroup group) {
+        return group.machine(victim.id()).map(group::isEnding).orElse(true);
+    }
+
+    /** The UID keeps the patch off a later Machine of the same name. */
+    private Outcome setMark(@Nullable String value) {
+        ObjectNode patch = JsonNodeFactory.instance.objectNode();
+        patch.putObject("metadata")
+                .put("uid", victim.uid())
+                .putObject("annotations")
+                .put(management.flavor().deleteMark(), value);
+        return management.patch(machinePath, patch, deadline);
+    }
+
+    /** The group's next Machine cannot go until this one is being deleted, which usually takes a moment only. */
+    private void awaitController() {
+        try {
+            for (int look = 0; look < MOST_LOOKS && deadline.remaining().compareTo(TIME_TO_SPARE) > 0; look++) {
+                if (management.get(machinePath, deadline).map(Fields::isDeleted).orElse(true)) {
+                    return;
+                }
+                Thread.sleep(BETWEEN_LOOKS.toMillis());
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        } catch (ServiceException | BadInputException ignored) {
+            // The order was taken all the same.
+        }
+    }
+
+    private Outcome staysMarked(String why) {
+        return new Outcome.Unknown("Machine " + victim.name() + " stays marked for deletion: " + why);
+    }
+
+    private static Outcome later(String why) {
+        return new Outcome.Refused(why, true);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.outrigger.groups.machineapi;
+
+import static dev.outrigger.kubernetes.ApiConnection.segment;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.ApiConnection;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches the cluster that holds the nodes through the kubeconfig that Cluster API keeps for it. */
+public final class WorkloadCluster {
+    private WorkloadCluster() {}
+
+    /** A connection for the caller to close, or null where the management cluster holds the nodes too. */
+    public static @Nullable ApiConnection connect(Settings settings, ApiConnection management, Deadline deadline) {
+        if (!settings.get(ProviderOptions.SEPARATE_WORKLOAD_CLUSTER)) {
+            return null;
+        }
+        List<Selection.Search> searches = Selection.of(settings).searches();
+        String namespace = searches.get(0).namespace();
+        String cluster = searches.get(0).cluster();
+        if (namespace.isEmpty()
+                || cluster.isEmpty()
+                || !searches.stream()
+                        .allMatch(search -> search.namespace().equals(namespace)
+                                && search.cluster().equals(cluster))) {
+            throw new BadInputException("separateWorkloadCluster needs one namespace and one cluster, as in"
+                    + " nodeGroupAutoDiscovery: clusterapi:namespace=NAMESPACE,clusterName=NAME");
+        }
+        String secret = "Secret " + namespace + "/" + cluster + "-kubeconfig";
+        String path = "/api/v1/namespaces/" + segment(namespace) + "/secrets/" + segment(cluster + "-kubeconfig");
+        String encoded = new Management(management, Flavor.CLUSTER_API)
+                .get(path, deadline)
+                .map(found -> Fields.text(found, "/data/value"))
+                .orElseThrow(() -> new BadInputException(management.server() + " has no " + secret));
+        if (encoded.isEmpty()) {
+            throw new BadInputException(secret + " has no kubeconfig under the key 'value'");
+        }
+        return ApiConnection.fromKubeconfigText(
+                secret, new String(Base64.getDecoder().decode(encoded), UTF_8), null);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.outrigger.groups.machineapi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.kubernetes.ApiConnection;
+import dev.outrigger.testbed.Poll;
+import dev.outrigger.testbed.cluster.ControlPlane;
+import dev.outrigger.testbed.cluster.KubernetesVersion;
+import dev.outrigger.testbed.machineapi.MachineApi;
+import dev.outrigger.testbed.machineapi.MachineController;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A namespace of a test's own on the shared API server, with one group, and a provider that has only the shipped rights. */
+final class Bench {
+    static final String NAME = "workers";
+    static final ControlPlane PLANE = ControlPlane.of(KubernetesVersion.NEWEST).shared();
+    static final ApiConnection CONNECTION = ApiConnection.fromKubeconfig(PLANE.outriggerKubeconfig(), null);
+    private static final AtomicInteger COUNT = new AtomicInteger();
+
+    final Deadline deadline = Deadline.after(Duration.ofMinutes(3));
+
+    /** Too short for the provider to wait for the controller, which here runs only when a test says so. */
+    final Deadline brief = () -> Duration.ofSeconds(10);
+
+    final MachineApi api;
+    final MachineController controller;
+    final MachineApiGroups provider;
+    final String kind;
+    final String group;
+
+    private Bench(MachineApi api, String kind, int size, Map<String, String> settings) {
+        this.api = api;
+        this.kind = kind;
+        group = kind + "/" + api.namespace() + "/" + NAME;
+        controller = new MachineController(api);
+        provider = new MachineApiGroups(Settings.parse(settings), CONNECTION);
+        api.grantShippedRights();
+        api.createGroup(kind, NAME, size);
+        api.setBounds(kind, NAME, 0, 5);
+        controller.sync();
+    }
+
+    static Bench clusterApi(String kind, int size) {
+        MachineApi api = MachineApi.clusterApi(PLANE.admin(), "v1beta1", "clusters-" + COUNT.incrementAndGet())
+                .install("MachinePool", "Cluster");
+        return new Bench(api, kind, size, settings("clusterName=shop,namespace=" + api.namespace()));
+    }
+
+    static Bench deployment(int size) {
+        return clusterApi("MachineDeployment", size);
+    }
+
+    /** OpenShift has but one namespace, so this empties the server. */
+    static Bench openShift(int size) {
+        PLANE.reset();
+        MachineApi api = MachineApi.openShift(PLANE.admin(), "openshift-machine-api");
+        return new Bench(api, "MachineSet", size, Map.of("provider", "openshift"));
+    }
+
+    static Map<String, String> settings(String search) {
+        return Map.of("provider", "clusterapi", "nodeGroupAutoDiscovery", "clusterapi:" + search);
+    }
+
+    GroupListing list() {
+        return provider.list(List.of(), deadline);
+    }
+
+    NodeGroup listed() {
+        GroupListing listing = list();
+        assertThat(listing.groups()).as("%s", listing).hasSize(1);
+        return listing.groups().get(0);
+    }
+
+    NodeGroup read() {
+        return provider.read(group, deadline);
+    }
+
+    Outcome terminate(String machine) {
+        NodeGroup read = read();
+        return provider.terminate(read, instance(read, machine), brief);
+    }
+
+    static Instance instance(NodeGroup group, String machine) {
+        return group.instances().stream()
+                .filter(instance -> instance.id().startsWith(machine + "@"))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    void patch(String yaml) {
+        api.patch(kind, NAME, yaml);
+    }
+
+    int replicas() {
+        return api.replicas(kind, NAME);
+    }
+
+    /** Replaces the rules of a shipped role, and waits until doctor misses the given right. */
+    void restrict(String role, String rules, String missing) {
+        PLANE.admin()
+                .patch(
+                        "/apis/rbac.authorization.k8s.io/v1/namespaces/" + api.namespace() + "/roles/" + role,
+                        "rules: " + rules);
+        Poll.until(
+                "doctor misses " + missing,
+                () -> provider.diagnose(deadline).stream()
+                        .anyMatch(check -> !check.passed() && check.name().contains(missing)));
+    }
+}

@@ -1,0 +1,223 @@
+package dev.outrigger.groups.machineapi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Hold;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.engine.port.Check;
+import dev.outrigger.engine.settings.ProviderOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.testbed.cluster.Json;
+import dev.outrigger.testbed.machineapi.MachineApi;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+final class DiscoveryTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            asg:tag=a                          | does not begin with clusterapi:
+            clusterapi:shop                    | 'shop' is not key=value
+            clusterapi:namespace=a,namespace=b | namespace is given twice
+            clusterapi:namespace=a/b           | 'a/b' is not a valid namespace
+            clusterapi:clusterName=            | is not a valid clusterName
+            clusterapi:clusterName=blog        | names another cluster, shop
+            """, quoteCharacter = '"')
+    void aWrongSearchIsNamed(String search, String why) {
+        Settings settings = Settings.parse(
+                Map.of("provider", "clusterapi", "clusterName", "shop", "nodeGroupAutoDiscovery", search));
+
+        assertThatThrownBy(() -> Selection.of(settings))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(why);
+    }
+
+    @Test
+    void onlyOptedInGroupsOfTheOneClusterAreSelected() {
+        Bench bench = Bench.deployment(1);
+        MachineApi api = bench.api;
+        api.setBounds("MachineSet", "workers-first", 0, 5);
+        api.createGroup("MachineDeployment", "unbounded", 0);
+        for (String name : List.of("alone", "foreign")) {
+            api.createGroup("MachineSet", name, 0);
+            api.setBounds("MachineSet", name, 0, 5);
+        }
+        api.patch("MachineSet", "alone", "metadata: {labels: {tier: web}}");
+        api.patch("MachineSet", "foreign", "spec: {clusterName: blog}");
+        String alone = "MachineSet/" + api.namespace() + "/alone";
+
+        assertThat(bench.list().groups()).extracting(NodeGroup::name).containsExactly(bench.group, alone);
+        assertThat(search(bench, ", tier = web").groups())
+                .extracting(NodeGroup::name)
+                .containsExactly(alone);
+        assertThat(search(bench, ",clusterName=none").notices())
+                .singleElement()
+                .asString()
+                .contains("cluster none");
+        assertThatThrownBy(() -> search(bench, ""))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("several clusters");
+        assertThatThrownBy(() -> bench.provider.read("MachineSet/" + api.namespace() + "/foreign", bench.deadline))
+                .hasMessageContaining("no longer selected");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "many" | min-size is wrong
+            "-1"   | min-size is wrong
+            "6"    | is above its maximum
+            null   | min-size is missing
+            """)
+    void aGroupWithWrongBoundsIsLeftAlone(String min, String why) {
+        Bench bench = Bench.deployment(0);
+        bench.patch("metadata: {annotations: {cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: %s}}"
+                .formatted(min));
+
+        GroupListing listing = bench.list();
+
+        assertThat(listing.groups()).isEmpty();
+        assertThat(listing.unreadable().get(bench.group)).contains(why);
+    }
+
+    @Test
+    void aMachineAutoscalerGivesTheBounds() {
+        Bench bench = Bench.openShift(1);
+        bench.api
+                .inGroup("autoscaling.openshift.io")
+                .install("MachineAutoscaler")
+                .create("MachineAutoscaler", "limits", """
+                spec: {minReplicas: 1, maxReplicas: 12, scaleTargetRef: {kind: MachineSet, name: workers}}
+                """, null);
+        bench.api.annotate(
+                "MachineSet", "workers", "machine.openshift.io/autoscaling-options-scaledownunneededtime", "1h");
+
+        NodeGroup group = bench.listed();
+
+        assertThat(List.of(group.min(), group.max())).containsExactly(1, 12);
+        assertThat(group.options()).isEqualTo(Labels.of("scaledownunneededtime", "1h"));
+        assertThat(bench.provider.diagnose(bench.deadline)).isNotEmpty().allMatch(Check::passed);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MachineDeployment | workers       | metadata: {annotations: {cluster.x-k8s.io/paused: ""}}               | BOTH
+            MachineSet        | workers-first | metadata: {annotations: {cluster.x-k8s.io/paused: ""}}               | BOTH
+            Cluster           | shop          | spec: {paused: true}                                                 | BOTH
+            Cluster           | shop          | spec: {topology: {workers: {machineDeployments: [{name: md, replicas: 1}]}}} | BOTH
+            MachineDeployment | workers       | status: {authoritativeAPI: ClusterAPI}                               | BOTH
+            MachineDeployment | workers       | metadata: {annotations: {cluster.x-k8s.io/replicas-managed-by: aks}} | ADVICE_ONLY
+            MachineDeployment | workers       | status: {conditions: [{type: RollingOut, status: "True"}]}           | REMOVAL
+            MachineSet        | workers-next  | spec: {replicas: 1}                                                  | REMOVAL
+            """)
+    void aGroupIsHeld(String kind, String name, String patch, Hold.Scope scope) {
+        Bench bench = Bench.deployment(1);
+        bench.patch("metadata: {labels: {topology.cluster.x-k8s.io/deployment-name: md}}");
+        bench.api.create("Cluster", "shop", "spec: {topology: {workers: {machineDeployments: [{name: md}]}}}", null);
+        bench.api.create("MachineSet", "workers-next", "spec: {replicas: 0}", bench.api.get(bench.kind, "workers"));
+        assertThat(bench.listed().holds()).isEmpty();
+
+        bench.api.patch(kind, name, patch);
+
+        assertThat(bench.read().holds()).extracting(Hold::scope).containsExactly(scope);
+    }
+
+    @Test
+    void aPoolWithoutMachinesOnlyGrows() {
+        Bench bench = Bench.clusterApi("MachinePool", 0);
+        bench.patch("spec: {replicas: 2, providerIDList: ['azure://a', 'azure://b']}");
+
+        NodeGroup group = bench.listed();
+
+        assertThat(group.instances()).extracting(Instance::providerId).containsExactly("azure://a", "azure://b");
+        assertThat(group.holds()).extracting(Hold::scope).containsExactly(Hold.Scope.REMOVAL);
+    }
+
+    @Test
+    void aFailedMachineSaysWhy() {
+        Bench bench = Bench.deployment(1);
+        bench.api.patch("Machine", "machine-1", "status: {deprecated: {v1beta1: {failureMessage: out of stock}}}");
+
+        NodeGroup group = bench.listed();
+
+        assertThat(group.instances()).extracting(Instance::state).containsExactly(Instance.State.FAILED);
+        assertThat(Objects.requireNonNull(group.launchFailure()).message()).contains("machine-1", "out of stock");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "apiGroup: infrastructure.cluster.x-k8s.io",
+                "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1"
+            })
+    void annotationsOverrideTheInfrastructureTemplate(String reference) {
+        Bench bench = Bench.deployment(0);
+        assertThat(bench.list().notices()).singleElement().asString().contains("does not say how large");
+        bench.api
+                .inGroup("infrastructure.cluster.x-k8s.io")
+                .install("TestMachineTemplate")
+                .create("TestMachineTemplate", "large", """
+                status: {capacity: {cpu: "8", memory: 32Gi}, nodeInfo: {architecture: arm64}}
+                """, null);
+        bench.patch("""
+                metadata: {annotations: {capacity.cluster-autoscaler.kubernetes.io/memory: 30Gi}}
+                spec: {template: {spec: {infrastructureRef: {%s, kind: TestMachineTemplate, name: large}}}}
+                """.formatted(reference));
+
+        NodeTemplate node = Objects.requireNonNull(bench.listed().template());
+
+        assertThat(node.allocatable()).isEqualTo(Resources.parse(Map.of("cpu", "8", "memory", "30Gi", "pods", "110")));
+        assertThat(node.labels().get(WellKnownLabels.ARCH)).isEqualTo("arm64");
+    }
+
+    @Test
+    void aMissingRightToReadIsNamed() {
+        Bench bench = Bench.deployment(1);
+        bench.restrict("outrigger-machines-read", "[]", "list machines.cluster.x-k8s.io");
+
+        assertThatThrownBy(bench::list)
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContainingAll("cannot list", "machinedeployments", "infra/rbac-cluster-api.yaml");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            value | exec: {command: /bin/false, apiVersion: client.authentication.k8s.io/v1} | exec
+            value | tokenFile: token.txt                                                     | tokenFile
+            other | token: dummy                                                             | under the key 'value'
+            """, quoteCharacter = '"')
+    void theWorkloadKubeconfigMustStandAlone(String key, String user, String why) {
+        Bench bench = Bench.deployment(0);
+        Settings settings = Settings.parse(Bench.settings("clusterName=shop,namespace=" + bench.api.namespace()))
+                .with(ProviderOptions.SEPARATE_WORKLOAD_CLUSTER, true);
+        assertThatThrownBy(() -> WorkloadCluster.connect(settings, Bench.CONNECTION, bench.deadline))
+                .hasMessageContaining("has no Secret");
+        ObjectNode secret = (ObjectNode)
+                Json.parse("{apiVersion: v1, kind: Secret, metadata: {name: shop-kubeconfig, namespace: %s}}"
+                        .formatted(bench.api.namespace()));
+        secret.putObject("stringData")
+                .put(key, Bench.PLANE.kubeconfig(Bench.PLANE.server(), "dummy").replace("token: dummy", user));
+        Bench.PLANE.admin().create(secret);
+
+        assertThatThrownBy(() -> WorkloadCluster.connect(settings, Bench.CONNECTION, bench.deadline))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContainingAll("shop-kubeconfig", why);
+    }
+
+    private static GroupListing search(Bench bench, String more) {
+        Settings settings = Settings.parse(Bench.settings("namespace=" + bench.api.namespace() + more));
+        return new MachineApiGroups(settings, Bench.CONNECTION).list(List.of(), bench.deadline);
+    }
+}

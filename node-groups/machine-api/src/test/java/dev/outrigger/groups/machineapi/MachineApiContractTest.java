@@ -1,0 +1,83 @@
+package dev.outrigger.groups.machineapi;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.testbed.contract.NodeGroupsContract;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Nested;
+
+final class MachineApiContractTest {
+    abstract static class OnBench extends NodeGroupsContract {
+        private final IntFunction<Bench> maker;
+        private @Nullable Bench bench;
+
+        OnBench(IntFunction<Bench> maker) {
+            this.maker = maker;
+        }
+
+        /** The controller runs only in {@link #settle}, so the provider is left no time to wait for it. */
+        @Override
+        protected Subject givenGroupOf(int size) {
+            Bench made = maker.apply(size);
+            bench = made;
+            made.api.describeNodes(made.kind, Bench.NAME);
+            return new Subject(new Hurried(made.provider, made.brief), made.group);
+        }
+
+        @Override
+        protected void settle() {
+            Objects.requireNonNull(bench).controller.settle();
+        }
+    }
+
+    private record Hurried(NodeGroups provider, Deadline brief) implements NodeGroups {
+        @Override
+        public GroupListing list(List<Node> nodes, Deadline deadline) {
+            return provider.list(nodes, deadline);
+        }
+
+        @Override
+        public NodeGroup read(String group, Deadline deadline) {
+            return provider.read(group, deadline);
+        }
+
+        @Override
+        public Outcome resize(NodeGroup group, int target, Deadline deadline) {
+            return provider.resize(group, target, deadline);
+        }
+
+        @Override
+        public Outcome terminate(NodeGroup group, Instance instance, Deadline deadline) {
+            return provider.terminate(group, instance, brief);
+        }
+    }
+
+    @Nested
+    final class MachineDeployment extends OnBench {
+        MachineDeployment() {
+            super(Bench::deployment);
+        }
+    }
+
+    @Nested
+    final class MachinePool extends OnBench {
+        MachinePool() {
+            super(size -> Bench.clusterApi("MachinePool", size));
+        }
+    }
+
+    @Nested
+    final class OpenShiftMachineSet extends OnBench {
+        OpenShiftMachineSet() {
+            super(Bench::openShift);
+        }
+    }
+}

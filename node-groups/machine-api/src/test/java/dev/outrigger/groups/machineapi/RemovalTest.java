@@ -1,0 +1,140 @@
+package dev.outrigger.groups.machineapi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.Instance;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.port.Outcome;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+final class RemovalTest {
+    private static final String MARK = "cluster.x-k8s.io/delete-machine";
+
+    private final Bench bench = Bench.deployment(3);
+
+    @Test
+    void theMachineIsEndingAsSoonAsReplicasIsLowered() {
+        assertThat(bench.terminate("machine-2")).isEqualTo(Outcome.ACCEPTED);
+
+        assertThat(bench.read().instances())
+                .extracting(Instance::state)
+                .containsExactly(Instance.State.LIVE, Instance.State.ENDING, Instance.State.LIVE);
+    }
+
+    @Test
+    void aCallThatDiedAfterMarkingIsFinished() {
+        bench.api.annotate("Machine", "machine-2", MARK, "outrigger");
+        assertThat(bench.read().filled()).isEqualTo(3);
+
+        assertThat(bench.terminate("machine-2")).isEqualTo(Outcome.ACCEPTED);
+        bench.controller.settle();
+
+        assertThat(bench.api.machines()).containsExactly("machine-1", "machine-3");
+    }
+
+    @Test
+    void aRepeatOnAnOldReadLowersNothing() {
+        NodeGroup old = bench.read();
+        Instance victim = Bench.instance(old, "machine-2");
+
+        bench.provider.terminate(old, victim, bench.brief);
+        bench.provider.terminate(old, victim, bench.brief);
+
+        assertThat(bench.replicas()).isEqualTo(2);
+    }
+
+    @Test
+    void theNextMachineWaitsUntilTheLastIsBeingDeleted() {
+        bench.terminate("machine-2");
+        assertPostponed(bench.terminate("machine-3"), "3 Machines for 2 replicas");
+        assertThat(bench.api.markedMachines()).containsExactly("machine-2");
+
+        bench.controller.sync();
+        assertThat(bench.terminate("machine-3")).isEqualTo(Outcome.ACCEPTED);
+        bench.controller.settle();
+
+        assertThat(bench.api.machines()).containsExactly("machine-1");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Machine           | machine-1 | metadata: {annotations: {cluster.x-k8s.io/delete-machine: outrigger}} | machine-1 is marked for deletion too
+            Machine           | machine-1 | metadata: {annotations: {cluster.x-k8s.io/delete-machine: ""}}        | someone else has marked
+            Machine           | machine-1 | status: {phase: Failed}                                               | machine-1 has failed
+            MachineDeployment | workers   | spec: {replicas: 4}                                                   | 3 Machines for 4 replicas
+            MachineDeployment | workers   | spec: {paused: true}                                                  | is paused
+            MachineDeployment | workers   | status: {replicas: 3, updatedReplicas: 1}                             | is rolling out
+            """)
+    void nothingChangesWhileAnotherMachineCouldGo(String kind, String name, String patch, String why) {
+        bench.api.patch(kind, name, patch);
+        int replicas = bench.replicas();
+
+        assertPostponed(bench.terminate("machine-2"), why);
+
+        assertThat(bench.replicas()).isEqualTo(replicas);
+        assertThat(bench.api.markedMachines()).doesNotContain("machine-2");
+    }
+
+    @Test
+    void aFailedMachineIsEndedByName() {
+        bench.api.patch("Machine", "machine-3", "status: {failureMessage: out of stock}");
+
+        assertThat(bench.terminate("machine-3")).isEqualTo(Outcome.ACCEPTED);
+        bench.controller.settle();
+
+        assertThat(bench.api.machines()).containsExactly("machine-1", "machine-2");
+    }
+
+    @Test
+    void aRefusedDecrementTakesTheMarkOffAndNamesTheRight() {
+        bench.restrict(
+                "outrigger-machines-act",
+                "[{apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [get, patch]}]",
+                "patch machinedeployments.cluster.x-k8s.io/scale");
+
+        assertThat(bench.terminate("machine-2")).isInstanceOfSatisfying(Outcome.Refused.class, refused -> {
+            assertThat(refused.passing()).isFalse();
+            assertThat(refused.message())
+                    .contains("cannot patch", "machinedeployments/scale", "infra/rbac-cluster-api.yaml");
+        });
+        assertThat(bench.api.markedMachines()).isEmpty();
+        assertThat(bench.provider.diagnoseObserver(bench.deadline))
+                .noneMatch(check -> check.name().contains("patch"));
+    }
+
+    @Test
+    void growthBetweenTheReadAndTheMarkIsKeptAndSoIsTheMark() {
+        NodeGroup read = bench.read();
+        bench.patch("spec: {replicas: 4}");
+
+        assertThat(bench.provider.terminate(read, Bench.instance(read, "machine-2"), bench.brief))
+                .isInstanceOf(Outcome.Unknown.class);
+
+        assertThat(bench.replicas()).isEqualTo(4);
+        assertThat(bench.api.markedMachines()).containsExactly("machine-2");
+    }
+
+    @Test
+    void aResizeOnAnOldVersionIsRefused() {
+        NodeGroup read = bench.read();
+        bench.patch("spec: {replicas: 5}");
+
+        assertPostponed(bench.provider.resize(read, 4, bench.deadline), "409");
+        assertThat(bench.replicas()).isEqualTo(5);
+    }
+
+    @Test
+    void aResizeCancelsOnlyUnfilledReplicas() {
+        bench.patch("spec: {replicas: 5}");
+
+        assertThat(bench.provider.resize(bench.read(), 2, bench.deadline)).isInstanceOf(Outcome.Refused.class);
+        assertThat(bench.provider.resize(bench.read(), 3, bench.deadline)).isEqualTo(Outcome.ACCEPTED);
+    }
+
+    private static void assertPostponed(Outcome outcome, String why) {
+        assertThat(outcome).isEqualTo(new Outcome.Refused(outcome.message(), true));
+        assertThat(outcome.message()).contains(why);
+    }
+}
