@@ -5,6 +5,7 @@ import argparse
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -117,6 +118,7 @@ def measure_cluster(name: str, autoscaler: Path | None) -> dict[str, float]:
         figures["smallHeapMemory"] = plan(
             ["--kubeconfig", kubeconfig], config, SMALL_HEAP
         )[1]
+        print(name, figures, file=sys.stderr)
         (WORK / "state").unlink(missing_ok=True)
         figures |= json.loads(java("WarmBenchmark", kubeconfig, config, WORK / "state"))
         if autoscaler:
@@ -190,6 +192,8 @@ def main() -> None:
     )
     arguments = parser.parse_args()
 
+    # Ending by an exception stops the servers too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     WORK.mkdir(exist_ok=True)
     if not arguments.no_build:
         build()

@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A live cluster. Keep it between invocations: it remembers what it read, and then only catches up. */
 public final class KubernetesCluster implements ClusterApi, Diagnosable {
@@ -61,11 +62,7 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
 
     @Override
     public List<String> unschedulablePods(Deadline deadline) {
-        return list(Kind.POD, "spec.nodeName=", Lister.ANY_VERSION, Transport.SHORT, deadline).all(Pod.class).stream()
-                .filter(pod -> pod.status() == Pod.Status.UNSCHEDULABLE)
-                .map(Pod::uid)
-                .sorted()
-                .toList();
+        return ask(lister -> lister.unschedulablePods(deadline));
     }
 
     @Override
@@ -89,16 +86,14 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
 
     @Override
     public List<Pod> podsOn(String nodeName, Deadline deadline) {
-        Lister.Listing bound = list(Kind.POD, "spec.nodeName=" + nodeName, Lister.LATEST, Transport.LONG, deadline);
+        Lister.Listing bound = ask(lister -> lister.list(Kind.POD, "spec.nodeName=" + nodeName, Lister.LATEST, deadline));
         return Cluster.of(bound.objects.values()).pods();
     }
 
     @Override
     public List<Node> nodes(Deadline deadline) {
-        return Cluster.of(list(Kind.NODE, "", Lister.LATEST, Transport.LONG, deadline)
-                        .objects
-                        .values())
-                .nodes();
+        Lister.Listing all = ask(lister -> lister.list(Kind.NODE, Lister.LATEST, deadline));
+return Cluster.of(all.objects.values()).nodes();
     }
 
     @Override
@@ -150,10 +145,9 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
         new SnapshotWriter(out).write(connection.transport(), progress, deadline);
     }
 
-    private Lister.Listing list(Kind kind, String fieldSelector, long version, Duration longest, Deadline deadline) {
+    private <T> T ask(Function<Lister, T> question) {
         try {
-            return new Lister(connection.transport(), new Interner())
-                    .list(kind, fieldSelector, version, longest, deadline);
+            return question.apply(new Lister(connection.transport(), new Interner()));
         } catch (ReadFailure failure) {
             throw failure.asError();
         }

@@ -15,6 +15,8 @@ import dev.outrigger.kubernetes.decode.Kind;
 import dev.outrigger.kubernetes.decode.MalformedException;
 import dev.outrigger.kubernetes.decode.ProtoSchema;
 import dev.outrigger.kubernetes.decode.ProtoTokens;
+import dev.outrigger.kubernetes.decode.Tokens;
+import dev.outrigger.kubernetes.decode.UnboundPods;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -68,11 +70,10 @@ final class Lister {
     }
 
     Listing list(Kind kind, long notOlderThan, Deadline deadline) {
-        return list(kind, defaultSelector(kind), notOlderThan, Transport.LONG, deadline);
+        return list(kind, defaultSelector(kind), notOlderThan, deadline);
     }
 
-    Listing list(Kind kind, String fieldSelector, long notOlderThan, Duration longest, Deadline deadline) {
-        return served(kind, deadline, path -> {
+    Listing list(Kind kind, String fieldSelector, long notOlderThan, Deadline deadline) { return served(kind, deadline, path -> {
             for (int attempt = 1; ; attempt++) {
                 Listing listing = new Listing();
                 listing.path = path;
@@ -80,7 +81,7 @@ final class Lister {
                 // breaks off, perhaps at the server's own time limit, pages are the way through.
                 String query = query(fieldSelector, attempt == 1 ? notOlderThan : LATEST);
                 try {
-                    listing.version = pages(kind, path + query, longest, deadline, false, decoded -> {
+                    listing.version = pages(kind, path + query, Transport.LONG, deadline, false, decoded -> {
                         listing.put(decoded);
                         listing.count++;
                     });
@@ -102,6 +103,11 @@ final class Lister {
             pages(kind, path + query(defaultSelector(kind), LATEST), Transport.LONG, deadline, true, sink);
             return new Listing();
         });
+    }
+
+    List<String> unschedulablePods(Deadline deadline) {
+        String path = "/api/v1/pods" + query("spec.nodeName=", ANY_VERSION);
+        return request(Kind.POD, path, true, Transport.SHORT, deadline, UnboundPods::unschedulable);
     }
 
     /** How far the server's cache of a kind has come, from a list that matches nothing. */
@@ -160,20 +166,24 @@ final class Lister {
 
     private Decoder.Document page(
             Kind kind, String path, Duration longest, Deadline deadline, boolean withExcerpts, Consumer<Decoded> sink) {
-        boolean compact = !withExcerpts && ProtoSchema.covers(kind);
+        return request(kind, path, !withExcerpts && ProtoSchema.covers(kind), longest, deadline, in -> {
+            Decoder.Document list = new Decoder(in, withExcerpts, sink).read();
+            if (!list.kind().equals(kind.apiName() + "List")) {
+                throw new MalformedException(in.line(), "it is no list of " + kind.resource());
+            }
+            return list;
+        });
+    }
+
+    private <T> T request(
+            Kind kind, String path, boolean compact, Duration longest, Deadline deadline, Function<Cursor, T> reader) {
         String accept = compact ? ProtoTokens.MEDIA_TYPE + ", " + Transport.JSON : Transport.JSON;
         try (Answer answer = transport.open(path, accept, longest, deadline)) {
             return answer.read(body -> {
-                Cursor in = new Cursor(
-                        compact && answer.isProtobuf() ? ProtoTokens.ofList(body, kind) : JsonTokens.fromServer(body),
-                        interner);
+                Tokens tokens = compact && answer.isProtobuf() ? ProtoTokens.ofList(body, kind) : JsonTokens.fromServer(body);
+                Cursor in = new Cursor(tokens, interner);
                 in.nextDocument();
-                Decoder.Document list = new Decoder(in, withExcerpts, sink).read();
-                if (!list.kind().equals(kind.apiName() + "List")
-                        || (answer.isProtobuf() && list.resourceVersion().isEmpty())) {
-                    throw new MalformedException(in.line(), "it is no list of " + kind.resource());
-                }
-                return list;
+                return reader.apply(in);
             });
         }
     }

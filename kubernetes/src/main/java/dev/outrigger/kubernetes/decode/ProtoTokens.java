@@ -31,6 +31,7 @@ public final class ProtoTokens implements Tokens {
     private long peekedTag = NONE;
     private @Nullable Field announced;
     private boolean atMapValue;
+private int envelopeParts;
     private long entryEnd = NONE;
     private long textEnd = NONE;
     private String text = "";
@@ -129,7 +130,8 @@ public final class ProtoTokens implements Tokens {
                 peekedTag = NONE;
             } else if (field.form() == Form.INLINE) {
                 peekedTag = NONE;
-                Level inner = new Level(field, wire.end(), NONE, open);
+                envelopeParts += open.parent() == null ? 1 : 0;
+Level inner = new Level(field, wire.end(), NONE, open);
                 level = inner;
                 return nextField(inner);
             } else {
@@ -139,7 +141,11 @@ public final class ProtoTokens implements Tokens {
             }
         }
         level = open.parent();
-        return open.field().form() == Form.INLINE ? nextField(Objects.requireNonNull(level)) : JsonToken.END_OBJECT;
+if (level == null && envelopeParts < ProtoSchema.ENVELOPE_PARTS) {
+// Without this, an answer that ends after its type would read as an empty list.
+throw ProtoWire.malformed();
+}
+return open.field().form() == Form.INLINE ? nextField(Objects.requireNonNull(level)) : JsonToken.END_OBJECT;
     }
 
     private JsonToken begin(Field field, Level open) {
