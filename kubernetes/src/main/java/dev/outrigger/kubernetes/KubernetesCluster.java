@@ -86,14 +86,15 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
 
     @Override
     public List<Pod> podsOn(String nodeName, Deadline deadline) {
-        Lister.Listing bound = ask(lister -> lister.list(Kind.POD, "spec.nodeName=" + nodeName, Lister.LATEST, deadline));
+        Lister.Listing bound =
+                ask(lister -> lister.list(Kind.POD, "spec.nodeName=" + nodeName, Lister.LATEST, deadline));
         return Cluster.of(bound.objects.values()).pods();
     }
 
     @Override
     public List<Node> nodes(Deadline deadline) {
         Lister.Listing all = ask(lister -> lister.list(Kind.NODE, Lister.LATEST, deadline));
-return Cluster.of(all.objects.values()).nodes();
+        return Cluster.of(all.objects.values()).nodes();
     }
 
     @Override

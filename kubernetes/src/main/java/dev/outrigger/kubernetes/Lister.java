@@ -18,10 +18,11 @@ import dev.outrigger.kubernetes.decode.ProtoTokens;
 import dev.outrigger.kubernetes.decode.Tokens;
 import dev.outrigger.kubernetes.decode.UnboundPods;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -38,7 +39,10 @@ final class Lister {
 
     /** One kind's objects as of a version. The path is empty if the server does not serve the kind. */
     static final class Listing {
-        final Map<Decoded.Key, ClusterObject> objects = new HashMap<>();
+        /** In the model's own order, which spares each warm scan the sorting. */
+        final Map<Decoded.Key, ClusterObject> objects =
+                new TreeMap<>(Comparator.comparing(Decoded.Key::namespace).thenComparing(Decoded.Key::name));
+
         String path = "";
         long version;
         int count;
@@ -73,7 +77,8 @@ final class Lister {
         return list(kind, defaultSelector(kind), notOlderThan, deadline);
     }
 
-    Listing list(Kind kind, String fieldSelector, long notOlderThan, Deadline deadline) { return served(kind, deadline, path -> {
+    Listing list(Kind kind, String fieldSelector, long notOlderThan, Deadline deadline) {
+        return served(kind, deadline, path -> {
             for (int attempt = 1; ; attempt++) {
                 Listing listing = new Listing();
                 listing.path = path;
@@ -180,7 +185,8 @@ final class Lister {
         String accept = compact ? ProtoTokens.MEDIA_TYPE + ", " + Transport.JSON : Transport.JSON;
         try (Answer answer = transport.open(path, accept, longest, deadline)) {
             return answer.read(body -> {
-                Tokens tokens = compact && answer.isProtobuf() ? ProtoTokens.ofList(body, kind) : JsonTokens.fromServer(body);
+                Tokens tokens =
+                        compact && answer.isProtobuf() ? ProtoTokens.ofList(body, kind) : JsonTokens.fromServer(body);
                 Cursor in = new Cursor(tokens, interner);
                 in.nextDocument();
                 return reader.apply(in);

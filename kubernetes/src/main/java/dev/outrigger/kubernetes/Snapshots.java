@@ -19,7 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.EnumSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,7 +47,7 @@ public final class Snapshots {
     public record Snapshot(Cluster cluster, List<String> notices) {}
 
     private final Interner interner = new Interner();
-    private final Map<Decoded.Key, ClusterObject> objects = new HashMap<>();
+    private final Map<Decoded.Key, ClusterObject> objects = new LinkedHashMap<>();
     private final Set<Kind> present = EnumSet.noneOf(Kind.class);
 
     private Snapshots() {}

@@ -86,6 +86,9 @@ class SnapshotsTest {
                                 .getBytes(UTF_8)),
                 Named.of(
                         "empty documents and comments", ("---\n# none\n---\n" + yaml + "\n---\n...\n").getBytes(UTF_8)),
+                Named.of(
+                        "whole numbers with a point",
+                        yaml.replace("replicas: 3", "replicas: 3.0").getBytes(UTF_8)),
                 Named.of("every object twice", (yaml + "---\n" + yaml).getBytes(UTF_8)),
                 Named.of("CRLF and a byte-order mark", ("\uFEFF" + yaml.replace("\n", "\r\n")).getBytes(UTF_8)),
                 Named.of(
@@ -152,6 +155,10 @@ class SnapshotsTest {
                         "a repeated JSON key",
                         "{\"kind\": \"Node\",\n\"kind\": \"Pod\"}",
                         "line 2: a key is repeated: 'kind'"),
+                refusal(
+                        "a misspelt kind",
+                        "kind: node\nmetadata: {name: n1}",
+                        "line 1: the kind 'node' should be Node"),
                 refusal("a wrong type", NODE + "spec: {taints: none}", "line 3: Node n1: taints must be a list"),
                 refusal(
                         "a wrong quantity",

@@ -3,6 +3,7 @@ package dev.outrigger.engine.scaledown;
 import dev.outrigger.engine.model.Budget;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Controller;
+import dev.outrigger.engine.model.Owner;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.SelectorIndex;
 import dev.outrigger.engine.settings.GeneralOptions;
@@ -18,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class Workloads {
     private final Cluster cluster;
     private final Map<String, Controller> controllers = new HashMap<>();
+
+    /** Spares most pods the spelling out of their controller's key, which is a tenth of a large scan. */
+    private final Map<Owner, @Nullable Controller> lastFound = new HashMap<>();
+
     private final SelectorIndex<Budget> budgets = new SelectorIndex<>();
     private final int expendableBelow;
     private final Instant now;
@@ -37,7 +42,16 @@ public final class Workloads {
 
     @Nullable
     Controller controller(Pod pod) {
-        return pod.controller() != null && pod.controller().builtIn() ? controllers.get(pod.controllerKey()) : null;
+        Owner owner = pod.controller();
+        if (owner == null || !owner.builtIn()) {
+            return null;
+        }
+        Controller found = lastFound.get(owner);
+        if (found == null || !found.namespace().equals(pod.namespace())) {
+            found = controllers.get(pod.controllerKey());
+            lastFound.put(owner, found);
+        }
+        return found;
     }
 
     List<Budget> budgets(Pod pod) {

@@ -6,6 +6,7 @@ import java.net.Proxy;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import okhttp3.Headers;
 import okhttp3.HttpUrl;
 
 /**
@@ -23,7 +24,7 @@ public final class Access {
     boolean verified = true;
     String tlsServerName = "";
     Proxy proxy = Proxy.NO_PROXY;
-    okhttp3.Headers impersonation = okhttp3.Headers.of();
+    Headers impersonation = Headers.of();
 
     Access(String address, Function<Deadline, Identity> identity) {
         HttpUrl parsed = HttpUrl.parse(address.contains("://") ? address : "https://" + address);

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 
@@ -33,9 +34,7 @@ final class Entry {
     /** The parser's own messages quote the text, which holds secrets. */
     static Entry parse(InputStream yaml, @Nullable Path folder) {
         try {
-            return new Entry(
-                    new Yaml(new org.yaml.snakeyaml.constructor.SafeConstructor(new LoaderOptions())).load(yaml),
-                    folder);
+            return new Entry(new Yaml(new SafeConstructor(new LoaderOptions())).load(yaml), folder);
         } catch (MarkedYAMLException syntax) {
             throw new BadInputException("line " + (syntax.getProblemMark().getLine() + 1) + " is not valid YAML");
         } catch (YAMLException | IllegalArgumentException | ClassCastException unreadable) {

@@ -17,6 +17,7 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +69,7 @@ final class ExecPlugin {
     private byte[] run(Deadline deadline) {
         Process process = start();
         try {
-            java.util.concurrent.FutureTask<byte[]> answer = new java.util.concurrent.FutureTask<>(() -> {
+            FutureTask<byte[]> answer = new FutureTask<>(() -> {
                 byte[] output = process.getInputStream().readNBytes(LONGEST_ANSWER);
                 process.waitFor();
                 return output;

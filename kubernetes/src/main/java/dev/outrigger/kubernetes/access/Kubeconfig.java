@@ -20,6 +20,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
@@ -152,8 +153,8 @@ public final class Kubeconfig {
         return deadline -> given;
     }
 
-    private static okhttp3.Headers impersonation(Entry user) {
-        okhttp3.Headers.Builder headers = new okhttp3.Headers.Builder();
+    private static Headers impersonation(Entry user) {
+        Headers.Builder headers = new Headers.Builder();
         try {
             if (!user.text("as").isEmpty()) {
                 headers.add("Impersonate-User", user.text("as"));

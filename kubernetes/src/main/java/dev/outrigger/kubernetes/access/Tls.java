@@ -10,6 +10,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
@@ -98,8 +99,7 @@ final class Tls {
         }
     }
 
-    private static PrivateKey privateKey(String pem, java.security.PublicKey publicKey)
-            throws GeneralSecurityException {
+    private static PrivateKey privateKey(String pem, PublicKey publicKey) throws GeneralSecurityException {
         Matcher block = PRIVATE_KEY.matcher(pem);
         if (!block.find()) {
             throw new GeneralSecurityException("no private key");

@@ -19,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.Call;
+import okhttp3.Dns;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
@@ -190,8 +191,7 @@ public final class Transport implements AutoCloseable {
                     .readTimeout(Duration.ZERO)
                     .writeTimeout(Duration.ZERO);
             if (!access.tlsServerName.isEmpty()) {
-                builder.dns(name ->
-                        okhttp3.Dns.SYSTEM.lookup(name.equals(access.tlsServerName) ? access.server.host() : name));
+                builder.dns(name -> Dns.SYSTEM.lookup(name.equals(access.tlsServerName) ? access.server.host() : name));
             }
             Tls.configure(builder, access, identity);
             client = builder.build();

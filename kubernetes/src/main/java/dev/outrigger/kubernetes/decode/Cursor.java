@@ -130,7 +130,9 @@ public final class Cursor {
     long number(long absent) {
         String text = text();
         try {
-            return text.isEmpty() ? absent : Long.parseLong(text);
+            return text.isEmpty()
+                    ? absent
+                    : Long.parseLong(text.endsWith(".0") ? text.substring(0, text.length() - 2) : text);
         } catch (NumberFormatException notANumber) {
             note(field + " must be a whole number");
             return absent;

@@ -3,6 +3,7 @@ package dev.outrigger.kubernetes.decode;
 import dev.outrigger.engine.model.Labels;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Turns documents (an object, a {@code List}, or a typed list) into the engine's records, one object at a time. */
@@ -116,6 +117,12 @@ public final class Decoder {
     private void emit(RawObject raw) {
         Kind kind = Kind.of(raw.apiVersion, raw.kind);
         if (kind == null) {
+            Optional<Kind> meant = Kind.misspelledAs(raw.apiVersion, raw.kind);
+            if (meant.isPresent()) {
+                throw new MalformedException(
+                        raw.line,
+                        "the kind '" + raw.kind + "' should be " + meant.get().apiName());
+            }
             return;
         }
         Metadata metadata = raw.metadata;

@@ -1,6 +1,7 @@
 package dev.outrigger.kubernetes.decode;
 
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,9 +54,6 @@ final class Excerpt {
     }
 
     private static String quoted(String text) {
-        return '"'
-                + String.valueOf(com.fasterxml.jackson.core.io.JsonStringEncoder.getInstance()
-                        .quoteAsString(text))
-                + '"';
+        return '"' + String.valueOf(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 }

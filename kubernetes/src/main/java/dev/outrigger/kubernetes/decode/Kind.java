@@ -1,7 +1,9 @@
 package dev.outrigger.kubernetes.decode;
 
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,14 @@ public enum Kind {
                         || groupOf(apiVersion).equals(kind.group)
                         || groupOf(apiVersion).equals("extensions"));
         return sameGroup ? kind : null;
+    }
+
+    /** The kind whose name this is but for case, width or punctuation. Skipping such an object would mislead. */
+    static Optional<Kind> misspelledAs(String apiVersion, String apiName) {
+        String letters = Normalizer.normalize(apiName, Normalizer.Form.NFKC).replaceAll("\\W", "");
+        return Stream.of(values())
+                .filter(kind -> kind.apiName.equalsIgnoreCase(letters) && of(apiVersion, kind.apiName) != null)
+                .findFirst();
     }
 
     static String groupOf(String apiVersion) {

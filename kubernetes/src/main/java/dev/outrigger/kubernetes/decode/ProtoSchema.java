@@ -45,12 +45,17 @@ public final class ProtoSchema {
     private static final Message UNREAD = new Message();
 
     /** Every answer holds its type, and then its content. */
-static final int ENVELOPE_PARTS = 2;
+    static final int ENVELOPE_PARTS = 2;
 
-static final Message STATUS = new Message(inline(1), inline(
-            2,
-            text(3, "message"),
-            message(5, "details", message(4, "causes", text(1, "reason")).list())));
+    static final Message STATUS = new Message(
+            inline(1),
+            inline(
+                    2,
+                    text(3, "message"),
+                    message(
+                            5,
+                            "details",
+                            message(4, "causes", text(1, "reason")).list())));
 
     private static final Field METADATA = message(
             1,

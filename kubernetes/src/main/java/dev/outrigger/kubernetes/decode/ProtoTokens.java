@@ -31,7 +31,7 @@ public final class ProtoTokens implements Tokens {
     private long peekedTag = NONE;
     private @Nullable Field announced;
     private boolean atMapValue;
-private int envelopeParts;
+    private int envelopeParts;
     private long entryEnd = NONE;
     private long textEnd = NONE;
     private String text = "";
@@ -131,7 +131,7 @@ private int envelopeParts;
             } else if (field.form() == Form.INLINE) {
                 peekedTag = NONE;
                 envelopeParts += open.parent() == null ? 1 : 0;
-Level inner = new Level(field, wire.end(), NONE, open);
+                Level inner = new Level(field, wire.end(), NONE, open);
                 level = inner;
                 return nextField(inner);
             } else {
@@ -141,11 +141,11 @@ Level inner = new Level(field, wire.end(), NONE, open);
             }
         }
         level = open.parent();
-if (level == null && envelopeParts < ProtoSchema.ENVELOPE_PARTS) {
-// Without this, an answer that ends after its type would read as an empty list.
-throw ProtoWire.malformed();
-}
-return open.field().form() == Form.INLINE ? nextField(Objects.requireNonNull(level)) : JsonToken.END_OBJECT;
+        if (level == null && envelopeParts < ProtoSchema.ENVELOPE_PARTS) {
+            // Without this, an answer that ends after its type would read as an empty list.
+            throw ProtoWire.malformed();
+        }
+        return open.field().form() == Form.INLINE ? nextField(Objects.requireNonNull(level)) : JsonToken.END_OBJECT;
     }
 
     private JsonToken begin(Field field, Level open) {

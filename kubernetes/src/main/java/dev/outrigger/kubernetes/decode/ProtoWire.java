@@ -53,14 +53,14 @@ final class ProtoWire {
     /** Reads a length, and gives the position at which what follows it ends. */
     long end() {
         long length = varint();
-        if (length < 0) {
+        if (length < 0 || length > Long.MAX_VALUE - position()) {
             throw malformed();
         }
         return position() + length;
     }
 
     String text(long end) {
-        if (end - position() > Tokens.LONGEST_VALUE) {
+        if (end < position() || end - position() > Tokens.LONGEST_VALUE) {
             throw malformed();
         }
         int length = (int) (end - position());

@@ -20,7 +20,7 @@ final class RawObject {
     final Spec spec = new Spec();
     final Status status = new Status();
 
-    private final int line;
+    final int line;
     private Resources overhead = Resources.NONE;
     private final PodSpec scheduling = new PodSpec(false);
     private String priorities = "";
