@@ -194,6 +194,12 @@ class LambdaPackageTest {
             assertThat(function.invoke("{\"dryRun\": true}").get("nodes")).hasSize(1);
             IamRequests.assertAllowed(AWS.proxy().calls(), deployed.stack(), cluster);
 
+            AWS.proxy()
+                    .always(
+                            "GetSecretValue",
+                            (call, forward) -> AwsReply.json("{\"SecretBinary\": \"a2luZDogQ29uZmln\"}"));
+            assertThat(function.invoke(DOCTOR).toString()).contains("store the kubeconfig with --secret-string");
+
             for (String action : List.of("GetSecretValue", "SendMessageBatch")) {
                 AWS.proxy().always(action, (call, forward) -> AwsReply.denied(call));
             }

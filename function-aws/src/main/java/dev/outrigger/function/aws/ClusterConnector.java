@@ -2,6 +2,7 @@ package dev.outrigger.function.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.settings.ProviderName;
@@ -132,11 +133,16 @@ final class ClusterConnector implements Connector {
     }
 
     private ApiConnection kubeconfig(String secret) {
+        return ApiConnection.fromKubeconfigText("secret " + secret, secretText(secret), null);
+    }
+
+    private String secretText(String secret) {
         try (SecretsManagerClient client = own.build(SecretsManagerClient.builder())) {
             SecretsProvider secrets =
                     SecretsProvider.builder().withClient(client).build();
-            String text = AwsClients.call("secretsmanager:GetSecretValue", secret, () -> secrets.get(secret));
-            return ApiConnection.fromKubeconfigText("secret " + secret, text, null);
+            return AwsClients.call("secretsmanager:GetSecretValue", secret, () -> secrets.get(secret));
+        } catch (IllegalArgumentException binary) {
+            throw new BadInputException("secret " + secret + " is binary; store the kubeconfig with --secret-string");
         }
     }
 }
