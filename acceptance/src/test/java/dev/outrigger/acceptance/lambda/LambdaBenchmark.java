@@ -11,7 +11,6 @@ import dev.outrigger.testbed.cluster.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -26,7 +25,6 @@ class LambdaBenchmark {
 
     private static final int NODES = 100;
     private static final int PODS_ON_A_NODE = 30;
-    private static final int RUNS = 3;
     private static final int WARM_SCANS = 10;
     private static final int QUIET_TICKS = 20;
 
@@ -46,19 +44,9 @@ class LambdaBenchmark {
                     "| JVM flags | Primed | Start, ms | First scan, ms | Warm scan, ms | Quiet tick, ms | Peak RSS, MiB |");
             for (Variant variant : List.of(
                     new Variant(shipped, true), new Variant(shipped, false), new Variant("-XX:+UseSerialGC", true))) {
-                List<List<Long>> runs = new ArrayList<>();
-                for (int run = 0; run < RUNS; run++) {
-                    runs.add(run(deployed, variant));
-                }
-                String medians = IntStream.range(0, runs.get(0).size())
-                        .mapToObj(column -> runs.stream()
-                                .map(run -> run.get(column))
-                                .sorted()
-                                .toList()
-                                .get(RUNS / 2)
-                                .toString())
-                        .collect(Collectors.joining(" | "));
-                System.out.printf("| `%s` | %s | %s |%n", variant.flags(), variant.primed() ? "yes" : "no", medians);
+                String figures =
+                        run(deployed, variant).stream().map(String::valueOf).collect(Collectors.joining(" | "));
+                System.out.printf("| `%s` | %s | %s |%n", variant.flags(), variant.primed() ? "yes" : "no", figures);
             }
         }
     }
