@@ -7,6 +7,7 @@ import dev.outrigger.engine.Engine;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
 import dev.outrigger.engine.port.StateStore;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.Ports;
@@ -64,8 +65,7 @@ final class Planner {
         List<String> notices = new ArrayList<>();
         Planned planned = console.progress().during("Reading the cluster and planning", progress -> {
             try (Wiring wiring = Providers.wiring(() -> connect(settings), progress)) {
-                Deadline deadline = Deadline.after(DEADLINE);
-                return decide(adapters(console, wiring, settings, deadline, notices), settings, deadline);
+                return decide(adapters(console, wiring, settings, notices), settings);
             }
         });
         notices.forEach(console::notice);
@@ -82,18 +82,19 @@ final class Planner {
         return cluster.connect();
     }
 
-    private Adapters adapters(
-            Console console, Wiring wiring, Settings settings, Deadline deadline, List<String> notices) {
+    private Adapters adapters(Console console, Wiring wiring, Settings settings, List<String> notices) {
         if (snapshots.isEmpty()) {
-            return wiring.connect(settings, deadline);
+            return wiring.connect(settings, Deadline.after(DEADLINE));
         }
         Snapshots.Snapshot snapshot = Snapshots.read(snapshots, console.in());
         notices.addAll(snapshot.notices());
-        return new Adapters(
-                new SnapshotApi(snapshot.cluster()), wiring.groups(settings, deadline), (scan, given, time) -> {});
+        NodeGroups groups = wiring.groups(settings, Deadline.after(DEADLINE));
+        return new Adapters(new SnapshotApi(snapshot.cluster()), groups, (scan, given, time) -> {});
     }
 
-    private Planned decide(Adapters adapters, Settings settings, Deadline deadline) {
+    private Planned decide(Adapters adapters, Settings settings) {
+        // It starts only now, since a snapshot may take any time to arrive through a pipe.
+        Deadline deadline = Deadline.after(DEADLINE);
         Optional<StoreAddress> address = flags.store();
         StateStore store = address.<StateStore>map(found -> new JsonStateStore(found.open(settings)))
                 .orElseGet(NoStore::new);

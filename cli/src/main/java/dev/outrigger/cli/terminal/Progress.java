@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Shows that slow work goes on: one line that rewrites itself on a terminal, an occasional line elsewhere. */
+/** Shows that slow work goes on: one line that rewrites itself on a terminal, ever rarer lines elsewhere. */
 public final class Progress {
     private static final String ERASE_LINE = "\r\u001b[K";
 
@@ -42,8 +42,9 @@ public final class Progress {
         Duration waited = Duration.ZERO;
         try {
             while (true) {
-                Thread.sleep(period.toMillis());
-                waited = waited.plus(period);
+                Duration pause = live || waited.isZero() ? period : waited;
+                Thread.sleep(pause.toMillis());
+                waited = waited.plus(pause);
                 String line = activity + "... " + waited.toSeconds() + "s" + detail.get();
                 err.append(live ? ERASE_LINE + line : line + "\n").flush();
             }

@@ -83,7 +83,7 @@ final class CauseList {
     private static String holdsNodes(Cause.Culprit culprit) {
         List<String> held = culprit.held();
         String nodes = held.size() <= MOST_NAMES ? Phrases.some(held, MOST_NAMES) : Phrases.count(held.size(), "node");
-        return culprit.name().isEmpty() ? nodes : culprit.name() + " holds " + nodes;
+        return culprit.name().isEmpty() ? "On " + nodes : culprit.name() + " holds " + nodes;
     }
 
     private static Text margin(int amount, String noun) {

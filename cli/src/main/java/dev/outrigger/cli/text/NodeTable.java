@@ -17,7 +17,7 @@ import java.util.List;
 final class NodeTable {
     private static final int WHOLE_UP_TO = 30;
     private static final int MOST_PER_STANDING = 5;
-    private static final int MOST_CODES = 2;
+    private static final int MOST_CODES = 1;
 
     private NodeTable() {}
 
