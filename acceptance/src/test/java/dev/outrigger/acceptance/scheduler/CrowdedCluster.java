@@ -72,9 +72,13 @@ final class CrowdedCluster {
                                 .formatted(dice.oneOf("Infeasible", "Deferred"))));
     }
 
-    /** The scheduler leaves a nomination alone when the pod may not preempt. */
+    /**
+     * The scheduler leaves a nomination alone when the pod may not preempt. It counts the pod only when judging that one
+     * node, where the engine looks ahead to when it is bound, so it is kept out of the namespaces that spread pods.
+     */
     private void createNominee() {
         admin.create(pods.plain("nominee")
+                .namespace("default")
                 .requests("1500m", "2Gi")
                 .set("/spec/priorityClassName", "high")
                 .set("/status/nominatedNodeName", dice.oneOf(nodes)));

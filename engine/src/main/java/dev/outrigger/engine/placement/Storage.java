@@ -10,7 +10,6 @@ import dev.outrigger.engine.model.VolumeClaim;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -46,8 +45,7 @@ final class Storage {
     /** Adds the rules of the pod's claims, and returns the volumes that it would attach. */
     List<Attachment> addRules(Pod pod, List<Rule> rules) {
         List<Attachment> attachments = new ArrayList<>();
-        for (String name : new LinkedHashSet<>(pod.claims())) {
-            String key = pod.namespace() + "/" + name;
+        for (String key : smallestClaimFirst(pod)) {
             VolumeClaim claim = claims.get(key);
             if (claim == null || claim.unusable()) {
                 rules.add(new UnusableClaimRule(
@@ -73,6 +71,20 @@ final class Storage {
                                 .filter(attachment -> podsByClaim.getOrDefault(attachment.volume(), 0) > 1)
                                 .toList())));
         return attachments;
+    }
+
+    /** The order in which the scheduler matches a pod's claims with free volumes. */
+    private List<String> smallestClaimFirst(Pod pod) {
+        return pod.claims().stream()
+                .distinct()
+                .map(name -> pod.namespace() + "/" + name)
+                .sorted(Comparator.comparingLong(this::requestedBytes))
+                .toList();
+    }
+
+    private long requestedBytes(String key) {
+        VolumeClaim claim = claims.get(key);
+        return claim == null ? 0 : claim.bytes();
     }
 
     /** Returns the volume's driver, or nothing. */
@@ -101,12 +113,19 @@ final class Storage {
                         .filter(capacity -> capacity.storageClass().equals(storageClass.name())
                                 && capacity.bytes() >= claim.bytes())
                         .toList();
+        UnboundClaimRule previous = null;
+        for (Rule rule : rules) {
+            if (rule instanceof UnboundClaimRule other && other.claim() != null) {
+                previous = other;
+            }
+        }
         rules.add(new UnboundClaimRule(
                 storageClass,
                 candidates.isEmpty() ? null : key,
                 candidates,
                 claim.selectedNode(),
                 capacities,
+                previous,
                 reservations));
         return storageClass.provisioner();
     }

@@ -4,6 +4,7 @@ import dev.outrigger.engine.model.NodeSelector;
 import dev.outrigger.engine.model.StorageCapacity;
 import dev.outrigger.engine.model.StorageClass;
 import dev.outrigger.engine.model.Volume;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param candidates the free volumes that suit the claim, smallest first; with {@code claim} absent there are none
  * @param claim its key, where it matters which claim this is; absent so that the pods of like claims stay interchangeable
  * @param capacities where there is space for it; absent unless the driver tracks capacity
+ * @param previous the rule of the same pod's claim that chooses its free volume just before this one
  */
 record UnboundClaimRule(
         StorageClass storageClass,
@@ -24,6 +26,7 @@ record UnboundClaimRule(
         List<Volume> candidates,
         @Nullable String selectedNode,
         @Nullable List<StorageCapacity> capacities,
+        @Nullable UnboundClaimRule previous,
         Reservations reservations)
         implements Rule {
     private static final String NO_PROVISIONER = "kubernetes.io/no-provisioner";
@@ -40,7 +43,10 @@ record UnboundClaimRule(
             return selectedNode.equals(host.spec().nodeName()) && canProvision(host);
         }
         Volume reserved = claim == null ? null : reservations.byClaim.get(claim);
-        return reserved != null ? reaches(host, reserved) : freeVolume(host).isPresent() || canProvision(host);
+        if (reserved != null) {
+            return reaches(host, reserved);
+        }
+        return freeVolume(host, chosenByEarlierClaims(host)).isPresent() || canProvision(host);
     }
 
     @Override
@@ -51,12 +57,25 @@ record UnboundClaimRule(
         if (reservations.pods.merge(claim, change, Integer::sum) == 0) {
             reservations.byClaim.remove(claim);
         } else if (!reservations.byClaim.containsKey(claim)) {
-            freeVolume(host).ifPresent(volume -> reservations.byClaim.put(claim, volume));
+            freeVolume(host, List.of()).ifPresent(volume -> reservations.byClaim.put(claim, volume));
         }
     }
 
-    private Optional<Volume> freeVolume(Host host) {
+    /** The pod is not booked while it is judged, so what its other claims would take is not reserved yet. */
+    private List<Volume> chosenByEarlierClaims(Host host) {
+        if (previous == null) {
+            return new ArrayList<>(0);
+        }
+        List<Volume> chosen = previous.chosenByEarlierClaims(host);
+        if (!reservations.byClaim.containsKey(previous.claim)) {
+            previous.freeVolume(host, chosen).ifPresent(chosen::add);
+        }
+        return chosen;
+    }
+
+    private Optional<Volume> freeVolume(Host host, List<Volume> chosen) {
         return candidates.stream()
+                .filter(volume -> !chosen.contains(volume))
                 .filter(volume -> reaches(host, volume) && !reservations.byClaim.containsValue(volume))
                 .findFirst();
     }

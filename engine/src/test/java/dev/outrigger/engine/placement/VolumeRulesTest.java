@@ -67,6 +67,14 @@ class VolumeRulesTest {
                         DOES_NOT)
                 .judges("a free local volume serves the first claim", twoClaimsOneLocalVolume(), "one-0", FITS)
                 .judges("and not the second", twoClaimsOneLocalVolume(), "two-0", DOES_NOT)
+                .judges(
+                        "nor both claims of one pod",
+                        twoClaimsOneLocalVolume()
+                                .without("one")
+                                .without("two")
+                                .and(pod("db").claims("one", "two")),
+                        "db-0",
+                        DOES_NOT)
                 .judges("a driver that tracks capacity needs enough of it", withCapacity(9), "db-0", DOES_NOT)
                 .judges("and then provisions", withCapacity(10), "db-0", FITS)
                 .judges("a ReadWriteOncePod claim serves one pod", shared("ReadWriteOncePod"), "db-0", DOES_NOT)
