@@ -1,0 +1,233 @@
+package dev.outrigger.acceptance.faults;
+
+import static dev.outrigger.acceptance.faults.Installation.workload;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.Poll;
+import dev.outrigger.testbed.aws.AwsEmulator;
+import dev.outrigger.testbed.aws.AwsReply;
+import dev.outrigger.testbed.cluster.Admin;
+import dev.outrigger.testbed.cluster.TestBudget;
+import dev.outrigger.testbed.cluster.Workload;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Kills, refusals and restarts, on the real control plane and through the real command line. */
+class RealFaultsTest {
+    private static final String RESIZE = "SetDesiredCapacity";
+    private static final String TERMINATE = "TerminateInstanceInAutoScalingGroup";
+
+    @RegisterExtension
+    static final AwsEmulator AWS = new AwsEmulator();
+
+    @TempDir
+    Path folder;
+
+    private Installation outrigger;
+    private Admin admin;
+
+    @AfterEach
+    void uninstall() throws IOException {
+        if (outrigger != null) {
+            outrigger.close();
+        }
+    }
+
+    @ParameterizedTest(name = "the cloud took the order: {0}")
+    @ValueSource(booleans = {false, true})
+    void growthThatIsKilledBuysItsNodesOnce(boolean taken) throws IOException {
+        givenTwoPodsWaiting();
+        killAt(RESIZE, taken);
+
+        assertThat(outrigger.scan().wasKilled()).isTrue();
+        assertThat(outrigger.target()).isEqualTo(taken ? 3 : 1);
+        assertThat(outrigger.scan().report().has("yielded"))
+                .as("the dead scan's lease holds")
+                .isTrue();
+        outrigger.outwaitLease();
+        outrigger.scanUntil(() -> outrigger.target() > 1);
+
+        admin.awaitRunning("web", 3);
+        assertThat(outrigger.target()).isEqualTo(3);
+        assertThat(calls(RESIZE)).isEqualTo(taken ? 1 : 2);
+    }
+
+    @Test
+    void aDrainThatIsKilledAtEachOfItsEffectsEndsOnlyItsOwnMachine() throws IOException {
+        String idle = givenABusyAndAnIdleNode();
+        List<String> staying = outrigger.liveNodes().stream()
+                .filter(node -> !node.equals(idle))
+                .toList();
+
+        outrigger.relay.when(() -> outrigger.markedNodes().contains(idle), outrigger::kill);
+        scanUntilKilled();
+        assertThat(podsOn(idle)).isEqualTo(2);
+
+        outrigger.relay.when(() -> podsOn(idle) < 2, outrigger::kill);
+        scanUntilKilled();
+        assertThat(outrigger.liveNodes()).contains(idle);
+
+        killAt(TERMINATE, true);
+        scanUntilKilled();
+        outrigger.scanUntil(() -> true);
+
+        admin.awaitRunning("web", 2);
+        assertThat(outrigger.liveNodes()).isEqualTo(staying);
+        assertThat(outrigger.target()).isEqualTo(1);
+        assertThat(calls(TERMINATE)).isEqualTo(1);
+        assertThat(outrigger.markedNodes()).isEmpty();
+    }
+
+    @Test
+    void aBudgetThatRefusesOnceTheDrainHasBegunGetsItsNodeBack() throws IOException {
+        String idle = givenABusyAndAnIdleNode();
+        admin.create(TestBudget.over("web").maxUnavailable(2));
+        awaitAllowedDisruptions(2);
+        outrigger.relay.when(() -> outrigger.markedNodes().contains(idle), () -> {
+            admin.patch("/apis/policy/v1/namespaces/default/poddisruptionbudgets/web", "spec: {maxUnavailable: 0}");
+            awaitAllowedDisruptions(0);
+        });
+
+        outrigger.scanUntil(() -> !outrigger.relay.isArmed());
+        List<JsonNode> reports =
+                outrigger.scanUntil(() -> outrigger.markedNodes().isEmpty());
+
+        assertThat(reports.toString()).contains("removalAbandoned", "disruption budget");
+        assertThat(podsOn(idle)).isEqualTo(2);
+        assertThat(calls(TERMINATE)).isZero();
+    }
+
+    @Test
+    void aPodListThatARestartCutsShortMakesNoNodeLookEmpty() throws IOException {
+        install(2);
+        List<String> nodes = outrigger.liveNodes();
+        Random random = new Random(1);
+        for (int index = 0; index < 8; index++) {
+            byte[] incompressible = new byte[150_000];
+            random.nextBytes(incompressible);
+            admin.create(workload("a-bulky-" + index, "100m")
+                    .on(nodes.get(0))
+                    .annotation("bulk", Base64.getEncoder().encodeToString(incompressible)));
+        }
+        admin.create(workload("z-listed-last", "100m").on(nodes.get(1)));
+        admin.awaitRunning("z-listed-last", 1);
+        outrigger.relay.cutAfter(500_000, outrigger.plane::restartApiServer);
+
+        Installation.Run interrupted = outrigger.scan();
+        assertThat(outrigger.relay.isArmed()).as("the list was cut").isFalse();
+        assertThat(interrupted.exitCode()).as(interrupted.errors()).isIn(0, 1);
+        assertThat(interrupted.errors()).doesNotContain("\tat ");
+        JsonNode next = outrigger.scan().report();
+
+        assertThat(next.path("nodes"))
+                .hasSize(2)
+                .allMatch(node -> node.toString().contains("NotReplicated"));
+        assertThat(outrigger.markedNodes()).isEmpty();
+        assertThat(calls(TERMINATE)).isZero();
+    }
+
+    @Test
+    void aRivalOrThePauseAnnotationStopsEveryActionUntilItGoes() throws IOException {
+        givenTwoPodsWaiting();
+        JsonNode rival = admin.create(Workload.named("cluster-autoscaler")
+                .namespace("kube-system")
+                .set("/spec/containers/0/image", "example.com/autoscaling/cluster-autoscaler:v1.21.0")
+                .deployment(1));
+        assertThat(notices(outrigger.scan())).contains("RivalRunning");
+
+        admin.patch(admin.pathOf(rival), "spec: {replicas: 0}");
+        annotatePause("'true'");
+        try {
+            assertThat(notices(outrigger.scan())).contains("Paused").doesNotContain("RivalRunning");
+        } finally {
+            annotatePause("null");
+        }
+        assertThat(calls(RESIZE)).isZero();
+
+        outrigger.scan().report();
+        assertThat(outrigger.target()).isEqualTo(3);
+    }
+
+    private void install(int machines) throws IOException {
+        outrigger = new Installation(AWS, folder, machines);
+        admin = outrigger.admin;
+    }
+
+    private void givenTwoPodsWaiting() throws IOException {
+        install(1);
+        admin.create(workload("web", "3").deployment(3));
+        admin.awaitUnschedulable("web", 2);
+    }
+
+    /** Returns the idle node, which has the two pods of {@code web}. */
+    private String givenABusyAndAnIdleNode() throws IOException {
+        install(2);
+        String busy = outrigger.liveNodes().get(0);
+        // The filler steers the scheduler to the other node.
+        admin.create(workload("filler", "4").on(busy));
+        admin.create(workload("web", "500m").deployment(2));
+        admin.awaitRunning("web", 2);
+        admin.delete("/api/v1/namespaces/default/pods/filler");
+        admin.create(workload("anchor", "2500m").on(busy));
+        admin.awaitRunning("anchor", 1);
+        return outrigger.liveNodes().get(1);
+    }
+
+    private void killAt(String action, boolean taken) {
+        AWS.proxy().once(action, (call, forward) -> {
+            if (taken) {
+                forward.call();
+            }
+            outrigger.kill();
+            return AwsReply.HANG_UP;
+        });
+    }
+
+    private void scanUntilKilled() throws IOException {
+        List<Installation.Run> survivors = new ArrayList<>();
+        for (Installation.Run run = outrigger.scan(); !run.wasKilled(); run = outrigger.scan()) {
+            survivors.add(run);
+            assertThat(survivors).hasSizeLessThan(5).allMatch(survivor -> survivor.exitCode() == 0);
+        }
+        outrigger.outwaitLease();
+    }
+
+    private void awaitAllowedDisruptions(int count) {
+        String budget = "/apis/policy/v1/namespaces/default/poddisruptionbudgets/web";
+        Poll.until(
+                "the budget allows " + count,
+                () -> admin.get(budget).at("/status/disruptionsAllowed").asInt(-1) == count);
+    }
+
+    private void annotatePause(String value) {
+        admin.patch("/api/v1/namespaces/kube-system", "metadata: {annotations: {outrigger.dev/paused: " + value + "}}");
+    }
+
+    private long podsOn(String node) {
+        return admin.pods("web").stream()
+                .filter(pod -> pod.at("/spec/nodeName").asText().equals(node)
+                        && !pod.path("metadata").has("deletionTimestamp"))
+                .count();
+    }
+
+    private static List<String> notices(Installation.Run run) {
+        return run.report().path("notices").findValuesAsText("code");
+    }
+
+    private static long calls(String action) {
+        return AWS.proxy().calls().stream()
+                .filter(call -> call.action().equals(action))
+                .count();
+    }
+}
