@@ -169,7 +169,14 @@ final class Drain {
         return newestPod != null
                 && pod.created().isAfter(newestPod)
                 && pod.shape().tolerates(WellKnownTaints.LEAVING)
-                && removal.progress().evictedFrom().contains(pod.controllerKey());
+                && removal.progress().evictedFrom().contains(pod.controllerKey())
+                && !isUnjudgedJobPod(pod);
+    }
+
+    /** A view that lacks a Job's newest pod may also lack the failure of the one before it. */
+    private boolean isUnjudgedJobPod(Pod pod) {
+        return pod.controllerKey().startsWith("Job/")
+                && shift.cluster().pods().stream().noneMatch(seen -> seen.uid().equals(pod.uid()));
     }
 
     private Eviction evict(Pod pod) {
@@ -183,10 +190,15 @@ final class Drain {
             Removal.Progress progress = pod.isDaemon() || pod.controller() == null
                     ? removal.progress()
                     : removal.progress().afterEvicting(pod.controllerKey());
-            record(
-                    keepsComingBack(pod)
-                            ? progress
-                            : progress.lastingUntil(shift.now().plus(grace).plus(Removal.PATIENCE)));
+            if (!keepsComingBack(pod)) {
+                progress = progress.lastingUntil(shift.now().plus(grace).plus(Removal.PATIENCE));
+                // A late arrival must not pass for its own successor, whose grace period nobody waits for.
+                Instant newestPod = progress.newestPod();
+                if (!pod.isDaemon() && newestPod != null && pod.created().isAfter(newestPod)) {
+                    progress = progress.withNewestPod(pod.created());
+                }
+            }
+            record(progress);
         }
         return eviction;
     }

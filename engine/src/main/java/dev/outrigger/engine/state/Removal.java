@@ -34,7 +34,7 @@ public record Removal(
      *
      * @param deadline each eviction moves it on
      * @param refusedSince since when evictions have been refused with nothing else moving
-     * @param newestPod the creation time, by the API server's clock, of the youngest pod found after tainting
+     * @param newestPod the creation time, by the API server's clock, of the youngest pod that the drain waits for
      * @param evictedFrom keys of the controllers whose pods it has evicted
      */
     public record Progress(

@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.model.WellKnownLabels;
@@ -22,6 +23,7 @@ import dev.outrigger.simulator.cluster.SimulatedPod;
 import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.faults.Call;
 import dev.outrigger.simulator.faults.Interceptor;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -235,6 +237,33 @@ class DrainTest extends Scenario {
         until(() -> isDraining(SPARE));
 
         assertThat(ended()).isEmpty();
+    }
+
+    @Test
+    void aLateArrivalThatToleratesTheTaintGetsItsGracePeriod() {
+        givenPodsToDrain(1).stopsIn(ofSeconds(15));
+        until(() -> isDraining(SPARE));
+        Workload late = world.place(world.replicaSet("shop/late").tolerating("").stopsIn(ofSeconds(28)), SPARE);
+        SimulatedPod pod = late.pods().get(0);
+        until(this::hasEnded);
+
+        assertThat(late.pods()).as(story()).doesNotContain(pod);
+    }
+
+    @Test
+    void aJobsSuccessorIsNotEvictedOnAViewFromBeforeTheLastEviction() {
+        givenASpareNode();
+        Workload job =
+                world.job("shop/report").backoffLimit(1).runsFor(ofMinutes(60)).tolerating("");
+        world.place(job.stopsIn(Duration.ZERO), SPARE);
+        world.pass(ofSeconds(5));
+        Cluster before = world.cluster().snapshot();
+        until(() -> !evictions().isEmpty());
+        intercept(Interceptor.once(Call.Kind.READ_CLUSTER, call -> before));
+        world.pass(ofSeconds(10));
+        world.run(ofMinutes(2));
+
+        assertThat(job.readyPods()).as(story()).isEqualTo(1);
     }
 
     private void landWithTheTaint(Workload late) {
