@@ -47,7 +47,9 @@ final class Remover {
         if (latest == null) {
             return;
         }
-        if (step instanceof Step.GiveUp giveUp && !latest.canBeUndone()) {
+        // A machine that never registered carries no taint, so once its call has settled there is nothing to hold on
+        // to.
+        if (step instanceof Step.GiveUp giveUp && !latest.canBeUndone() && latest.node() != null) {
             logbook.note(
                     Action.Kind.POSTPONED,
                     latest,

@@ -8,6 +8,7 @@ import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.settings.ScaleUpOptions;
+import dev.outrigger.engine.state.Action;
 import dev.outrigger.simulator.cloud.Group;
 import dev.outrigger.simulator.cloud.Machine;
 import dev.outrigger.simulator.cluster.Workload;
@@ -123,6 +124,19 @@ class FailedLaunchTest extends Scenario {
         world.run(Duration.ofSeconds(20));
 
         assertThat(List.of(general.target(), other.target())).containsExactly(0, 1);
+    }
+
+    @Test
+    void aMachineThatRegistersAfterAnUnansweredCallToEndItIsKept() {
+        world.set(ScaleUpOptions.MAX_NODE_PROVISION_TIME, "5m");
+        general.withNodes(3).launching(Machine.Fate.REGISTERS_LATE);
+        intercept(Interceptor.on(Call.Kind.TERMINATE, Call::timedOut));
+        Workload big = givenPendingPods(4);
+        until(() -> did(Action.Kind.TERMINATION_FAILED));
+        world.run(ofMinutes(4));
+
+        assertThat(big.readyPods()).isEqualTo(4);
+        assertThat(world.store().state().removals()).isEmpty();
     }
 
     /** Its nodes waste more, so it is the second choice. */
