@@ -28,7 +28,12 @@ public final class Scan {
     /** The lease outlasts the deadline by this much, for clocks that differ and calls that land late. */
     private static final Duration LEASE_MARGIN = Duration.ofSeconds(45);
 
-    private record Observation(Cluster cluster, GroupListing groups, Plan plan) {}
+    private record Observation(Instant began, Cluster cluster, GroupListing groups, Plan plan) {
+        /** Dated from before the reads: an invocation that was frozen after them did not watch in the meantime. */
+        State stateToStore() {
+            return plan.state().withCadence(plan.state().cadence().scannedAt(began));
+        }
+    }
 
     private final Ports ports;
     private final Settings settings;
@@ -65,7 +70,7 @@ public final class Scan {
 
         Observation seen = observeOrRelease();
         Plan plan = seen.plan();
-        logbook.change(unused -> plan.state());
+        logbook.change(unused -> seen.stateToStore());
         Executor executor = new Executor(new Shift(
                 ports.cluster(),
                 ports.groups(),
@@ -98,7 +103,7 @@ public final class Scan {
         Observation seen = observe();
         if (invocation.mode() == Mode.OBSERVE && heldLease() == null) {
             try {
-                store(unused -> seen.plan().state().withLease(null));
+                store(unused -> seen.stateToStore().withLease(null));
             } catch (Logbook.Superseded superseded) {
                 // Whoever wrote first has stored timers as good as these, and the plan stands all the same.
             }
@@ -114,10 +119,11 @@ public final class Scan {
 
     /** The cloud is read after the cluster, so that every node that was seen has its machine in the listing. */
     private Observation observe() {
+        Instant began = now();
         State state = logbook.state();
         Cluster cluster = ports.cluster().read(state.cadence().clusterVersion(), time.forCalls());
         GroupListing groups = ports.groups().list(cluster.nodes(), time.forCalls());
-        return new Observation(cluster, groups, Engine.decide(cluster, groups, state, settings, now()));
+        return new Observation(began, cluster, groups, Engine.decide(cluster, groups, state, settings, now()));
     }
 
     /** A failed read should cost one tick, not a whole lease. */

@@ -34,6 +34,10 @@ public record Cadence(
         return lastScan != null && !now.isAfter(lastScan.plus(longest)) && !lastScan.isAfter(now.plus(CLOCK_SLACK));
     }
 
+    public Cadence scannedAt(Instant time) {
+        return new Cadence(time, wakeAt, pendingDigest, clusterVersion);
+    }
+
     public Cadence wakingAt(Instant time) {
         return new Cadence(lastScan, time, pendingDigest, clusterVersion);
     }

@@ -159,4 +159,20 @@ class CadenceTest extends Scenario {
 
         assertThat(until(() -> !isMarked(SPARE))).isLessThanOrEqualTo(ofMinutes(1));
     }
+
+    @Test
+    void aScanThatWasFrozenAfterItsReadsHidesNoGap() {
+        world.set(ScaleDownOptions.UNNEEDED_TIME, "10m");
+        givenASpareNode();
+        scan();
+        intercept(Interceptor.once(Call.Kind.LIST_GROUPS, call -> {
+            Object listing = call.send();
+            world.pass(ofMinutes(4));
+            return listing;
+        }));
+        scan();
+        world.pass(ofMinutes(4));
+
+        assertThat(minutesUntil(() -> isDraining(SPARE))).isEqualTo(10);
+    }
 }
