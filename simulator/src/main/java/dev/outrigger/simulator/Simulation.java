@@ -160,9 +160,13 @@ public final class Simulation {
 
     /** A new invocation that starts now, with a true clock. */
     public Invocation invocation() {
+        return invocation(INVOCATION_TIME);
+    }
+
+    public Invocation invocation(Duration timeLimit) {
         Instant start = timeline.now();
         return new Invocation(
-                "scan " + ++invocations, mode, timeline.clock(), () -> INVOCATION_TIME.minus(timeline.since(start)));
+                "scan " + ++invocations, mode, timeline.clock(), () -> timeLimit.minus(timeline.since(start)));
     }
 
     public Timeline timeline() {

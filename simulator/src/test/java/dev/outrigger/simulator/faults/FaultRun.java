@@ -10,6 +10,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ final class FaultRun {
     final Caches caches;
 
     private final long seed;
+    private final Duration timeLimit;
     private final Referee referee;
     private final @Nullable Safeguard missing;
     private Instant outageEnd = Timeline.START;
@@ -39,7 +41,8 @@ final class FaultRun {
         this.outsiders = new Outsiders(simulation, dice, weather);
         this.caches = new Caches(simulation, dice);
         this.referee = new Referee(simulation, tally);
-        String faults = "faults: " + weather;
+        this.timeLimit = Duration.ofMinutes(dice.oneOf(List.of(1, 2, 2, 5)));
+        String faults = "time limit " + timeLimit + ", faults: " + weather;
         simulation.timeline().record(() -> faults);
     }
 
@@ -64,12 +67,11 @@ final class FaultRun {
     }
 
     void invoke(boolean manual) {
-        Invocation invocation = skewed(simulation.invocation());
+        Invocation invocation = skewed(simulation.invocation(timeLimit));
         Ports ports = referee.watch(invocation, new Wire(this, invocation.id(), running > 0))
                 .around(simulation.ports());
         if (missing != null) {
             ports = missing.removal().apply(simulation).around(ports);
-            invocation = missing.removeFrom(invocation);
         }
         running++;
         try {

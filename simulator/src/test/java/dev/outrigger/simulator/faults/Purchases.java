@@ -1,5 +1,6 @@
 package dev.outrigger.simulator.faults;
 
+import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.WellKnownTaints;
@@ -8,6 +9,7 @@ import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.Group;
 import dev.outrigger.simulator.cloud.Machine;
+import dev.outrigger.simulator.cluster.SimulatedPod;
 import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.time.Event;
 import java.time.Duration;
@@ -53,8 +55,14 @@ final class Purchases {
 
     void see(Event event, Witness.@Nullable Write write) {
         if (event instanceof CloudEvent.TargetChanged change) {
-            int ordered = unfilledOrders.getOrDefault(change.group(), 0)
-                    + (change.byOutrigger() ? Math.max(0, change.to() - change.from()) : 0);
+            // If someone lowered the target under the write, what makes up for that was not ordered for any pod.
+            int asked = write == null
+                    ? 0
+                    : change.to()
+                            - Math.max(
+                                    change.from(),
+                                    write.call().argument(NodeGroup.class).target());
+            int ordered = unfilledOrders.getOrDefault(change.group(), 0) + Math.max(0, asked);
             unfilledOrders.put(
                     change.group(),
                     Math.max(
@@ -169,7 +177,7 @@ final class Purchases {
         return each == 0 ? 0 : (pods + each - 1) / each;
     }
 
-    /** Machines that Outrigger has asked for and that are on their way. */
+    /** Machines that Outrigger has asked for and that are on their way, with all their room still free. */
     private long onOrder(Group group) {
         Instant trouble = lastTrouble.get(group);
         if (trouble != null && simulation.timeline().since(trouble).compareTo(DISTRUST) < 0) {
@@ -179,7 +187,9 @@ final class Purchases {
                 + group.liveMachines().stream()
                         .filter(machine -> bought.contains(machine) && machine.fate() == Machine.Fate.WORKS)
                         .filter(machine -> machine.node()
-                                .map(node -> node.kubeletRuns() && !node.view().ready())
+                                .map(node -> node.kubeletRuns()
+                                        && !node.view().ready()
+                                        && node.pods().stream().allMatch(SimulatedPod::isDaemon))
                                 .orElse(true))
                         .count();
     }

@@ -14,7 +14,6 @@ import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.NodeEdit;
 import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.engine.port.StateStore;
-import dev.outrigger.engine.scan.Invocation;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.Removal;
@@ -23,6 +22,7 @@ import dev.outrigger.engine.state.Timers;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cluster.SimulatedPod;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,37 +37,9 @@ import java.util.function.UnaryOperator;
  * @param protects what breaks without it
  * @param against the faults that it is there for
  * @param removal goes around the ports of one invocation
- * @param endless the invocation always seems to have all its time left
  */
-record Safeguard(
-        String name,
-        Invariant protects,
-        List<Fault> against,
-        Function<Simulation, Interceptor> removal,
-        boolean endless) {
+record Safeguard(String name, Invariant protects, List<Fault> against, Function<Simulation, Interceptor> removal) {
     static final List<Safeguard> ALL = List.of(
-            of(
-                    "the lease",
-                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
-                    world -> editState(state -> state.withLease(null)),
-                    Fault.FREEZE,
-                    Fault.OVERLAP,
-                    Fault.SLOW_CALL),
-            of(
-                    "compare-and-swap",
-                    Invariant.NOTHING_IS_BOUGHT_TWICE,
-                    Safeguard::writeBlindly,
-                    Fault.OVERLAP,
-                    Fault.FREEZE,
-                    Fault.SLOW_CALL,
-                    Fault.LANDS_LATE),
-            of(
-                    "reading a group again before a change",
-                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
-                    world -> groupsFromTheListing(),
-                    Fault.STALE_READ,
-                    Fault.OUTSIDE_RESIZE,
-                    Fault.SLOW_CALL),
             of(
                     "looking again after the taint",
                     Invariant.NO_PROTECTED_POD_DIES,
@@ -90,25 +62,17 @@ record Safeguard(
                     Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
                     world -> on(Call.Kind.TERMINATE, Safeguard::takeForRefusal),
                     Fault.LANDS_LATE),
-            new Safeguard(
-                    "the deadline margin",
-                    Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS,
-                    List.of(Fault.FREEZE),
-                    world -> Call::send,
-                    true),
             of("heeding budgets", Invariant.NO_BUDGET_IS_OVERDRAWN, Safeguard::ignoreBudgets),
             of(
                     "the mark on the node",
                     Invariant.NO_TAINT_IS_LEFT,
-                    world -> on(Call.Kind.READ_CLUSTER, Safeguard::hideMarks),
+                    world -> editNodes(Safeguard::unmarked),
                     Fault.STORE_LOST),
             of("restarting timers after a gap", Invariant.NO_NODE_GOES_EARLY, Safeguard::hideGaps, Fault.OUTAGE),
             of(
-                    "writing growth down",
+                    "counting starting nodes as room",
                     Invariant.NOTHING_IS_BOUGHT_TWICE,
-                    world -> editState(state -> state.withResizes(List.of())),
-                    Fault.LANDS_LATE,
-                    Fault.STALE_READ),
+                    world -> editNodes(Safeguard::longUnready)),
             of(
                     "the group's bounds",
                     Invariant.NO_BOUND_IS_PASSED,
@@ -123,13 +87,6 @@ record Safeguard(
                     Safeguard::backOffForEver,
                     Fault.NO_CAPACITY));
 
-    Invocation removeFrom(Invocation invocation) {
-        return endless
-                ? new Invocation(
-                        invocation.id(), invocation.mode(), invocation.clock(), () -> Simulation.INVOCATION_TIME)
-                : invocation;
-    }
-
     @Override
     public String toString() {
         return name;
@@ -137,10 +94,10 @@ record Safeguard(
 
     private static Safeguard of(
             String name, Invariant protects, Function<Simulation, Interceptor> removal, Fault... against) {
-        return new Safeguard(name, protects, List.of(against), removal, false);
+        return new Safeguard(name, protects, List.of(against), removal);
     }
 
-    private static Interceptor editState(UnaryOperator<State> edit) {
+    static Interceptor editState(UnaryOperator<State> edit) {
         return on(Call.Kind.LOAD, call -> {
             StateStore.Stored stored = (StateStore.Stored) call.send();
             return new StateStore.Stored(edit.apply(stored.state()), stored.version());
@@ -164,7 +121,7 @@ record Safeguard(
                 .build();
     }
 
-    private static Interceptor writeBlindly(Simulation world) {
+    static Interceptor writeBlindly(Simulation world) {
         return on(Call.Kind.SAVE, call -> {
             Object answer = call.send();
             return answer.equals(Optional.empty())
@@ -191,7 +148,7 @@ record Safeguard(
         });
     }
 
-    private static Interceptor groupsFromTheListing() {
+    static Interceptor groupsFromTheListing() {
         Map<String, NodeGroup> listed = new HashMap<>();
         return call -> {
             Object answer = call.is(Call.Kind.READ_GROUP) ? listed.get(call.subject()) : call.send();
@@ -261,23 +218,41 @@ record Safeguard(
         };
     }
 
-    private static Object hideMarks(Call call) {
-        Cluster cluster = (Cluster) call.send();
-        return new Cluster(
-                cluster.objects().stream()
-                        .map(object -> object instanceof Node node
-                                ? new NodeEdit(
-                                                node.taints(),
-                                                node.cordoned(),
-                                                Labels.NONE,
-                                                List.of(),
-                                                Labels.NONE,
-                                                List.of(Annotations.MARK))
-                                        .applyTo(node)
-                                : object)
-                        .toList(),
-                cluster.gaps(),
-                cluster.version());
+    private static Interceptor editNodes(UnaryOperator<Node> edit) {
+        return on(Call.Kind.READ_CLUSTER, call -> {
+            Cluster cluster = (Cluster) call.send();
+            return new Cluster(
+                    cluster.objects().stream()
+                            .map(object -> object instanceof Node node ? edit.apply(node) : object)
+                            .toList(),
+                    cluster.gaps(),
+                    cluster.version());
+        });
+    }
+
+    private static Node unmarked(Node node) {
+        return new NodeEdit(
+                        node.taints(), node.cordoned(), Labels.NONE, List.of(), Labels.NONE, List.of(Annotations.MARK))
+                .applyTo(node);
+    }
+
+    private static Node longUnready(Node node) {
+        return node.ready()
+                ? node
+                : new Node(
+                        node.name(),
+                        node.uid(),
+                        Instant.EPOCH,
+                        node.providerId(),
+                        node.labels(),
+                        node.annotations(),
+                        node.taints(),
+                        node.cordoned(),
+                        node.capacity(),
+                        node.allocatable(),
+                        false,
+                        node.readinessSince(),
+                        false);
     }
 
     private static Interceptor hideGaps(Simulation world) {
