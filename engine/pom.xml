@@ -11,4 +11,25 @@
 
   <artifactId>outrigger-engine</artifactId>
   <description>The model, the settings, the decisions, the scan, and the interfaces that the scan calls.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+      <version>9.2.1</version>
+      <exclusions>
+        <!-- It asks for slf4j 2, which the bindings that the cloud SDKs use do not serve. -->
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
 </project>

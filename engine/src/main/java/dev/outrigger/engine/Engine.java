@@ -1,14 +1,17 @@
 package dev.outrigger.engine;
 
 import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Group;
 import dev.outrigger.engine.fleet.Layout;
 import dev.outrigger.engine.fleet.Repairs;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.placement.Room;
+import dev.outrigger.engine.plan.GroupStatus;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.PodDecision;
+import dev.outrigger.engine.plan.Proposal;
 import dev.outrigger.engine.scaledown.ScaleDown;
 import dev.outrigger.engine.scaleup.Demand;
 import dev.outrigger.engine.scaleup.ScaleUp;
@@ -18,6 +21,7 @@ import dev.outrigger.engine.state.Digest;
 import dev.outrigger.engine.state.Resize;
 import dev.outrigger.engine.state.State;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
@@ -37,35 +41,59 @@ public final class Engine {
         Fleet fleet = new Fleet(cluster, groups, state, settings, now);
         Repairs repairs = Repairs.of(fleet);
         ScaleDown scaleDown = new ScaleDown(fleet);
-        Layout layout = new Layout(fleet, scaleDown.likeliestToStay());
+        Layout layout = scaleDown.layout();
 
         // Demand gets its place before any further removal is judged.
         Demand demand = new Demand(fleet, layout);
         demand.placeOnReadyNodes();
-        scaleDown.reviewOpenRemovals(layout, demand);
+        scaleDown.reviewOpenRemovals(demand);
         ScaleUp scaleUp = ScaleUp.plan(fleet, layout, demand, repairs);
         List<PodDecision> pods = scaleUp.podDecisions();
+        List<GroupStatus> statuses = fleet.groups().stream()
+                .map(group -> group.status(scaleUp.reasonsOf(group)))
+                .toList();
         List<Resize> resizes = join(scaleUp.resizes(), repairs.cancellations());
-        ScaleDown.Result shrinking = scaleDown.decide(layout, resizes);
+        ScaleDown.Result shrinking = scaleDown.decide(resizes, repairs);
         witness.accept(layout.room());
 
         Instant wakeAt = Collections.min(
                 List.of(now.plus(Cadence.FULL_SCAN_PERIOD), demand.nextChange(), shrinking.nextChange()));
         State next = fleet.remembered()
                 .withTimers(shrinking.timers())
+                .withReplacements(shrinking.openReplacements())
                 .withCadence(new Cadence(now, wakeAt, unschedulableDigest(cluster), cluster.version()));
         return new Plan(
                 now,
-                fleet.groups().stream()
-                        .map(group -> group.status(scaleUp.reasonsOf(group)))
-                        .toList(),
+                statuses,
                 shrinking.nodes(),
                 pods,
-                resizes,
+                join(resizes, launches(shrinking.proposals(), fleet)),
                 join(shrinking.removals(), repairs.clearings()),
+                shrinking.proposals(),
                 shrinking.stopped(),
                 join(fleet.notices(), scaleUp.notices()),
                 next);
+    }
+
+    /** The growth that the replacements which start now need. None starts in a scan that resizes anything else. */
+    private static List<Resize> launches(List<Proposal> proposals, Fleet fleet) {
+        List<Resize> launches = new ArrayList<>();
+        for (Group group : fleet.groups()) {
+            int count = proposals.stream()
+                    .filter(Proposal::startsNow)
+                    .mapToInt(proposal -> proposal.replacement().add().getOrDefault(group.name(), 0))
+                    .sum();
+            if (count > 0) {
+                launches.add(new Resize(
+                        group.name(),
+                        group.target(),
+                        group.target() + count,
+                        fleet.now(),
+                        "to replace dearer nodes",
+                        List.of()));
+            }
+        }
+        return launches;
     }
 
     private static String unschedulableDigest(Cluster cluster) {

@@ -74,14 +74,18 @@ class OptionEffectsTest {
         row(
                 "maxAllocatableDifferenceRatio",
                 0.2,
-                twins(group("y").has("memory=15Gi")).set("maxFreeDifferenceRatio", 0.2),
+                twins(group("y").has("memory=15Gi"))
+                        .set("memoryDifferenceRatio", 0.2)
+                        .set("maxFreeDifferenceRatio", 0.2),
                 SHARED,
                 "by 1",
                 "by 2");
         row(
                 "maxFreeDifferenceRatio",
                 0.2,
-                twins(group("y").has("memory=15Gi")).set("maxAllocatableDifferenceRatio", 0.2),
+                twins(group("y").has("memory=15Gi"))
+                        .set("memoryDifferenceRatio", 0.2)
+                        .set("maxAllocatableDifferenceRatio", 0.2),
                 SHARED,
                 "by 1",
                 "by 2");

@@ -71,6 +71,7 @@ class KubernetesPublisherTest {
                                 List.of(ReasonCode.DOES_NOT_FIT.about("general", "too little cpu")))),
                 List.of(new Resize("general", 1, 3, now, "", List.of())),
                 List.of(),
+                List.of(),
                 Map.of(),
                 List.of(),
                 State.EMPTY);

@@ -10,10 +10,13 @@ import dev.outrigger.engine.plan.GroupStatus;
 import dev.outrigger.engine.plan.NodeDecision;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.PodDecision;
+import dev.outrigger.engine.plan.Proposal;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Replacement;
 import dev.outrigger.engine.state.Resize;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,6 +24,7 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 
@@ -135,6 +139,7 @@ public final class JsonReport {
         json.writeEndObject();
         array("scaleUp", plan.scaleUp(), JsonReport::growth);
         array("scaleDown", plan.nodes(NodeDecision.Verdict.REMOVE), JsonReport::removal);
+        array("replacements", plan.replacements(), JsonReport::replacement);
         array("actions", scan.actions(), JsonReport::action);
         array("notices", scan.notices(), JsonReport::reason);
         array("nodeGroups", plan.groups(), JsonReport::group);
@@ -161,6 +166,22 @@ public final class JsonReport {
     private void removal(NodeDecision decision) throws IOException {
         json.writeStringField("node", decision.node().name());
         json.writeStringField("nodeGroup", decision.group());
+    }
+
+    private void replacement(Proposal proposal) throws IOException {
+        Replacement replacement = proposal.replacement();
+        json.writeArrayFieldStart("remove");
+        for (Removal.Victim victim : replacement.remove()) {
+            json.writeString(victim.name());
+        }
+        json.writeEndArray();
+        json.writeObjectFieldStart("add");
+        for (Map.Entry<String, Integer> group : replacement.add().entrySet()) {
+            json.writeNumberField(group.getKey(), group.getValue());
+        }
+        json.writeEndObject();
+        json.writeNumberField("hourlySaving", replacement.hourlySaving());
+        array("reasons", proposal.waits(), JsonReport::reason);
     }
 
     private void action(Action action) throws IOException {

@@ -39,6 +39,7 @@ public final class SampleScan {
                 List.of(new PodDecision(pod(), PodDecision.Verdict.SCALE_UP, "general", null, List.of())),
                 List.of(new Resize("general", 3, 5, NOW, "for 1 pod", List.of())),
                 List.of(Removal.start("general", "i-1", new Removal.Victim("n1", "n1"), Removal.Cause.EMPTY, NOW)),
+                List.of(),
                 Map.of(),
                 List.of(notices),
                 State.EMPTY);

@@ -185,7 +185,7 @@ class MigrationTest {
     @Test
     void whatCannotBeCarriedOverIsListedAndTheRestStillLoads() {
         Migration migration = migrate(deployment("v1.30.0", """
-                [--cloud-provider=azure, '--nodes=1:2:a', '--expander=price,least-waste', --scan-interval=10, --force-ds,
+                [--cloud-provider=azure, '--nodes=1:2:a', '--expander=grpc,least-waste', --scan-interval=10, --force-ds,
                  '--gpu-total=a:2:1', '--gpu-total=b:1:2', "--max-nodes-total=1\\npaused: true"]"""));
 
         assertThat(migration.leftBehind())

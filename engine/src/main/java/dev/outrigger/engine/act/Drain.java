@@ -18,6 +18,7 @@ import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.Removal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -60,10 +61,11 @@ final class Drain {
                             .max(Comparator.naturalOrder())
                             .orElse(node.created())));
         }
-        List<Reason> blockers = new Blockers(workloads, shift.settings(), shift.now()).of(pods);
+        List<Reason> blockers =
+                new Blockers(workloads, shift.settings(), shift.now()).of(pods, removal.cause()::overrules);
         Blockers.annotationOn(node).ifPresent(blockers::add);
         // The API server guards budgets but not Jobs, which may have had failures of their own since the drain began.
-        disruptions.against(pods).stream()
+        disruptions.against(guarded(pods)).stream()
                 .filter(reason -> reason.code() == ReasonCode.JOB_WOULD_FAIL)
                 .forEach(blockers::add);
         if (!blockers.isEmpty()) {
@@ -72,10 +74,17 @@ final class Drain {
         List<Pod> leaving = pods.stream()
                 .filter(pod -> workloads.fate(pod).isWorkload() && !keepsComingBack(pod))
                 .toList();
-        if (!leaving.isEmpty()) {
-            return evictWorkloads(leaving);
+        Step step = leaving.isEmpty() ? Step.DONE : evictWorkloads(leaving);
+        if (step instanceof Step.Wait || step instanceof Step.GiveUp) {
+            return step;
         }
-        return taintNoticed ? finish(pods) : Step.WAIT;
+        return taintNoticed
+                ? finish(pods.stream().filter(pod -> !leaving.contains(pod)).toList())
+                : Step.WAIT;
+    }
+
+    private List<Pod> guarded(List<Pod> pods) {
+        return pods.stream().filter(pod -> !removal.cause().overrules(pod)).toList();
     }
 
     private Step evictWorkloads(List<Pod> leaving) {
@@ -90,11 +99,19 @@ final class Drain {
                 leaving.stream().filter(pod -> !judged.contains(pod.uid())).toList();
         if (!late.isEmpty()) {
             // Whether there is room for them is for the next decision to say.
-            List<Reason> refusals = new Disruptions(workloads).against(late);
+            List<Reason> refusals = new Disruptions(workloads).against(guarded(late));
             return refusals.isEmpty() ? Step.WAIT : Step.GiveUp.because(refusals);
         }
-        Step step = evictAll(policy.whoseTurn(leaving));
-        return step instanceof Step.GiveUp ? step : Step.WAIT;
+        List<Pod> left = new ArrayList<>(leaving);
+        while (!left.isEmpty()) {
+            List<Pod> turn = policy.whoseTurn(left, removal);
+            Step step = evictAll(turn);
+            if (!(step instanceof Step.Stuck)) {
+                return step instanceof Step.GiveUp ? step : Step.WAIT;
+            }
+            left.removeAll(turn);
+        }
+        return new Step.Stuck();
     }
 
     /** Done once every one of them is on its way out. */
@@ -108,7 +125,10 @@ final class Drain {
                 case BUDGET_REFUSED, UNAVAILABLE ->
                     refusal = "pod " + pod.key() + " could not be evicted: " + eviction.message();
                 case IMPOSSIBLE -> {
-                    return new Step.GiveUp("pod " + pod.key() + " cannot be evicted: " + eviction.message());
+                    refusal = "pod " + pod.key() + " cannot be evicted: " + eviction.message();
+                    if (!removal.cause().overrules(pod)) {
+                        return new Step.GiveUp(refusal);
+                    }
                 }
             }
         }
@@ -123,7 +143,9 @@ final class Drain {
                                 ? Instant.MIN
                                 : refusedSince.plus(patience).plus(Cadence.LONGEST_GAP)));
         if (refusedSince != null && !shift.now().isBefore(refusedSince.plus(patience))) {
-            return new Step.GiveUp("for " + Durations.format(patience) + ", " + refusal);
+            return guarded(pods).isEmpty()
+                    ? new Step.Stuck()
+                    : new Step.GiveUp("for " + Durations.format(patience) + ", " + refusal);
         }
         return refusal == null ? Step.DONE : Step.WAIT;
     }

@@ -26,8 +26,11 @@ final class DrainPolicy {
                         .toList();
     }
 
-    /** Those of the lowest tier that is still there. The next tier waits until they are gone. */
-    List<Pod> whoseTurn(List<Pod> pods) {
+    /** Those of the lowest tier that is still there. The next tier waits until they are gone. In a node that goes to sleep, kube-system is last. */
+    List<Pod> whoseTurn(List<Pod> all, Removal removal) {
+        List<Pod> pods = (removal.cause().isScheduled() && !all.stream().allMatch(Pod::isSystem))
+                ? all.stream().filter(pod -> !pod.isSystem()).toList()
+                : all;
         int lowest = pods.stream().mapToInt(this::tierOf).min().orElse(0);
         return pods.stream().filter(pod -> tierOf(pod) == lowest).toList();
     }

@@ -3,16 +3,19 @@ package dev.outrigger.engine.act;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.plan.Proposal;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.plan.Words;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Replacement;
 import dev.outrigger.engine.state.Resize;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Carries out a plan, and advances the operations that earlier scans left open. */
 public final class Executor {
@@ -40,6 +43,13 @@ public final class Executor {
                 .filter(removal -> mayActOn(removal.group()))
                 .toList();
         removals.forEach(logbook::update);
+        List<Replacement> replacements = shift.plan().replacements().stream()
+                .filter(Proposal::startsNow)
+                .map(Proposal::replacement)
+                .toList();
+        logbook.change(
+                state -> state.withReplacements(Stream.concat(state.replacements().stream(), replacements.stream())
+                        .toList()));
         if (!resizes.isEmpty() || !removals.isEmpty()) {
             logbook.save();
         }

@@ -120,7 +120,9 @@ final class Remover {
                 : mark.get().since();
         Drain drain = new Drain(shift, workloads, disruptions, marked, node);
         Step step = drain.advance(delay.isZero() || !shift.now().isBefore(tainted.plus(delay)));
-        return step instanceof Step.Done ? terminator.terminate(drain.removal(), live) : step;
+        return (step instanceof Step.Done || step instanceof Step.Stuck)
+                ? terminator.terminate(drain.removal(), live)
+                : step;
     }
 
     private Step taint(Removal removal, Removal.Victim victim) {

@@ -38,7 +38,8 @@ final class Resizer {
                 draft.raisedTo = 0;
                 return;
             }
-            if (draft.lastRemoval != null
+            if (!resize.pods().isEmpty()
+                    && draft.lastRemoval != null
                     && now.isBefore(draft.lastRemoval.plus(CYCLE))
                     && (draft.lastGrowth == null || draft.lastGrowth.isBefore(draft.lastRemoval))) {
                 draft.damping =

@@ -14,6 +14,9 @@ sealed interface Step {
     /** A later scan goes on from here. */
     record Wait() implements Step {}
 
+    /** The pods cannot be evicted, and the removal overrules them. */
+    record Stuck() implements Step {}
+
     /** The node is to be given back. */
     record GiveUp(String why) implements Step {
         static GiveUp because(List<Reason> reasons) {

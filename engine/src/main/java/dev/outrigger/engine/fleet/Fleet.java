@@ -8,6 +8,11 @@ import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.schedule.Window;
+import dev.outrigger.engine.settings.ExpanderName;
+import dev.outrigger.engine.settings.Headroom;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.engine.settings.ScaleUpOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.engine.state.GroupMemory;
 import dev.outrigger.engine.state.State;
@@ -21,6 +26,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that one decision starts from: the cluster's nodes joined with the cloud's groups and the stored state. */
@@ -127,6 +133,7 @@ public final class Fleet {
                     1);
         }
         for (Group group : groups()) {
+            totals.addCost(group, Math.max(group.target(), group.source().filled()));
             long registered =
                     group.members().stream().filter(Member::countsTowardsTarget).count();
             Prediction prediction = group.prediction();
@@ -147,6 +154,27 @@ public final class Fleet {
         notices.addAll(unreadable().values());
         groups().forEach(group -> notices.addAll(group.warnings()));
         listing.notices().forEach(notice -> notices.add(ReasonCode.CONFIGURATION.because(notice)));
+        Stream.concat(
+                        settings.get(SavingOptions.SCHEDULES).stream().map(Window::groups),
+                        settings.get(SavingOptions.HEADROOM).stream().map(Headroom::groups))
+                .flatMap(List::stream)
+                .distinct()
+                .filter(name ->
+                        !groups.containsKey(name) && !listing.unreadable().containsKey(name))
+                .forEach(name -> notices.add(ReasonCode.CONFIGURATION
+                        .about(
+                                name,
+                                "schedules or headroom name the group " + name
+                                        + ", which is not among the managed ones")
+                        .withFix("Use the name that plan shows.")));
+        boolean needsPrices = settings.get(SavingOptions.CONSOLIDATION)
+                || settings.get(SavingOptions.MAX_HOURLY_COST) > 0
+                || settings.get(ScaleUpOptions.EXPANDER).contains(ExpanderName.PRICE);
+        groups().stream()
+                .filter(group -> needsPrices && group.hourlyPrice().isEmpty())
+                .forEach(group -> notices.add(ReasonCode.CONFIGURATION
+                        .about(group.name(), "the price of group " + group.name() + " is unknown")
+                        .withFix("Give it hourlyPrice, or the per-group option hourlyprice as a tag or annotation.")));
         return notices;
     }
 

@@ -38,7 +38,7 @@ public final class Group {
         this.members = members;
         this.options = options;
         this.now = now;
-        bounds = Bounds.of(source, options.settings());
+        bounds = Bounds.of(source, options.settings(), now);
         provisioning = new Provisioning(source, members, state, options.settings(), now);
         GroupMemory.Learned learned =
                 predictor.learn(source, members, provisioning.memory().learned(), now);
@@ -63,6 +63,10 @@ public final class Group {
     /** The general settings with this group's overrides. */
     public Settings settings() {
         return options.settings();
+    }
+
+    public Optional<Double> hourlyPrice() {
+        return options.hourlyPrice();
     }
 
     public Bounds bounds() {
@@ -129,6 +133,11 @@ public final class Group {
     /** Why it may lose no node, bounds aside. */
     public List<Reason> removalBlockers() {
         List<Reason> reasons = holds(Hold::stopsRemoval);
+        if (bounds.frozen()) {
+            reasons.add(ReasonCode.SCALE_DOWN_DISABLED
+                    .about(name(), "a window forbids removals from group " + name())
+                    .withFix("Wait for the window to close."));
+        }
         reasons.addAll(options.mistakes());
         return reasons;
     }
@@ -145,6 +154,9 @@ public final class Group {
     List<Reason> warnings() {
         List<Reason> reasons = holds(hold -> hold.scope() == Hold.Scope.ADVICE_ONLY);
         reasons.addAll(options.mistakes());
+        bounds.notes().stream()
+                .filter(note -> note.code() == ReasonCode.CONFIGURATION)
+                .forEach(reasons::add);
         if (memory.resets() > 1) {
             reasons.add(ReasonCode.SIZE_KEEPS_BEING_RESET.about(
                     name(),
@@ -175,8 +187,8 @@ public final class Group {
                 onOrder(),
                 backoff == null ? 0 : backoff.failures(),
                 prediction == null ? null : prediction.template(),
-                source.hourlyPrice(),
-                Stream.of(growthBlockers(), removalBlockers(), warnings(), further)
+                hourlyPrice().orElse(null),
+                Stream.of(growthBlockers(), removalBlockers(), warnings(), bounds.notes(), further)
                         .flatMap(List::stream)
                         .distinct()
                         .toList());

@@ -5,32 +5,33 @@ import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.settings.Option;
-import dev.outrigger.engine.settings.ScaleDownOptions;
-import dev.outrigger.engine.settings.ScaleUpOptions;
+import dev.outrigger.engine.settings.PerGroupOptions;
+import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that a group may override by tag or annotation, under Cluster Autoscaler's names. */
 public final class GroupOptions {
-    private static final List<Option<?>> OVERRIDABLE = List.of(
-            ScaleDownOptions.UTILIZATION_THRESHOLD,
-            ScaleDownOptions.GPU_UTILIZATION_THRESHOLD,
-            ScaleDownOptions.UNNEEDED_TIME,
-            ScaleDownOptions.UNREADY_TIME,
-            ScaleDownOptions.IGNORE_DAEMONSETS_UTILIZATION,
-            ScaleUpOptions.MAX_NODE_PROVISION_TIME,
-            ScaleUpOptions.MAX_NODE_STARTUP_TIME);
+    private static final String PRICE = "hourlyprice";
 
     private final List<Reason> mistakes = new ArrayList<>();
     private Settings settings;
+    private @Nullable Double hourlyPrice;
 
     GroupOptions(NodeGroup group, Settings general) {
         settings = general;
+        hourlyPrice = group.hourlyPrice();
         group.options().asMap().forEach((name, value) -> {
             try {
+                if (name.equalsIgnoreCase(PRICE)) {
+                    hourlyPrice = SavingOptions.PRICE.parse(value);
+                    return;
+                }
                 override(
-                        OVERRIDABLE.stream()
+                        PerGroupOptions.ALL.stream()
                                 .filter(option -> option.key().equalsIgnoreCase(name))
                                 .findFirst()
                                 .orElseThrow(() -> new BadInputException("a group cannot override it")),
@@ -47,6 +48,10 @@ public final class GroupOptions {
 
     Settings settings() {
         return settings;
+    }
+
+    Optional<Double> hourlyPrice() {
+        return Optional.ofNullable(hourlyPrice);
     }
 
     /** A mistyped option may have been meant to keep nodes longer, so each of these blocks the group's removals. */

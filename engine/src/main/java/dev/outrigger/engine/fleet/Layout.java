@@ -23,7 +23,8 @@ public final class Layout {
         for (Member member : preference) {
             Group group = fleet.group(member.group());
             Prediction prediction = group == null ? null : group.prediction();
-            Host host = room.add(member.name(), fleet.predictor().specOf(member, prediction));
+            Host host =
+                    room.add(member.name(), member.group(), fleet.predictor().specOf(member, prediction));
             hosts.put(member.name(), host);
             if (member.is(Member.Condition.LEAVING)) {
                 room.setLeaving(host, true);

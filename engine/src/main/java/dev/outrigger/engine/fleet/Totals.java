@@ -8,9 +8,12 @@ import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.GpuLimit;
 import dev.outrigger.engine.settings.Range;
+import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 
 /** The ledger of the cluster-wide limits on nodes, cores, memory and GPUs. */
@@ -40,8 +43,11 @@ public final class Totals {
     }
 
     private final List<Limit> limits = new ArrayList<>();
+    private final double mostCost;
+    private double cost;
 
     public Totals(Settings settings) {
+        mostCost = settings.get(SavingOptions.MAX_HOURLY_COST);
         int nodes = settings.get(GeneralOptions.MAX_NODES_TOTAL);
         limits.add(new Limit(
                 "maxNodesTotal", new Range(0, nodes == 0 ? Integer.MAX_VALUE : nodes), 1, "nodes", node -> 1));
@@ -77,8 +83,27 @@ public final class Totals {
         limits.forEach(limit -> limit.total += count * limit.measure.applyAsLong(machine));
     }
 
-    public List<Reason> againstAdding(NodeTemplate machine, String group) {
+    public void addCost(Group group, int count) {
+        cost += count * group.hourlyPrice().orElse(0.0);
+    }
+
+    public List<Reason> againstAdding(NodeTemplate machine, Group source) {
         List<Reason> reasons = new ArrayList<>(0);
+        String group = source.name();
+        Optional<Double> price = source.hourlyPrice();
+        // The last term forgives the rounding of a sum that is exactly at the limit.
+        if (mostCost > 0 && (price.isEmpty() || cost + price.get() > mostCost + 1e-9)) {
+            reasons.add(ReasonCode.MAX_RESOURCE_LIMIT_REACHED.about(
+                    group,
+                    "maxHourlyCost is " + mostCost + ", and "
+                            + (price.isEmpty()
+                                    ? "the price of group " + group + " is unknown"
+                                    : String.format(
+                                            Locale.ROOT,
+                                            "another node of group %s would make it %.3f",
+                                            group,
+                                            cost + price.get()))));
+        }
         for (Limit limit : limits) {
             long after = limit.total + limit.measure.applyAsLong(machine);
             if (after > limit.total && after > (double) limit.range.max() * limit.unit) {

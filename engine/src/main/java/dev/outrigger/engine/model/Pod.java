@@ -74,6 +74,15 @@ public record Pod(
         return shape.mirror() || isDaemon();
     }
 
+    public boolean isSystem() {
+        return namespace.equals("kube-system");
+    }
+
+    /** It stands for room to be kept, or for a pod of a node that does not exist yet. */
+    public boolean isImagined() {
+        return uid.isEmpty() && nodeName == null && created.equals(Instant.EPOCH) && status == Status.PENDING;
+    }
+
     public boolean isFinished() {
         return status == Status.FINISHED;
     }

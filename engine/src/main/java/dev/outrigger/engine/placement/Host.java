@@ -20,6 +20,8 @@ public final class Host {
     /** Equal for hosts that share a spec, so that rules which look only at the spec are judged once. */
     final int kind;
 
+    final @Nullable String group;
+
     final List<HostPort> ports = new ArrayList<>(0);
     /** How many tenants use each attached volume. */
     final Map<Attachment, Integer> attachments = new HashMap<>(0);
@@ -35,7 +37,8 @@ public final class Host {
 
     private long[] freeByPreempting = {};
 
-    Host(String name, HostSpec spec, int kind, Slots slots) {
+    Host(String name, @Nullable String group, HostSpec spec, int kind, Slots slots) {
+        this.group = group;
         this.name = name;
         this.spec = spec;
         this.kind = kind;

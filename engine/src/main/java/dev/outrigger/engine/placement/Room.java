@@ -50,8 +50,15 @@ public final class Room {
         return tenants.of(pod);
     }
 
-    public Host add(String name, HostSpec spec) {
-        Host host = new Host(name, spec, kinds.computeIfAbsent(spec, unused -> kinds.size()), slots);
+    /** A tenant that fits only the hosts of one group. */
+    public Tenant tenantWithin(String group, Pod pod) {
+        Needs needs = tenant(pod).needs();
+        return new Tenant(
+                pod, new Needs(needs.filter, needs.resources, List.of(new GroupRule(group)), List.of()), List.of());
+    }
+
+    public Host add(String name, @Nullable String group, HostSpec spec) {
+        Host host = new Host(name, group, spec, kinds.computeIfAbsent(spec, unused -> kinds.size()), slots);
         hosts.add(host);
         bookDomains(host, 1);
         journal.onUndo(() -> bookDomains(hosts.remove(hosts.size() - 1), -1));

@@ -12,6 +12,7 @@ import java.util.Map;
  *
  * @param resizes to make now: growth, and cancelled capacity
  * @param removals to start now; those that clear a failed machine have no node
+ * @param replacements that would pay; the launches of those that start now are among the resizes
  * @param stopped open removals that may not go on, by instance ID, with why
  * @param notices about the cluster or the configuration as a whole
  * @param state the timers and memory to store; it records none of the above as done
@@ -23,6 +24,7 @@ public record Plan(
         List<PodDecision> pods,
         List<Resize> resizes,
         List<Removal> removals,
+        List<Proposal> replacements,
         Map<String, List<Reason>> stopped,
         List<Reason> notices,
         State state) {

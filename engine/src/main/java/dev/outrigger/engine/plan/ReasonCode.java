@@ -117,7 +117,7 @@ public enum ReasonCode {
             "NodeGroupMaxSizeReached", "The group may grow no further.", "Raise the group's maximum."),
     MAX_RESOURCE_LIMIT_REACHED(
             "MaxResourceLimitReached",
-            "A cluster-wide limit on nodes, cores, memory or GPUs is reached.",
+            "A cluster-wide limit on nodes, cores, memory, GPUs or cost is reached.",
             "Raise the setting that the message names."),
     NO_NODE_GROUPS("NoNodeGroups", "No group is managed.", "Check the provider and the discovery settings."),
     NO_TEMPLATE(
@@ -144,6 +144,15 @@ public enum ReasonCode {
             "A DaemonSet pod belongs to one node, so no other helps it.",
             "Give the DaemonSet a priority that lets it preempt."),
     NOMINATED("Nominated", "The scheduler is making room for the pod by preemption.", ""),
+
+    // Schedules, headroom and cost.
+    SCHEDULED("Scheduled", "What a group's schedule does now, and when that changes.", ""),
+    ASLEEP("Asleep", "A window has lowered the group's maximum.", "Wait for the window to close."),
+    SYSTEM_PODS_GO_LAST(
+            "SystemPodsGoLast", "Every group sleeps, and kube-system pods yield only after all others.", ""),
+    HEADROOM_SHORT(
+            "HeadroomShort", "A group cannot keep all of its headroom.", "Raise the group's maximum, or ask for less."),
+    REPLACEMENT("Replacement", "Consolidation replaces the node by cheaper ones, or launched it to that end.", ""),
 
     // Groups and the cluster.
     GROUP_BACKOFF(

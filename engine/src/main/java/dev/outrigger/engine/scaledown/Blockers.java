@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The rules by which one pod holds its node, whatever other pods and nodes there are. */
 public final class Blockers {
@@ -42,7 +43,8 @@ public final class Blockers {
                 : Optional.empty();
     }
 
-    public List<Reason> of(List<Pod> pods) {
+    /** A pod that is {@code overruled} holds it only by a protecting annotation. */
+    public List<Reason> of(List<Pod> pods, Predicate<Pod> overruled) {
         List<Reason> reasons = new ArrayList<>(0);
         for (Pod pod : pods) {
             Fate fate = workloads.fate(pod);
@@ -50,7 +52,7 @@ public final class Blockers {
                 continue;
             }
             protection(pod, reasons);
-            if (fate == Fate.EXPENDABLE) {
+            if (fate == Fate.EXPENDABLE || overruled.test(pod)) {
                 continue;
             }
             if (!pod.shape().annotations().has(Annotations.SAFE_TO_EVICT, "true")) {
@@ -90,7 +92,7 @@ public final class Blockers {
     }
 
     private void systemPod(Pod pod, List<Reason> reasons) {
-        if (pod.namespace().equals("kube-system")
+        if (pod.isSystem()
                 && settings.get(ScaleDownOptions.SKIP_NODES_WITH_SYSTEM_PODS)
                 && workloads.budgets(pod).isEmpty()
                 && settings.get(ScaleDownOptions.BLOCKING_SYSTEM_POD_TIMEOUT)

@@ -13,6 +13,7 @@ import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Digest;
 import dev.outrigger.engine.state.Mark;
+import dev.outrigger.engine.state.Removal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,20 +23,36 @@ import java.util.stream.Stream;
  *
  * @param empty it has no pod to evict or to wait for
  * @param blockers what holds it whatever becomes of the other nodes
+ * @param replaceable it is timed as a node that cheaper ones could replace, and not as an unneeded one
  */
-record Candidate(Member member, Utilization utilization, boolean empty, List<Reason> blockers) {
+record Candidate(Member member, Utilization utilization, boolean empty, List<Reason> blockers, boolean replaceable) {
     static Candidate assess(Member member, Fleet fleet, Workloads workloads, Blockers podRules) {
         Utilization utilization = Requests.utilization(member, workloads, fleet.settingsOf(member));
         List<Reason> blockers = new ArrayList<>(ofNode(member, fleet));
         if (!utilization.isBelowThreshold()) {
             blockers.add(Requests.tooHigh(utilization, member.node()));
         }
-        blockers.addAll(podRules.of(member.pods()));
+        blockers.addAll(podRules.of(member.pods(), pod -> false));
         return new Candidate(
                 member,
                 utilization,
                 member.pods().stream().noneMatch(pod -> workloads.fate(pod).isWorkload()),
-                blockers);
+                blockers,
+                false);
+    }
+
+    Candidate asReplaceable() {
+        return new Candidate(member, utilization, empty, blockers, true);
+    }
+
+    List<Reason> blockersBesidesUse() {
+        return blockers.stream()
+                .filter(reason -> reason.code() != ReasonCode.NOT_UNDERUTILIZED)
+                .toList();
+    }
+
+    Removal.Victim victim() {
+        return new Removal.Victim(member.name(), member.node().uid());
     }
 
     boolean isDead() {
@@ -44,10 +61,12 @@ record Candidate(Member member, Utilization utilization, boolean empty, List<Rea
 
     /** A changed threshold makes it another timer. */
     String timerKey() {
-        return Digest.of(member.name() + "/" + member.node().uid() + "/" + utilization.threshold());
+        return Digest.of(member.name() + "/" + member.node().uid() + "/"
+                + (replaceable ? "replaceable" : utilization.threshold()));
     }
 
-    private static List<Reason> ofNode(Member member, Fleet fleet) {
+    /** What holds it whatever its pods are. */
+    static List<Reason> ofNode(Member member, Fleet fleet) {
         List<Reason> reasons = new ArrayList<>(ofMachine(member, fleet));
         Node node = member.node();
         Blockers.annotationOn(node).ifPresent(reasons::add);

@@ -9,6 +9,7 @@ import dev.outrigger.engine.plan.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -56,6 +57,28 @@ public final class Disruptions {
                                 + Words.count(Math.max(0, job.evictionsLeft()), "more eviction")));
             }
         }
+        return reasons;
+    }
+
+    /** For pods whose successors will not run, and so cannot be evicted in turn. */
+    List<Reason> againstAllAtOnce(List<Pod> pods) {
+        List<Reason> reasons = against(pods);
+        charges(pods).stream()
+                .collect(Collectors.groupingBy(budget -> budget, LinkedHashMap::new, Collectors.counting()))
+                .forEach((budget, evictions) -> {
+                    if (left(budget) > 0 && evictions > left(budget)) {
+                        Pod pod = pods.stream()
+                                .filter(candidate ->
+                                        workloads.budgets(candidate).contains(budget))
+                                .findFirst()
+                                .orElseThrow();
+                        reasons.add(ReasonCode.NOT_ENOUGH_PDB.about(
+                                pod.key(),
+                                "budget " + budget.name() + " (" + budget.rule() + ") allows "
+                                        + Words.count(left(budget), "disruption") + ", and " + evictions
+                                        + " of its pods would stay pending"));
+                    }
+                });
         return reasons;
     }
 

@@ -44,7 +44,12 @@ final class Evacuation {
         }
     }
 
-    /** The same for a node that stays anyway, where the first pod with no place says enough. */
+    /** Marks the hosts as leaving, moves what fits, and returns the pods that need new nodes. */
+    List<Tenant> stranded(List<Host> hosts) {
+        return place(hosts.stream().flatMap(host -> lift(host).stream()).toList());
+    }
+
+    /** As {@link #attempt}, for a node that stays anyway, where the first pod with no place says enough. */
     List<Reason> sample(Host host) {
         List<Tenant> moving = lift(host);
         for (int index = 0; index < moving.size(); index++) {
@@ -117,8 +122,9 @@ final class Evacuation {
         return kinds.values().stream()
                 .map(like -> {
                     Pod pod = like.get(0).pod();
-                    String subject = (pod.nodeName() == null ? "pending pod " : "pod ")
-                            + pod.key()
+                    String subject = (pod.isImagined()
+                                    ? "a pod of the headroom of group " + pod.name()
+                                    : (pod.nodeName() == null ? "pending pod " : "pod ") + pod.key())
                             + (like.size() == 1 ? " has" : " and " + (like.size() - 1) + " like it have");
                     return ReasonCode.NO_PLACE_TO_MOVE_PODS.about(
                             pod.key(),

@@ -50,9 +50,14 @@ final class Floors {
         return reasons;
     }
 
-    void remove(Member member, Group group) {
-        targets.merge(group, -1, Integer::sum);
-        working.merge(group, member.is(Member.Condition.READY) ? -1 : 0, Integer::sum);
-        totals.add(Totals.machineOf(member.node()), -1);
+    int target(Group group) {
+        return targets.getOrDefault(group, 0);
+    }
+
+    /** A count of -1 puts it back. */
+    void remove(Member member, Group group, int count) {
+        targets.merge(group, -count, Integer::sum);
+        working.merge(group, member.is(Member.Condition.READY) ? -count : 0, Integer::sum);
+        totals.add(Totals.machineOf(member.node()), -count);
     }
 }

@@ -34,6 +34,11 @@ final class OpenRemovals {
     }
 
     void review(Layout layout, Demand demand, Evacuation evacuation, Disruptions disruptions) {
+        // Nobody can call these off, so their pods get room first, as far as there is any.
+        fleet.members().stream()
+                .filter(member -> member.is(Member.Condition.LEAVING)
+                        && (member.removal() == null || !member.removal().canBeUndone()))
+                .forEach(member -> evacuation.stranded(List.of(layout.host(member))));
         List<Removal> going = new ArrayList<>(fleet.state().removals().stream()
                 .filter(removal -> !removal.canBeUndone())
                 .toList());
@@ -47,7 +52,7 @@ final class OpenRemovals {
                     .filter(candidate -> removal.equals(candidate.removal()))
                     .findFirst()
                     .orElse(null);
-            if (member != null && reasons.isEmpty()) {
+            if (member != null && reasons.isEmpty() && !removal.cause().isScheduled()) {
                 reasons.addAll(lackOfRoom(member, layout, demand, evacuation));
             }
             if (reasons.isEmpty()) {
@@ -71,6 +76,15 @@ final class OpenRemovals {
         }
         if (group != null) {
             reasons.addAll(group.removalBlockers());
+            Removal.Cause wanted = group.bounds().shedding();
+            boolean overruling = removal.cause() == Removal.Cause.FORCED && wanted != Removal.Cause.FORCED;
+            if (removal.cause().isScheduled()
+                    && (wanted == null
+                            || overruling
+                            || group.targetAfter(going) < group.bounds().max())) {
+                reasons.add(ReasonCode.SCHEDULED.about(
+                        group.name(), "the window that took the node has closed or changed"));
+            }
             if (group.targetAfter(going) < group.bounds().min()) {
                 reasons.add(ReasonCode.NODE_GROUP_MIN_SIZE_REACHED.about(
                         group.name(),

@@ -39,14 +39,16 @@ final class Pacing {
         this.fleet = fleet;
         this.settings = fleet.settings();
         this.resizes = resizes;
-        everywhere.addAll(fleet.guards().pause());
+
         if (!settings.get(ScaleDownOptions.DELAY_TYPE_LOCAL)) {
             everywhere.addAll(coolDowns(fleet.remembered().groups()));
         }
         for (Removal removal : fleet.state().removals()) {
             if (removal.node() != null && removal.phase() != Removal.Phase.ENDING) {
-                started(removal.cause() != Removal.Cause.UNDERUSED
-                        && removal.progress().evictedFrom().isEmpty());
+                started(removal.cause().isScheduled()
+                        || (removal.cause() != Removal.Cause.UNDERUSED
+                                && removal.cause() != Removal.Cause.REPLACED
+                                && removal.progress().evictedFrom().isEmpty()));
             }
             // Such pods are neither on a node nor pending, so no plan can see the room that they will need.
             removal.progress().evictedFrom().stream()
@@ -96,6 +98,13 @@ final class Pacing {
                     "group " + group.name() + " had to grow right after a removal, so none starts before "
                             + damping.until()));
         }
+        reasons.addAll(againstAnyRemoval(group));
+        return reasons;
+    }
+
+    /** What holds back even the removals that know no cool-down. */
+    List<Reason> againstAnyRemoval(Group group) {
+        List<Reason> reasons = new ArrayList<>(fleet.guards().pause());
         group.unconfirmedChange().ifPresent(reasons::add);
         if (group.source().filled() > group.target()
                 || resizes.stream().anyMatch(resize -> resize.group().equals(group.name()))) {

@@ -1,65 +1,64 @@
 package dev.outrigger.engine.scaledown;
 
 import dev.outrigger.engine.fleet.Fleet;
-import dev.outrigger.engine.fleet.Group;
 import dev.outrigger.engine.fleet.Layout;
 import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.fleet.Repairs;
 import dev.outrigger.engine.placement.Host;
 import dev.outrigger.engine.placement.Journal;
 import dev.outrigger.engine.plan.NodeDecision;
+import dev.outrigger.engine.plan.Proposal;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.plan.Words;
 import dev.outrigger.engine.scaleup.Demand;
+import dev.outrigger.engine.scaleup.Shopping;
+import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.state.Mark;
 import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Replacement;
 import dev.outrigger.engine.state.Resize;
 import dev.outrigger.engine.state.Timers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Decides every node's verdict. The nodes that it finds unneeded can all go together. */
+/** Runs the strategies that remove nodes, in their fixed order. The nodes that they find can all go together. */
 public final class ScaleDown {
     /** What scale-down adds to a plan. */
     public record Result(
             List<NodeDecision> nodes,
             List<Removal> removals,
             Map<String, List<Reason>> stopped,
+            List<Proposal> proposals,
+            List<Replacement> openReplacements,
             Timers timers,
             Instant nextChange) {}
 
     private final Fleet fleet;
-    private final Workloads workloads;
-    private final Disruptions disruptions;
     private final UnneededTimers timers;
     private final OpenRemovals open;
-    private final Floors floors;
+    private final Ledgers ledgers;
+    private final List<Candidate> all;
     /** Those that nothing holds by itself, the first to go first. */
     private final List<Candidate> candidates;
+    /** Why each node that a strategy has looked at stays, beyond what holds it by itself. */
+    private final Map<String, List<Reason>> findings = new HashMap<>();
 
-    private final List<Candidate> held;
-    private final SortedMap<String, NodeDecision> decisions = new TreeMap<>();
-
-    /** Judges each node alone. */
+    /** Judges each node alone, and lays the cluster out with the nodes that are likeliest to stay first in line for pods. */
     public ScaleDown(Fleet fleet) {
         this.fleet = fleet;
-        workloads = new Workloads(fleet.cluster(), fleet.settings(), fleet.now());
-        disruptions = new Disruptions(workloads);
+        Workloads workloads = new Workloads(fleet.cluster(), fleet.settings(), fleet.now());
+        Disruptions disruptions = new Disruptions(workloads);
         timers = new UnneededTimers(fleet);
         open = new OpenRemovals(fleet);
-        floors = new Floors(fleet);
         Blockers podRules = new Blockers(workloads, fleet.settings(), fleet.now());
-        List<Candidate> all = fleet.members().stream()
+        all = fleet.members().stream()
                 .map(member -> Candidate.assess(member, fleet, workloads, podRules))
                 .toList();
         candidates = RemovalOrder.of(
@@ -67,145 +66,125 @@ public final class ScaleDown {
                 fleet.members(),
                 disruptions,
                 timers);
-        held = all.stream()
-                .filter(candidate -> !candidate.blockers().isEmpty())
-                .sorted(Comparator.comparingDouble(
-                        candidate -> -candidate.utilization().share()))
-                .toList();
-    }
-
-    /** All nodes, the likeliest to stay first, which is the order in which they should be given pods. */
-    public List<Member> likeliestToStay() {
         List<Candidate> lastToGo = new ArrayList<>(candidates);
         Collections.reverse(lastToGo);
-        return Stream.concat(held.stream(), lastToGo.stream())
-                .map(Candidate::member)
-                .toList();
+        Stream<Candidate> held = all.stream()
+                .filter(candidate -> !candidate.blockers().isEmpty())
+                .sorted(Comparator.comparingDouble(
+                        candidate -> -candidate.utilization().share()));
+        Layout layout = new Layout(
+                fleet,
+                Stream.concat(held, lastToGo.stream()).map(Candidate::member).toList());
+        ledgers = new Ledgers(
+                fleet, layout, workloads, disruptions, new Floors(fleet), new Evacuation(layout.room(), workloads));
+    }
+
+    public Layout layout() {
+        return ledgers.layout();
     }
 
     /** Gives the pods of open removals their room, or stops the removal. */
-    public void reviewOpenRemovals(Layout layout, Demand demand) {
-        open.review(layout, demand, new Evacuation(layout.room(), workloads), disruptions);
+    public void reviewOpenRemovals(Demand demand) {
+        open.review(ledgers.layout(), demand, ledgers.evacuation(), ledgers.disruptions());
     }
 
     /** To be called once all demand has its place. */
-    public Result decide(Layout layout, List<Resize> resizes) {
-        Evacuation evacuation = new Evacuation(layout.room(), workloads);
-        List<Candidate> unneeded = candidates.stream()
-                .filter(candidate -> reserve(candidate, layout, evacuation))
-                .toList();
-        held.forEach(candidate -> explain(candidate, layout, evacuation));
-        Pacing pacing = new Pacing(fleet, workloads, resizes);
-        List<Removal> removals = unneeded.stream()
-                .map(candidate -> pace(candidate, pacing))
-                .flatMap(Optional::stream)
-                .toList();
-        Instant nextChange = Stream.concat(
-                        unneeded.stream().map(timers::dueAt).filter(fleet.now()::isBefore),
-                        Stream.of(pacing.nextChange()))
-                .min(Comparator.naturalOrder())
-                .orElseThrow();
-        return new Result(
-                List.copyOf(decisions.values()), removals, open.stopped(), timers.keptFor(unneeded), nextChange);
+    public Result decide(List<Resize> resizes, Repairs repairs) {
+        Verdicts verdicts = new Verdicts(ledgers, timers, new Pacing(fleet, ledgers.workloads(), resizes));
+        Shedding shedding = new Shedding(ledgers);
+        shedding.choose(all).forEach(verdicts::depart);
+        OpenReplacements replacements = new OpenReplacements(ledgers);
+        replacements.resume(undecided(all, verdicts)).forEach(verdicts::depart);
+        undecided(all, verdicts)
+                .forEach(candidate -> replacements
+                        .reservation(candidate)
+                        .ifPresent(reason -> verdicts.keep(candidate, with(candidate.blockers(), List.of(reason)))));
+        undecided(candidates, verdicts).stream().filter(this::reserve).forEach(verdicts::unneeded);
+
+        boolean calm = resizes.isEmpty()
+                && !verdicts.startsRemovals()
+                && !fleet.state().hasOpenOperations();
+        if (calm && fleet.settings().get(SavingOptions.CONSOLIDATION)) {
+            for (Consolidation.Finding finding : new Consolidation(
+                            ledgers, new Shopping(fleet, ledgers.room(), repairs))
+                    .find(undecided(all, verdicts))) {
+                List<Reason> replacement = List.of(verdicts.propose(finding));
+                finding.victims()
+                        .forEach(victim -> verdicts.keep(
+                                victim,
+                                with(
+                                        with(
+                                                victim.blockers(),
+                                                findings.getOrDefault(
+                                                        victim.member().name(), List.of())),
+                                        replacement)));
+            }
+        }
+        undecided(all, verdicts).forEach(candidate -> explain(candidate, shedding.holdsOn(candidate), verdicts));
+        return verdicts.result(open, replacements);
     }
 
-    /** Books the room, the budgets and the slack that its removal takes, or records why it stays. */
-    private boolean reserve(Candidate candidate, Layout layout, Evacuation evacuation) {
-        Member member = candidate.member();
-        List<Reason> reasons = sharedLimits(member);
-        try (Journal.Trial trial = layout.room().journal().trial()) {
-            reasons.addAll(evacuation.attempt(layout.host(member)));
+    /** Books the room, the budgets and the slack that its removal takes, or notes why it stays. */
+    private boolean reserve(Candidate candidate) {
+        List<Reason> reasons = ledgers.limitsOn(candidate.member());
+        try (Journal.Trial trial = ledgers.room().journal().trial()) {
+            reasons.addAll(ledgers.evacuation().attempt(ledgers.host(candidate)));
             if (!trial.keepIf(reasons.isEmpty())) {
-                record(candidate, NodeDecision.Verdict.KEEP, reasons, null);
+                findings.put(candidate.member().name(), reasons);
                 return false;
             }
         }
-        floors.remove(member, groupOf(candidate));
-        disruptions.spend(member.pods());
+        ledgers.spend(candidate);
         return true;
     }
 
-    /** A node that stays anyway still gets all of its reasons, so that mending the first does not just reveal the next. */
-    private void explain(Candidate candidate, Layout layout, Evacuation evacuation) {
+    private void explain(Candidate candidate, List<Reason> againstSchedule, Verdicts verdicts) {
         Member member = candidate.member();
         Removal removal = member.removal();
-        if (removal != null && open.stopped().containsKey(removal.instanceId())) {
-            List<Reason> reasons = new ArrayList<>(open.stopped().getOrDefault(removal.instanceId(), List.of()));
-            reasons.add(ReasonCode.REMOVAL_ABANDONED.because("its drain is being undone"));
-            record(candidate, NodeDecision.Verdict.KEEP, reasons, null);
+        List<Reason> stopped = removal == null ? null : open.stopped().get(removal.instanceId());
+        if (stopped != null) {
+            verdicts.keep(
+                    candidate,
+                    with(stopped, List.of(ReasonCode.REMOVAL_ABANDONED.because("its drain is being undone"))));
+        } else if (removal != null && !removal.hasCalledCloud()) {
+            verdicts.removing(
+                    candidate,
+                    "it is being drained, with "
+                            + Words.count(candidate.utilization().pods(), "pod") + " left to evict");
         } else if (removal != null
                 || Mark.on(member.node(), fleet.settings())
                         .filter(mark -> mark.phase() == Mark.Phase.TERMINATING)
                         .isPresent()) {
-            String stage = removal == null || removal.hasCalledCloud()
-                    ? "its machine is being ended"
-                    : "it is being drained, with "
-                            + Words.count(candidate.utilization().pods(), "pod") + " left to evict";
-            record(
-                    candidate,
-                    NodeDecision.Verdict.REMOVING,
-                    List.of(ReasonCode.REMOVAL_UNDER_WAY.because(stage)),
-                    null);
+            verdicts.removing(candidate, "its machine is being ended");
         } else {
-            List<Reason> reasons = new ArrayList<>(candidate.blockers());
-            if (!member.is(Member.Condition.LEAVING)) {
-                Host host = layout.host(member);
-                reasons.addAll(sharedLimits(member));
-                reasons.addAll(layout.room()
-                        .journal()
-                        .tryOut(() -> candidate.utilization().isBelowThreshold()
-                                ? evacuation.attempt(host)
-                                : evacuation.sample(host)));
-            }
-            record(candidate, NodeDecision.Verdict.KEEP, reasons, null);
+            List<Reason> found = findings.get(member.name());
+            verdicts.keep(
+                    candidate,
+                    with(
+                            with(candidate.blockers(), found != null ? found : furtherCauses(candidate)),
+                            againstSchedule));
         }
     }
 
-    private Optional<Removal> pace(Candidate candidate, Pacing pacing) {
-        Group group = groupOf(candidate);
-        List<Reason> waits =
-                new ArrayList<>(timers.stillRunning(candidate).stream().toList());
-        waits.addAll(pacing.against(group));
-        if (waits.isEmpty()) {
-            pacing.againstOneMore(candidate.empty()).ifPresent(waits::add);
-        }
-        record(
-                candidate,
-                waits.isEmpty() ? NodeDecision.Verdict.REMOVE : NodeDecision.Verdict.UNNEEDED,
-                waits,
-                timers.dueAt(candidate));
-        if (!waits.isEmpty()) {
-            return Optional.empty();
-        }
-        pacing.started(candidate.empty());
-        Member member = candidate.member();
-        Removal.Cause cause = candidate.isDead()
-                ? Removal.Cause.UNREADY
-                : candidate.empty() ? Removal.Cause.EMPTY : Removal.Cause.UNDERUSED;
-        return Optional.of(Removal.start(
-                group.name(),
-                Objects.requireNonNull(member.instance()).id(),
-                new Removal.Victim(member.name(), member.node().uid()),
-                cause,
-                fleet.now()));
+    /** A node that stays anyway still gets all of its reasons, so that mending the first does not just reveal the next. */
+    private List<Reason> furtherCauses(Candidate candidate) {
+        Host host = ledgers.host(candidate);
+        return candidate.member().is(Member.Condition.LEAVING)
+                ? List.of()
+                : with(
+                        ledgers.limitsOn(candidate.member()),
+                        ledgers.room()
+                                .journal()
+                                .tryOut(() -> candidate.utilization().isBelowThreshold()
+                                        ? ledgers.evacuation().attempt(host)
+                                        : ledgers.evacuation().sample(host)));
     }
 
-    private List<Reason> sharedLimits(Member member) {
-        List<Reason> reasons = disruptions.against(member.pods());
-        reasons.addAll(floors.against(member, fleet.group(member.group())));
-        return reasons;
+    private static List<Candidate> undecided(List<Candidate> some, Verdicts verdicts) {
+        return some.stream().filter(candidate -> !verdicts.has(candidate)).toList();
     }
 
-    private Group groupOf(Candidate unblocked) {
-        return Objects.requireNonNull(fleet.group(unblocked.member().group()));
-    }
-
-    private void record(
-            Candidate candidate, NodeDecision.Verdict verdict, List<Reason> reasons, @Nullable Instant dueAt) {
-        Member member = candidate.member();
-        decisions.put(
-                member.name(),
-                new NodeDecision(
-                        member.node(), member.group(), verdict, candidate.utilization(), List.copyOf(reasons), dueAt));
+    private static List<Reason> with(List<Reason> first, List<Reason> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

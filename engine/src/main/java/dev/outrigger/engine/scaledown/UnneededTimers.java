@@ -37,6 +37,9 @@ final class UnneededTimers {
 
     private static final Duration FAILED_DRAIN_MEMORY = Duration.ofHours(6);
 
+    /** Longer than after a failed drain, since each try buys a node. */
+    private static final Duration AFTER_FAILED_REPLACEMENT = Duration.ofMinutes(30);
+
     private final Fleet fleet;
     private final String settingsDigest;
     private final Map<String, Timers.Unneeded> running;
@@ -78,7 +81,7 @@ final class UnneededTimers {
     }
 
     /** Only these nodes keep a timer. */
-    Timers keptFor(List<Candidate> unneeded) {
+    Timers keptFor(List<Candidate> unneeded, Map<String, String> failedReplacements) {
         Map<String, Timers.Unneeded> timers = new TreeMap<>();
         unneeded.forEach(candidate -> timers.put(
                 candidate.timerKey(), new Timers.Unneeded(candidate.member().name(), since(candidate))));
@@ -86,6 +89,10 @@ final class UnneededTimers {
         failedDrains
                 .values()
                 .removeIf(backoff -> backoff.isStaleAt(fleet.now(), fleet.now().minus(FAILED_DRAIN_MEMORY)));
+        failedReplacements.forEach((uid, why) -> failedDrains.compute(
+                Digest.of(uid),
+                (unused, earlier) ->
+                        Backoff.after(earlier, fleet.now(), AFTER_FAILED_REPLACEMENT, FAILED_DRAIN_MEMORY, why)));
         return new Timers(settingsDigest, timers, failedDrains);
     }
 }

@@ -85,6 +85,7 @@ public final class Demand {
         Sizes sizes = new Sizes(
                 buying.stream().flatMap(batch -> batch.tenants().stream()).toList());
         buying.sort(ORDER.thenComparing(Batch::needs, sizes.largestFirst()));
+        buying.addAll(Reserve.of(fleet, room));
     }
 
     /** Gives the pods the room that ready nodes have, those with the fewest nodes to choose from first. */

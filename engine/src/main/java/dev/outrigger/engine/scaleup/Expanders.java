@@ -61,6 +61,7 @@ final class Expanders {
                                 offer -> Math.round(offer.estimate().waste() * 1e6))
                         .thenComparingDouble(offer -> offer.estimate().idleCores());
             case MOST_PODS -> Comparator.comparingInt(offer -> -offer.estimate().pods());
+            case PRICE -> Comparator.comparingDouble(Offer::pricePerPod);
             case LEAST_NODES ->
                 Comparator.comparingInt(offer -> offer.estimate().nodes());
             case PRIORITY ->

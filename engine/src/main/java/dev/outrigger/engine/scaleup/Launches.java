@@ -103,6 +103,12 @@ final class Launches {
                     name,
                     "group " + name + " has reached its maximum of "
                             + group.bounds().max()));
+            if (group.bounds().max() < group.source().max()) {
+                reasons.add(ReasonCode.ASLEEP.about(
+                        name,
+                        "a window has lowered that maximum from "
+                                + group.source().max()));
+            }
         }
         if (bought(group) >= group.settings().get(ScaleUpOptions.MAX_NODES_PER_SCALEUP)) {
             reasons.add(ReasonCode.NODE_GROUP_MAX_SIZE_REACHED
@@ -111,7 +117,7 @@ final class Launches {
         }
         Prediction prediction = group.prediction();
         if (prediction != null) {
-            reasons.addAll(totals.againstAdding(prediction.template(), name));
+            reasons.addAll(totals.againstAdding(prediction.template(), group));
         }
         return reasons;
     }
@@ -145,7 +151,9 @@ final class Launches {
 
     private Host open(Launch launch) {
         Host host = room.add(
-                "new node " + ++named, prediction(launch.group()).specs().get(launch.zone()));
+                "new node " + ++named,
+                launch.group().name(),
+                prediction(launch.group()).specs().get(launch.zone()));
         account(launch.group()).residents.forEach(resident -> room.seat(resident.twin(), host));
         int position = hosts.size();
         book(host, launch, position, 1);
@@ -160,6 +168,7 @@ final class Launches {
             account.opened += change;
         } else {
             account.bought += change;
+            totals.addCost(launch.group(), change);
             totals.add(prediction(launch.group()).template(), change);
         }
         if (change > 0) {

@@ -53,6 +53,13 @@ final class Offer {
         return estimate;
     }
 
+    /** An unknown price loses to any known one. */
+    double pricePerPod() {
+        return group.hourlyPrice()
+                .map(price -> price * estimate().nodes() / estimate().pods())
+                .orElse(Double.POSITIVE_INFINITY);
+    }
+
     Packing accept() {
         return packer.pack(batches, supply);
     }

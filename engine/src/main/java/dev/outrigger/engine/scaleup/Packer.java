@@ -20,9 +20,14 @@ final class Packer {
 
     private final Room room;
     private final Predicate<Tenant> placeElsewhere;
-    private int searches;
+    private int searchesLeft;
 
     Packer(Room room, Predicate<Tenant> placeElsewhere) {
+        this(room, placeElsewhere, SEARCHES);
+    }
+
+    Packer(Room room, Predicate<Tenant> placeElsewhere, int searchesLeft) {
+        this.searchesLeft = searchesLeft;
         this.room = room;
         this.placeElsewhere = placeElsewhere;
     }
@@ -34,7 +39,7 @@ final class Packer {
 
     /** What {@code measure} makes of a good packing, which is then undone. */
     <T> T estimate(List<Batch> batches, Supply supply, Function<Packing, T> measure) {
-        boolean careful = Batch.waiting(batches) <= CAREFUL_ESTIMATE && searches < SEARCHES / 2;
+        boolean careful = Batch.waiting(batches) <= CAREFUL_ESTIMATE && searchesLeft > SEARCHES / 2;
         Supplier<Packing> method = careful ? best(batches, supply) : () -> firstFit(batches, supply);
         return room.journal().tryOut(() -> measure.apply(method.get()));
     }
@@ -86,9 +91,7 @@ final class Packer {
     private Attempt search(List<Batch> batches, Supply supply, List<Tenant> tenants, int mostHosts) {
         return attempt(
                 batches,
-                searches++ < SEARCHES
-                        ? () -> new Backtracking(room, supply, tenants, mostHosts).pack()
-                        : Packing::empty);
+                searchesLeft-- > 0 ? () -> new Backtracking(room, supply, tenants, mostHosts).pack() : Packing::empty);
     }
 
     private Attempt attempt(List<Batch> batches, Supplier<Packing> method) {

@@ -183,10 +183,16 @@ public final class ScaleUp {
                 .filter(group -> launches.bought(group) > 0)
                 .map(group -> {
                     List<Tenant> pods = arrivals.getOrDefault(group, List.of());
-                    String why = pods.isEmpty()
-                            ? "to reach its minimum of " + group.bounds().min()
-                            : "for " + Words.count(pods.size(), "pending pod") + ", such as "
-                                    + pods.get(pods.size() - 1).pod().key();
+                    List<Tenant> real = pods.stream()
+                            .filter(tenant -> !tenant.pod().isImagined())
+                            .toList();
+                    String why = (!pods.isEmpty() && real.isEmpty())
+                            ? "for its headroom"
+                            : pods.isEmpty()
+                                    ? "to reach its minimum of "
+                                            + group.bounds().min()
+                                    : "for " + Words.count(real.size(), "pending pod") + ", such as "
+                                            + real.get(real.size() - 1).pod().key();
                     return new Resize(
                             group.name(),
                             group.target(),
@@ -207,7 +213,7 @@ public final class ScaleUp {
                 .collect(Collectors.toMap(layout::host, member -> member, (first, repeat) -> first));
         List<PodDecision> decisions = new ArrayList<>(demand.ignored());
         for (Batch batch : batches) {
-            for (Tenant tenant : batch.tenants()) {
+            for (Tenant tenant : batch.sample().pod().isImagined() ? List.<Tenant>of() : batch.tenants()) {
                 Host host = tenant.host();
                 decisions.add(
                         host == null
@@ -248,14 +254,25 @@ public final class ScaleUp {
                 List.of());
     }
 
-    /** What this plan has to say about a group: why its growth is not shared, or why it stays below an enforced minimum. */
+    /** What this plan has to say about a group: why its growth is not shared, or falls short. To be asked before scale-down. */
     public List<Reason> reasonsOf(Group group) {
         boolean heldBelowMinimum = group.bounds().enforceMin()
                 && group.target() + launches.bought(group) < group.bounds().min();
-        return Stream.concat(
-                        market.differences(group).stream(),
-                        heldBelowMinimum ? launches.againstBuying(group).stream() : Stream.of())
-                .toList();
+        List<Reason> reasons = new ArrayList<>(market.differences(group));
+        int missing = batches.stream()
+                .filter(batch -> batch.sample().pod().isImagined()
+                        && batch.sample().pod().name().equals(group.name()))
+                .mapToInt(Batch::waiting)
+                .sum();
+        if (missing > 0) {
+            reasons.add(ReasonCode.HEADROOM_SHORT.about(
+                    group.name(),
+                    "group " + group.name() + " has no room for " + Words.count(missing, "pod") + " of its headroom"));
+        }
+        if (heldBelowMinimum || missing > 0) {
+            reasons.addAll(launches.againstBuying(group));
+        }
+        return reasons;
     }
 
     public List<Reason> notices() {

@@ -58,10 +58,10 @@ final class Similarity {
             if (name.equals(Resources.EPHEMERAL_STORAGE) || name.startsWith("attachable-volumes-")) {
                 continue;
             }
-            // A configured template gives only its allocatable, which says nothing of the machine's capacity.
-            boolean capacitiesKnown = !one.capacity().equals(one.allocatable())
-                    && !other.capacity().equals(other.allocatable());
-            double capacityRatio = !capacitiesKnown
+            // A configured template may give only its allocatable, which cannot be held against a machine's capacity.
+            boolean comparable =
+                    one.capacity().equals(one.allocatable()) == other.capacity().equals(other.allocatable());
+            double capacityRatio = !comparable
                     ? 1
                     : name.equals(Resources.MEMORY) ? settings.get(ScaleUpOptions.MEMORY_DIFFERENCE_RATIO) : 0;
             Optional<String> difference = apart(

@@ -17,6 +17,7 @@ import dev.outrigger.engine.state.Lease;
 import dev.outrigger.engine.state.State;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -168,6 +169,6 @@ public final class Scan {
     }
 
     private Instant now() {
-        return invocation.clock().instant();
+        return invocation.clock().instant().truncatedTo(ChronoUnit.SECONDS);
     }
 }

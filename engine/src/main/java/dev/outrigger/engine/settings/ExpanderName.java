@@ -6,5 +6,6 @@ public enum ExpanderName {
     LEAST_WASTE,
     MOST_PODS,
     LEAST_NODES,
-    PRIORITY
+    PRIORITY,
+    PRICE
 }

@@ -11,18 +11,10 @@ import java.util.Optional;
 
 /** The keys of one {@code nodeGroups} entry. */
 final class GroupKeys {
-    private static final long HIGHEST_PRICE = 1_000_000;
-
     private static final Section OVERRIDES = new Section("group options");
 
     static {
-        OVERRIDES.include(ScaleDownOptions.UTILIZATION_THRESHOLD);
-        OVERRIDES.include(ScaleDownOptions.GPU_UTILIZATION_THRESHOLD);
-        OVERRIDES.include(ScaleDownOptions.UNNEEDED_TIME);
-        OVERRIDES.include(ScaleDownOptions.UNREADY_TIME);
-        OVERRIDES.include(ScaleDownOptions.IGNORE_DAEMONSETS_UTILIZATION);
-        OVERRIDES.include(ScaleUpOptions.MAX_NODE_PROVISION_TIME);
-        OVERRIDES.include(ScaleUpOptions.MAX_NODE_STARTUP_TIME);
+        PerGroupOptions.ALL.forEach(OVERRIDES::include);
     }
 
     private static final Section GROUP = new Section("node group");
@@ -34,7 +26,7 @@ final class GroupKeys {
     private static final Option<Labels> NODE_SELECTOR =
             GROUP.required("nodeSelector", TemplateKeys.LABELS, "The labels that its nodes carry.");
     private static final Option<Optional<Double>> HOURLY_PRICE =
-            GROUP.optional("hourlyPrice", ValueType.number(HIGHEST_PRICE), "The price of one node.");
+            GROUP.optional("hourlyPrice", SavingOptions.PRICE, "The price of one node.");
     private static final Option<Optional<NodeTemplate>> TEMPLATE =
             GROUP.optional("template", TemplateKeys.TYPE, "A new node, for when the group has no ready one to copy.");
     private static final Option<Optional<Labels>> OPTIONS = GROUP.optional(

@@ -12,6 +12,7 @@ public final class Options {
             ScaleUpOptions.SECTION,
             ScaleDownOptions.SECTION,
             DrainOptions.SECTION,
+            SavingOptions.SECTION,
             ReplacedOptions.SECTION);
 
     static final Keys KEYS = new Keys(all(), rules());
@@ -28,7 +29,8 @@ public final class Options {
     }
 
     private static List<Rule> rules() {
-        return Stream.concat(
+        return Stream.of(
+                        SavingOptions.rules().stream(),
                         all().stream()
                                 .filter(option -> !option.providers().isEmpty())
                                 .map(Rule::forItsProviders),
@@ -40,6 +42,7 @@ public final class Options {
                                         ScaleUpOptions.INITIAL_NODE_GROUP_BACKOFF_DURATION,
                                         ScaleUpOptions.MAX_NODE_GROUP_BACKOFF_DURATION,
                                         Durations::format)))
+                .flatMap(rules -> rules)
                 .toList();
     }
 }

@@ -3,6 +3,7 @@ package dev.outrigger.engine.settings;
 import dev.outrigger.engine.BadInputException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A check across keys. What it throws is reported at {@code subject}. */
@@ -22,6 +23,14 @@ record Rule(Option<?> subject, Consumer<Values> check) {
         return new Rule(one, values -> {
             if (isChanged(values, one) && isChanged(values, other)) {
                 throw new BadInputException("cannot be given together with " + other.key());
+            }
+        });
+    }
+
+    static Rule refusing(Option<?> subject, Predicate<Values> wrong, String complaint) {
+        return new Rule(subject, values -> {
+            if (wrong.test(values)) {
+                throw new BadInputException(complaint);
             }
         });
     }

@@ -13,7 +13,7 @@ final class TemplateKeys {
 
     static final ValueType<Labels> LABELS =
             ValueType.mapping("labels", (key, value) -> value).map(Labels::of);
-    private static final ValueType<Resources> RESOURCES =
+    static final ValueType<Resources> RESOURCES =
             ValueType.mapping("quantities", Quantity::parse).map(Resources::of);
 
     private static final Section TAINT = new Section("taint");

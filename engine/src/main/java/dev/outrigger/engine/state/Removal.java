@@ -1,5 +1,6 @@
 package dev.outrigger.engine.state;
 
+import dev.outrigger.engine.model.Pod;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -69,6 +70,10 @@ public record Removal(
         EMPTY("empty"),
         UNDERUSED("under-used, and its pods fit elsewhere"),
         UNREADY("unready"),
+        REPLACED("replaced by cheaper room"),
+        SCHEDULE("beyond a window's maximum"),
+        LAST_OUT("among the last of a sleeping cluster"),
+        FORCED("beyond the maximum of a window that forces it"),
         NEVER_REGISTERED("a machine that never registered"),
         RECOVERED("marked as terminating, by a scan whose state was lost");
 
@@ -76,6 +81,15 @@ public record Removal(
 
         Cause(String description) {
             this.description = description;
+        }
+
+        public boolean isScheduled() {
+            return this == SCHEDULE || this == LAST_OUT || this == FORCED;
+        }
+
+        /** Whether the pod's budget and the rules about its kind give way. An annotation that protects it never does. */
+        public boolean overrules(Pod pod) {
+            return this == FORCED || (this == LAST_OUT && pod.isSystem());
         }
 
         public String description() {

@@ -21,9 +21,10 @@ public record State(
         Map<String, GroupMemory> groups,
         List<Resize> resizes,
         List<Removal> removals,
+        List<Replacement> replacements,
         List<Action> history) {
     public static final State EMPTY =
-            new State(null, Cadence.NEVER_SCANNED, Timers.NONE, Map.of(), List.of(), List.of(), List.of());
+            new State(null, Cadence.NEVER_SCANNED, Timers.NONE, Map.of(), List.of(), List.of(), List.of(), List.of());
 
     private static final int HISTORY_LENGTH = 40;
 
@@ -43,31 +44,35 @@ public record State(
     }
 
     public boolean hasOpenOperations() {
-        return !resizes.isEmpty() || !removals.isEmpty();
+        return !resizes.isEmpty() || !removals.isEmpty() || !replacements.isEmpty();
     }
 
     public State withLease(@Nullable Lease value) {
-        return new State(value, cadence, timers, groups, resizes, removals, history);
+        return new State(value, cadence, timers, groups, resizes, removals, replacements, history);
     }
 
     public State withCadence(Cadence value) {
-        return new State(lease, value, timers, groups, resizes, removals, history);
+        return new State(lease, value, timers, groups, resizes, removals, replacements, history);
     }
 
     public State withTimers(Timers value) {
-        return new State(lease, cadence, value, groups, resizes, removals, history);
+        return new State(lease, cadence, value, groups, resizes, removals, replacements, history);
     }
 
     public State withGroups(Map<String, GroupMemory> value) {
-        return new State(lease, cadence, timers, value, resizes, removals, history);
+        return new State(lease, cadence, timers, value, resizes, removals, replacements, history);
     }
 
     public State withResizes(List<Resize> value) {
-        return new State(lease, cadence, timers, groups, List.copyOf(value), removals, history);
+        return new State(lease, cadence, timers, groups, List.copyOf(value), removals, replacements, history);
     }
 
     public State withRemovals(List<Removal> value) {
-        return new State(lease, cadence, timers, groups, resizes, List.copyOf(value), history);
+        return new State(lease, cadence, timers, groups, resizes, List.copyOf(value), replacements, history);
+    }
+
+    public State withReplacements(List<Replacement> value) {
+        return new State(lease, cadence, timers, groups, resizes, removals, List.copyOf(value), history);
     }
 
     public State editGroup(String name, Consumer<GroupMemory.Draft> edit) {
@@ -80,6 +85,6 @@ public record State(
         List<Action> latest = Stream.concat(
                         history.stream().skip(Math.max(0, history.size() + 1 - HISTORY_LENGTH)), Stream.of(action))
                 .toList();
-        return new State(lease, cadence, timers, groups, resizes, removals, latest);
+        return new State(lease, cadence, timers, groups, resizes, removals, replacements, latest);
     }
 }

@@ -100,6 +100,16 @@ class ScaleDownTest {
                         "a",
                         "RemovedByOthers")
                 .holds(
+                        "room that the pods of a node which someone else is removing will need",
+                        besideRoom(
+                                node("b")
+                                        .taint(WellKnownTaints.TO_BE_DELETED + "=1:NoSchedule")
+                                        .has("cpu=16"),
+                                pod("big").cpu("15500m").on("b"),
+                                pod("web").cpu("1").on("a")),
+                        "a",
+                        "NoPlaceToMovePods")
+                .holds(
                         "room that is only on order",
                         Situation.of(
                                 group("general").unfilled(1),

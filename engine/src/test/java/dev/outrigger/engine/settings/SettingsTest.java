@@ -118,7 +118,7 @@ class SettingsTest {
             coresTotal=8:4                         | '8:4' has its minimum above its maximum
             coresTotal=8                           | is not of the form min:max
             gpuTotal=a100:0:4,a100:1:2             | 'a100' is given twice
-            expander=price                         | 'price' is not one of random, least-waste
+            expander=grpc                         | 'grpc' is not one of random, least-waste
             startupTaint=a=b:NoSchedule            | may hold only letters
             provider=aws nodes=5:1:a               | '5:1' has its minimum above its maximum
             provider=aws nodes=1:5                 | is not of the form min:max:name

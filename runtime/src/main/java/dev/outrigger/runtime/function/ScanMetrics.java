@@ -42,6 +42,8 @@ final class ScanMetrics {
         Plan plan = scan.plan();
         List<Long> pendingSeconds = plan.pods().stream()
                 .filter(pod -> pod.verdict() != PodDecision.Verdict.IGNORED)
+                // Pods that a schedule has put to sleep should not wake an operator.
+                .filter(pod -> pod.reasons().stream().noneMatch(reason -> reason.code() == ReasonCode.ASLEEP))
                 .map(pod -> Duration.between(pod.pod().created(), plan.now()).toSeconds())
                 .toList();
         List<Metric.Value> values = new ArrayList<>(List.of(

@@ -1,0 +1,153 @@
+package dev.outrigger.engine.scaledown;
+
+import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.placement.Journal;
+import dev.outrigger.engine.placement.Tenant;
+import dev.outrigger.engine.scaleup.Shopping;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.engine.state.Replacement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Looks for nodes whose pods would run for less on other nodes: every single node first, then merges within a budget. */
+final class Consolidation {
+    private static final int MERGES_TRIED = 120;
+    private static final int LARGEST_MERGE = 6;
+    /** Prices are binary fractions, so sums that are equal on paper differ by about this much. */
+    private static final double ROUNDING = 1e-9;
+
+    /** A replacement, and the candidates that it removes. */
+    record Finding(List<Candidate> victims, Replacement replacement) {
+        double saving() {
+            return replacement.hourlySaving();
+        }
+    }
+
+    private final Ledgers ledgers;
+    private final Fleet fleet;
+    private final Shopping shopping;
+
+    Consolidation(Ledgers ledgers, Shopping shopping) {
+        this.ledgers = ledgers;
+        this.shopping = shopping;
+        fleet = ledgers.fleet();
+    }
+
+    /** The findings are booked in the ledgers, and so are possible together. */
+    List<Finding> find(List<Candidate> staying) {
+        Instant oldEnough = fleet.now().minus(fleet.settings().get(SavingOptions.CONSOLIDATION_MIN_NODE_AGE));
+        List<Candidate> eligible = staying.stream()
+                .filter(candidate -> candidate.member().is(Member.Condition.READY)
+                        && candidate.blockersBesidesUse().isEmpty()
+                        && !candidate.member().node().created().isAfter(oldEnough)
+                        && ledgers.group(candidate).hourlyPrice().isPresent()
+                        && ledgers.limitsOn(candidate.member()).isEmpty())
+                .sorted(Comparator.comparingDouble(
+                        candidate -> candidate.utilization().share()))
+                .toList();
+        Map<String, Finding> singles = new LinkedHashMap<>();
+        eligible.forEach(candidate -> weigh(List.of(candidate))
+                .ifPresent(found -> singles.put(candidate.member().name(), found)));
+        Comparator<Finding> mostSaved = Comparator.comparingDouble(found -> -found.saving());
+        List<Finding> findings = new ArrayList<>();
+        Set<String> taken = new HashSet<>();
+        for (Finding option : Stream.concat(
+                        merges(eligible, singles).stream().sorted(mostSaved),
+                        singles.values().stream().sorted(mostSaved))
+                .toList()) {
+            if (option.victims().stream()
+                    .noneMatch(victim -> taken.contains(victim.member().name()))) {
+                book(option.victims()).ifPresent(found -> {
+                    findings.add(found);
+                    found.victims().forEach(ledgers::spend);
+                    found.victims().forEach(victim -> taken.add(victim.member().name()));
+                });
+            }
+        }
+        return findings;
+    }
+
+    /** Runs of the least used nodes that save more together than one by one. */
+    private List<Finding> merges(List<Candidate> eligible, Map<String, Finding> singles) {
+        List<Finding> merges = new ArrayList<>();
+        int tried = 0;
+        for (int first = 0; first < eligible.size(); first++) {
+            for (int end = first + 2;
+                    end <= Math.min(eligible.size(), first + LARGEST_MERGE) && tried++ < MERGES_TRIED;
+                    end++) {
+                List<Candidate> run = eligible.subList(first, end);
+                double apart = run.stream()
+                        .map(candidate -> singles.get(candidate.member().name()))
+                        .filter(Objects::nonNull)
+                        .mapToDouble(Finding::saving)
+                        .sum();
+                weigh(run).filter(found -> found.saving() > apart + ROUNDING).ifPresent(merges::add);
+            }
+        }
+        return merges;
+    }
+
+    private Optional<Finding> weigh(List<Candidate> victims) {
+        return ledgers.room().journal().tryOut(() -> book(victims));
+    }
+
+    private Optional<Finding> book(List<Candidate> victims) {
+        if (!withinLimits(victims)) {
+            return Optional.empty();
+        }
+        double cost = victims.stream()
+                .mapToDouble(victim -> ledgers.group(victim).hourlyPrice().orElse(0.0))
+                .sum();
+        try (Journal.Trial trial = ledgers.room().journal().trial()) {
+            List<Tenant> stranded = ledgers.evacuation()
+                    .stranded(victims.stream().map(ledgers::host).toList());
+            Optional<Finding> found = shopping.buy(
+                            stranded,
+                            cost * (1 - fleet.settings().get(SavingOptions.CONSOLIDATION_MIN_SAVING)) + ROUNDING)
+                    .map(add -> new Finding(
+                            victims,
+                            new Replacement(
+                                    victims.stream().map(Candidate::victim).toList(),
+                                    add,
+                                    Math.round((cost - priceOf(add)) * 1e6) / 1e6,
+                                    fleet.now())))
+                    .filter(finding -> finding.saving() > 0
+                            && ledgers.room().brokenPromise().isEmpty());
+            trial.keepIf(found.isPresent());
+            return found;
+        }
+    }
+
+    private boolean withinLimits(List<Candidate> victims) {
+        boolean within = ledgers.disruptions()
+                .against(victims.stream()
+                        .flatMap(victim -> victim.member().pods().stream())
+                        .toList())
+                .isEmpty();
+        for (Candidate victim : victims) {
+            within &= ledgers.floors()
+                    .against(victim.member(), ledgers.group(victim))
+                    .isEmpty();
+            ledgers.floors().remove(victim.member(), ledgers.group(victim), 1);
+        }
+        victims.forEach(victim -> ledgers.floors().remove(victim.member(), ledgers.group(victim), -1));
+        return within;
+    }
+
+    private double priceOf(Map<String, Integer> nodes) {
+        return fleet.groups().stream()
+                .mapToDouble(group -> nodes.getOrDefault(group.name(), 0)
+                        * group.hourlyPrice().orElse(0.0))
+                .sum();
+    }
+}

@@ -1,0 +1,142 @@
+package dev.outrigger.engine.scaledown;
+
+import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.plan.NodeDecision;
+import dev.outrigger.engine.plan.Proposal;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.state.Removal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what the strategies found into each node's verdict, and into the operations that start now. */
+final class Verdicts {
+    private final Ledgers ledgers;
+    private final Fleet fleet;
+    private final UnneededTimers timers;
+    private final Pacing pacing;
+    private final SortedMap<String, NodeDecision> decisions = new TreeMap<>();
+    private final List<Removal> removals = new ArrayList<>();
+    private final List<Proposal> proposals = new ArrayList<>();
+    private final List<Candidate> timed = new ArrayList<>();
+    private int beingReplaced;
+
+    Verdicts(Ledgers ledgers, UnneededTimers timers, Pacing pacing) {
+        this.ledgers = ledgers;
+        this.timers = timers;
+        this.pacing = pacing;
+        fleet = ledgers.fleet();
+    }
+
+    boolean has(Candidate candidate) {
+        return decisions.containsKey(candidate.member().name());
+    }
+
+    void keep(Candidate candidate, List<Reason> reasons) {
+        record(candidate, NodeDecision.Verdict.KEEP, reasons, null);
+    }
+
+    void removing(Candidate candidate, String stage) {
+        record(candidate, NodeDecision.Verdict.REMOVING, List.of(ReasonCode.REMOVAL_UNDER_WAY.because(stage)), null);
+    }
+
+    void unneeded(Candidate candidate) {
+        timed.add(candidate);
+        Removal.Cause cause = candidate.isDead()
+                ? Removal.Cause.UNREADY
+                : candidate.empty() ? Removal.Cause.EMPTY : Removal.Cause.UNDERUSED;
+        go(candidate, cause, waitsOf(candidate), timers.dueAt(candidate));
+    }
+
+    void depart(Departure departure) {
+        List<Reason> waits = new ArrayList<>(departure.waits());
+        waits.addAll(pacing.againstAnyRemoval(ledgers.group(departure.candidate())));
+        go(departure.candidate(), departure.cause(), waits, fleet.now());
+    }
+
+    /** Returns the reason that its nodes stay for now. */
+    Reason propose(Consolidation.Finding finding) {
+        List<Candidate> victims =
+                finding.victims().stream().map(Candidate::asReplaceable).toList();
+        timed.addAll(victims);
+        List<Reason> waits = victims.stream()
+                .flatMap(victim -> waitsOf(victim).stream())
+                .distinct()
+                .collect(Collectors.toCollection(ArrayList::new));
+        int most = fleet.settings().get(ScaleDownOptions.MAX_SCALE_DOWN_PARALLELISM);
+        if (waits.isEmpty() && beingReplaced > 0 && beingReplaced + victims.size() > most) {
+            waits.add(ReasonCode.PARALLELISM_LIMIT.because("maxScaleDownParallelism allows " + most + " at a time"));
+        }
+        beingReplaced += waits.isEmpty() ? victims.size() : 0;
+        proposals.add(new Proposal(finding.replacement(), waits));
+        return ReasonCode.REPLACEMENT.because(finding.replacement().describe()
+                + (waits.isEmpty()
+                        ? ", and starts now"
+                        : ", and waits: " + waits.get(0).message()));
+    }
+
+    boolean startsRemovals() {
+        return !removals.isEmpty();
+    }
+
+    ScaleDown.Result result(OpenRemovals open, OpenReplacements replacements) {
+        Instant nextChange = Stream.concat(
+                        timed.stream().map(timers::dueAt).filter(fleet.now()::isBefore), Stream.of(pacing.nextChange()))
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+        return new ScaleDown.Result(
+                List.copyOf(decisions.values()),
+                removals,
+                open.stopped(),
+                proposals,
+                replacements.stillOpen(),
+                timers.keptFor(timed, replacements.failedByNodeUid()),
+                nextChange);
+    }
+
+    private List<Reason> waitsOf(Candidate candidate) {
+        return Stream.concat(timers.stillRunning(candidate).stream(), pacing.against(ledgers.group(candidate)).stream())
+                .toList();
+    }
+
+    private void go(Candidate candidate, Removal.Cause cause, List<Reason> earlierWaits, Instant dueAt) {
+        // Nodes that a schedule takes go together, or their pods would hop from each to the next.
+        boolean inBulk = candidate.empty() || cause.isScheduled();
+        List<Reason> waits =
+                earlierWaits.isEmpty() ? pacing.againstOneMore(inBulk).stream().toList() : earlierWaits;
+        record(candidate, waits.isEmpty() ? NodeDecision.Verdict.REMOVE : NodeDecision.Verdict.UNNEEDED, waits, dueAt);
+        if (waits.isEmpty()) {
+            pacing.started(inBulk);
+            removals.add(Removal.start(
+                    ledgers.group(candidate).name(),
+                    Objects.requireNonNull(candidate.member().instance()).id(),
+                    candidate.victim(),
+                    cause,
+                    fleet.now()));
+        }
+    }
+
+    private void record(
+            Candidate candidate, NodeDecision.Verdict verdict, List<Reason> reasons, @Nullable Instant dueAt) {
+        Member member = candidate.member();
+        decisions.put(
+                member.name(),
+                new NodeDecision(
+                        member.node(),
+                        member.group(),
+                        verdict,
+                        candidate.utilization(),
+                        reasons.stream().distinct().toList(),
+                        dueAt));
+    }
+}

@@ -1,0 +1,297 @@
+package dev.outrigger.engine;
+
+import static dev.outrigger.engine.fixture.GroupBuilder.group;
+import static dev.outrigger.engine.fixture.NodeBuilder.node;
+import static dev.outrigger.engine.fixture.PodBuilder.pod;
+import static dev.outrigger.engine.fixture.Situation.budget;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.outrigger.engine.fixture.Decision;
+import dev.outrigger.engine.fixture.NodeBuilder;
+import dev.outrigger.engine.fixture.Situation;
+import dev.outrigger.engine.fixture.Table;
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.settings.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Schedules, headroom, prices and consolidation, as one decision sees them. It is noon on a Monday unless a case says otherwise. */
+class SavingTest {
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            opens on the minute, in summer time  | 0 8 * * MON-FRI  | 0 20 * * MON-FRI | 2026-06-01T06:00:00Z | true
+            and not a second before              | 0 8 * * MON-FRI  | 0 20 * * MON-FRI | 2026-06-01T05:59:59Z | false
+            an hour later in winter              | 0 8 * * MON-FRI  | 0 20 * * MON-FRI | 2026-12-01T06:30:00Z | false
+            closes on the minute                 | 0 8 * * MON-FRI  | 0 20 * * MON-FRI | 2026-06-01T18:00:00Z | false
+            a night lasts over the weekend       | 0 20 * * MON-FRI | 0 8 * * MON-FRI  | 2026-06-07T12:00:00Z | true
+            a skipped time comes with the jump   | 30 2 * * *       | 0 6 * * *        | 2026-03-29T01:00:00Z | true
+            and not before it                    | 30 2 * * *       | 0 6 * * *        | 2026-03-29T00:59:00Z | false
+            a repeated hour does not close it    | 30 2 * * *       | 0 6 * * *        | 2026-10-25T01:10:00Z | true
+            nor open it again                    | 0 22 * * *       | 30 2 * * *       | 2026-10-25T01:10:00Z | false
+            a one-off, on the zone's clock       | 2026-12-24T18:00 | 2026-12-27       | 2026-12-24T17:00:00Z | true
+            ends with its last date's midnight   | 2026-12-24T18:00 | 2026-12-27       | 2026-12-26T23:00:00Z | false
+            """)
+    void aWindowFollowsItsZonesClock(String name, String start, String end, String now, boolean open) {
+        Situation situation = Situation.of()
+                .set("schedules", List.of(window("start", start, "end", end, "timezone", "Europe/Berlin", "min", 2)))
+                .at(now);
+
+        assertThat(situation.decide().growth()).as(name).isEqualTo(open ? "general+2" : "");
+    }
+
+    @ParameterizedTest(name = "{0}: {1}")
+    @CsvSource(delimiter = '|', textBlock = """
+            start      | 0 8 * *      | start
+            end        | 61 8 * * *   | end
+            start      | 0 8 31 2 *   | start
+            end        | 0 8 * * *    | never be open
+            end        | 2026-12-24   | both
+            start      | 2026-13-01   | start
+            timezone   | Europe/Bonn  | timezone
+            min        | 9            | above max
+            nodeGroups | generel      | generel
+            """)
+    void aWrongWindowIsRefusedAtLoad(String key, String value, String named) {
+        Map<String, Object> settings = Map.of(
+                "schedules",
+                List.of(window("max", 3, key, value)),
+                "nodeGroups",
+                List.of(Map.of("name", "general", "min", 0, "max", 9, "nodeSelector", Map.of("pool", "general"))));
+
+        assertThatThrownBy(() -> Settings.parse(settings))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContainingAll("schedules", named);
+    }
+
+    @TestFactory
+    List<DynamicTest> schedules() {
+        return new Table()
+                .row(
+                        "a lower max takes the emptiest nodes at once",
+                        during(
+                                window("max", 1),
+                                node("a"),
+                                node("b"),
+                                pod("web").cpu("3").on("a"),
+                                pod("web").cpu("2").on("b")),
+                        Decision::removed,
+                        "b")
+                .frees("a budget still holds", asleep(pod("web").on("a"), budget("web", 0)), "")
+                .frees(
+                        "and must allow all pods that will stay pending",
+                        asleep(pod("web").times(2).on("a"), budget("web", 1)),
+                        "")
+                .frees(
+                        "unless the window forces it",
+                        during(
+                                window("max", 0, "force", true),
+                                node("a"),
+                                pod("web").on("a"),
+                                budget("web", 0),
+                                pod("bare").ownedBy(null).on("a")),
+                        "a")
+                .frees(
+                        "a protected pod holds even then",
+                        during(
+                                window("max", 0, "force", true),
+                                node("a"),
+                                pod("web")
+                                        .annotation(Annotations.SAFE_TO_EVICT, "false")
+                                        .on("a")),
+                        "")
+                .holds(
+                        "kube-system goes last",
+                        asleep(
+                                node("b"),
+                                pod("dns").in("kube-system").on("a"),
+                                pod("web").on("b")),
+                        "a",
+                        "SystemPodsGoLast")
+                .row("and then yields", asleep(pod("dns").in("kube-system").on("a")), Decision::removed, "a")
+                .frees(
+                        "but not while a workload is stuck",
+                        asleep(
+                                node("b"),
+                                pod("dns").in("kube-system").on("a"),
+                                pod("bare").ownedBy(null).on("b")),
+                        "")
+                .frees(
+                        "nor while another group is awake",
+                        asleep(
+                                group("general"),
+                                group("awake"),
+                                pod("dns").in("kube-system").on("a")),
+                        "")
+                .judges(
+                        "a pending pod is told of the window",
+                        during(window("max", 0), pod("web")),
+                        "web-0",
+                        "NO_GROUP NodeGroupMaxSizeReached Asleep")
+                .row(
+                        "the cloud's own minimum is named",
+                        asleep(group("general").with(group -> group.cloudBounds(1, 9))),
+                        Decision::notices,
+                        "Configuration")
+                .holds(
+                        "a window can forbid removals",
+                        during(window("scaleDown", false), node("a")),
+                        "a",
+                        "ScaleDownDisabled")
+                .grows(
+                        "the later of two windows wins",
+                        Situation.of().set("schedules", List.of(window("max", 0), window("min", 3))),
+                        "general+3")
+                .grows(
+                        "a group wakes to its own minimum",
+                        during(window("max", 0), group("general").min(2)).at("2026-06-01T20:00:00Z"),
+                        "general+2")
+                .row(
+                        "the next change is shown",
+                        during(window("min", 0)),
+                        decision ->
+                                decision.plan().groups().get(0).reasons().get(0).message(),
+                        "a window keeps group general between 0 and 10; the next change is at 2026-06-01T20:00:00Z")
+                .rows();
+    }
+
+    @TestFactory
+    List<DynamicTest> headroom() {
+        Map<String, Object> twoPods = Map.of("nodeGroups", "general", "pods", 2, "requests", Map.of("cpu", "3"));
+        return new Table()
+                .grows(
+                        "is bought in its own group",
+                        Situation.of(group("general"), group("other"), node("x").in("other"))
+                                .set("headroom", List.of(twoPods)),
+                        "general+2")
+                .frees(
+                        "keeps empty nodes",
+                        Situation.of(node("a"), node("b"), node("c")).set("headroom", List.of(twoPods)),
+                        "a")
+                .row(
+                        "is no pending pod",
+                        Situation.of().set("headroom", List.of(twoPods)),
+                        decision -> decision.plan().pods(),
+                        List.of())
+                .judges(
+                        "yields to real pods",
+                        Situation.of(node("a"), pod("web").cpu("3")).set("headroom", List.of(twoPods)),
+                        "web-0",
+                        "FITS_EXISTING")
+                .grows(
+                        "as a share of the requests",
+                        Situation.of(node("a"), pod("web").cpu("3").on("a"))
+                                .set("headroom", List.of(Map.of("nodeGroups", "general", "percent", 50))),
+                        "general+1")
+                .grows(
+                        "which may be there already",
+                        Situation.of(node("a"), pod("web").cpu("3").on("a"))
+                                .set("headroom", List.of(Map.of("nodeGroups", "general", "percent", 30))),
+                        "")
+                .rows();
+    }
+
+    @TestFactory
+    List<DynamicTest> cost() {
+        Function<Decision, Object> replacements = decision -> decision.plan().replacements().stream()
+                .map(proposal -> proposal.replacement().describe())
+                .collect(Collectors.joining("; "));
+        return new Table()
+                .grows(
+                        "the price expander takes the cheapest way",
+                        priced(group("unknown"), pod("web").cpu("3").times(4)).set("expander", "price"),
+                        "large+1")
+                .grows(
+                        "maxHourlyCost stops growth",
+                        Situation.of(
+                                        group("general").with(group -> group.hourlyPrice(0.1)),
+                                        pod("web").cpu("3").times(5))
+                                .set("maxHourlyCost", 0.3),
+                        "general+3")
+                .judges(
+                        "an unknown price is not zero",
+                        Situation.of(pod("web")).set("maxHourlyCost", 9),
+                        "web-0",
+                        "NO_GROUP MaxResourceLimitReached")
+                .grows(
+                        "a price may be a tag",
+                        Situation.of(
+                                        group("general").with(group -> group.options(Labels.of("hourlyprice", "5"))),
+                                        pod("web").cpu("3").times(2))
+                                .set("maxHourlyCost", 9),
+                        "general+1")
+                .row("consolidation is off by default", oversized().set("consolidation", false), replacements, "")
+                .row(
+                        "a large node makes way for a small one",
+                        oversized(),
+                        replacements,
+                        "replacing a by 1 node of small saves 0.250 an hour")
+                .grows("after its timer", oversized().watchedFor("9m"), "")
+                .grows("by launching first", oversized().watchedFor("10m"), "small+1")
+                .row(
+                        "not for less than the minimum saving",
+                        oversized().set("consolidationMinSaving", 0.8),
+                        replacements,
+                        "")
+                .row(
+                        "nor when it is young",
+                        oversized().and(large("a").aged("20m")).set("consolidationMinNodeAge", "1h"),
+                        replacements,
+                        "")
+                .row("nor against a budget", oversized().and(budget("web", 0)), replacements, "")
+                .row(
+                        "full nodes merge into a cheaper one",
+                        priced().and(IntStream.range(0, 4)
+                                        .boxed()
+                                        .flatMap(index -> Stream.of(
+                                                node("n" + index).in("small"),
+                                                pod("web").cpu("3").on("n" + index)))
+                                        .toArray())
+                                .set("consolidation", true),
+                        replacements,
+                        "replacing n0, n1, n2, n3 by 1 node of large saves 0.050 an hour")
+                .rows();
+    }
+
+    /** Open from 8 to 20 o'clock each day, with these keys and values on top. */
+    private static Map<String, Object> window(Object... entries) {
+        Map<String, Object> window =
+                new HashMap<>(Map.of("nodeGroups", "general", "start", "0 8 * * *", "end", "0 20 * * *"));
+        IntStream.range(0, entries.length / 2)
+                .forEach(pair -> window.put((String) entries[2 * pair], entries[2 * pair + 1]));
+        return window;
+    }
+
+    private static Situation during(Map<String, Object> window, Object... parts) {
+        return Situation.of(parts).set("schedules", List.of(window));
+    }
+
+    private static Situation asleep(Object... parts) {
+        return during(window("max", 0), node("a")).and(parts);
+    }
+
+    private static Situation priced(Object... parts) {
+        return Situation.of(
+                        group("small").with(group -> group.hourlyPrice(0.1)),
+                        group("large").has("cpu=16").with(group -> group.hourlyPrice(0.35)))
+                .and(parts);
+    }
+
+    private static Situation oversized() {
+        return priced(large("a"), pod("web").cpu("3").on("a")).set("consolidation", true);
+    }
+
+    private static NodeBuilder large(String name) {
+        return node(name).in("large").has("cpu=16");
+    }
+}
