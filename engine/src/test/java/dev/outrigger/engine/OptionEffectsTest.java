@@ -28,9 +28,6 @@ class OptionEffectsTest {
     private static final Function<Decision, String> GROWTH = Decision::growth;
     private static final Function<Decision, String> REMOVABLE = Decision::removable;
     private static final Function<Decision, String> REMOVED = Decision::removed;
-    /** How many groups share the growth. */
-    private static final Function<Decision, String> SHARED =
-            decision -> "by " + decision.plan().scaleUp().size();
 
     private final List<DynamicTest> rows = new ArrayList<>();
 
@@ -58,17 +55,17 @@ class OptionEffectsTest {
                 "balanceSimilarNodeGroups",
                 true,
                 twins(group("y")).set("balanceSimilarNodeGroups", false),
-                SHARED,
+                OptionEffectsTest::sharedBy,
                 "by 1",
                 "by 2");
-        row("balancingIgnoreLabel", "team", twins(group("y").label("team", "a")), SHARED, "by 1", "by 2");
-        row("balancingLabel", "pool", twins(group("y").has("cpu=5")), SHARED, "by 1", "by 2");
+        row("balancingIgnoreLabel", "team", twins(group("y").label("team", "a")), OptionEffectsTest::sharedBy, "by 1", "by 2");
+        row("balancingLabel", "pool", twins(group("y").has("cpu=5")), OptionEffectsTest::sharedBy, "by 1", "by 2");
         row(
                 "memoryDifferenceRatio",
                 0.1,
                 twins(group("y").capacity("memory=18Gi"))
                         .and(group("x").zonal("x").capacity("memory=17Gi")),
-                SHARED,
+                OptionEffectsTest::sharedBy,
                 "by 1",
                 "by 2");
         row(
@@ -77,7 +74,7 @@ class OptionEffectsTest {
                 twins(group("y").has("memory=15Gi"))
                         .set("memoryDifferenceRatio", 0.2)
                         .set("maxFreeDifferenceRatio", 0.2),
-                SHARED,
+                OptionEffectsTest::sharedBy,
                 "by 1",
                 "by 2");
         row(
@@ -86,7 +83,7 @@ class OptionEffectsTest {
                 twins(group("y").has("memory=15Gi"))
                         .set("memoryDifferenceRatio", 0.2)
                         .set("maxAllocatableDifferenceRatio", 0.2),
-                SHARED,
+                OptionEffectsTest::sharedBy,
                 "by 1",
                 "by 2");
         row("enforceNodeGroupMinSize", true, Situation.of(group("general").min(2)), GROWTH, "", "general+2");
@@ -299,6 +296,9 @@ class OptionEffectsTest {
                     .isNotEqualTo(before);
         }));
     }
+
+    /** How many groups share the growth. */
+    private static String sharedBy(Decision decision) { return "by " + decision.plan().scaleUp().size(); }
 
     private static Situation threeNodesWanted() {
         return Situation.of(pod("web").cpu("3").times(3));
