@@ -24,10 +24,10 @@ class PlanTest {
         assertThat(Example.run("plan").prose())
                 .startsWith("5 nodes in 2 groups, 1 pending pod.")
                 .containsSubsequence(
-                        "3 nodes are under-used but blocked (costing 0.58 an hour)",
+                        "3 nodes are under-used but blocked (costing 414.72 a month)",
                         "Groups",
                         "2 nodes UnmovableKubeSystemPod",
-                        "Deployment kube-system/coredns holds node-3 and node-4",
+                        "Deployment kube-system/coredns holds node-3 and node-4, at 276.48 a month",
                         "Fix: ",
                         "1 node NotReplicated",
                         "node-1 general ██████░░░░ 56%");

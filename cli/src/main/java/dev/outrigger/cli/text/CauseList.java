@@ -1,6 +1,7 @@
 package dev.outrigger.cli.text;
 
 import dev.outrigger.cli.overview.Cause;
+import dev.outrigger.cli.overview.Overview;
 import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Text;
@@ -22,8 +23,7 @@ final class CauseList {
         this.excerpt = excerpt;
     }
 
-    void ofNodes(String title, List<Cause> causes) {
-        print(title, causes, "node", CauseList::holdsNodes);
+    void ofNodes(String title, Overview overview) { print(title, overview.blockers(), "node", culprit -> holdsNodes(culprit) + overview.monthlyCost(culprit.held()).map(cost -> ", at " + cost).orElse(""));
     }
 
     void ofPods(String title, List<Cause> causes) {

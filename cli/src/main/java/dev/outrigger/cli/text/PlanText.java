@@ -47,7 +47,7 @@ public final class PlanText {
             ActionList.planned(screen, overview, excerpt);
         }
         pendingPods(screen, overview, causes);
-        causes.ofNodes("Why under-used nodes stay", overview.blockers());
+        causes.ofNodes("Why under-used nodes stay", overview);
         causes.ofWaits("What unneeded nodes wait for", overview.waits());
         NodeTable.print(screen, overview, excerpt);
         nextSteps(screen, overview, excerpt);
