@@ -21,7 +21,7 @@ import java.util.TreeSet;
 
 /** Groups with no cloud behind them: described in the configuration, or inferred from node-pool labels. For planning only. */
 public final class StaticGroups implements NodeGroups {
-    private static final int INFERRED_MAX = 1000;
+    private static final int INFERRED_GROWTH = 1000;
     private static final List<String> CONTROL_PLANE =
             List.of("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master");
     private static final Outcome PLAN_ONLY = new Outcome.Refused("provider static only plans", false);
@@ -102,14 +102,13 @@ public final class StaticGroups implements NodeGroups {
         }
         List<NodeGroup> groups = new ArrayList<>();
         pools.forEach((name, members) ->
-                groups.add(NodeGroup.builder(name, 0, Math.max(INFERRED_MAX, members.size()), members.size())
+                groups.add(NodeGroup.builder(name, 0, members.size() + INFERRED_GROWTH, members.size())
                         .instances(instances(members))
                         .build()));
         String notice = groups.isEmpty()
                 ? "no node groups are configured, and none can be inferred, since no node has a well-known node-pool label; describe them under nodeGroups"
                 : "no node groups are configured, so they were inferred from the label "
-                        + String.join(" and ", labelsUsed) + ", with the bounds 0 to " + INFERRED_MAX
-                        + "; give the real ones under nodeGroups";
+                        + String.join(" and ", labelsUsed) + ", with no minimum and room for " + INFERRED_GROWTH + " more nodes each; give the real ones under nodeGroups";
         return new GroupListing(groups, Map.of(), List.of(notice));
     }
 
