@@ -58,7 +58,13 @@ class OptionEffectsTest {
                 OptionEffectsTest::sharedBy,
                 "by 1",
                 "by 2");
-        row("balancingIgnoreLabel", "team", twins(group("y").label("team", "a")), OptionEffectsTest::sharedBy, "by 1", "by 2");
+        row(
+                "balancingIgnoreLabel",
+                "team",
+                twins(group("y").label("team", "a")),
+                OptionEffectsTest::sharedBy,
+                "by 1",
+                "by 2");
         row("balancingLabel", "pool", twins(group("y").has("cpu=5")), OptionEffectsTest::sharedBy, "by 1", "by 2");
         row(
                 "memoryDifferenceRatio",
@@ -298,7 +304,9 @@ class OptionEffectsTest {
     }
 
     /** How many groups share the growth. */
-    private static String sharedBy(Decision decision) { return "by " + decision.plan().scaleUp().size(); }
+    private static String sharedBy(Decision decision) {
+        return "by " + decision.plan().scaleUp().size();
+    }
 
     private static Situation threeNodesWanted() {
         return Situation.of(pod("web").cpu("3").times(3));

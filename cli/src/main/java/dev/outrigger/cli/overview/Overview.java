@@ -26,31 +26,42 @@ public final class Overview {
 
     private static final int HOURS_A_MONTH = 720;
 
-private final Plan plan;
+    private final Plan plan;
     private final Cluster cluster;
     private final Map<Standing, List<NodeDecision>> byStanding = new EnumMap<>(Standing.class);
     private final Map<@Nullable String, List<NodeDecision>> byGroup = new HashMap<>();
 
     private final Map<String, Double> priceByNode = new HashMap<>();
 
-public Overview(Plan plan, Cluster cluster) {
+    public Overview(Plan plan, Cluster cluster) {
         this.plan = plan;
         this.cluster = cluster;
         for (NodeDecision node : plan.nodes().stream().sorted(BY_INTEREST).toList()) {
             byStanding
                     .computeIfAbsent(Standing.of(node), key -> new ArrayList<>())
                     .add(node);
-            byGroup.computeIfAbsent(node.group(), key -> new ArrayList<>()).add(node); }
-plan.groups().stream().filter(group -> group.hourlyPrice() != null).forEach(group -> nodesIn(group.name()).forEach(node -> priceByNode.put(node.node().name(), group.hourlyPrice())));
-}
+            byGroup.computeIfAbsent(node.group(), key -> new ArrayList<>()).add(node);
+        }
+        plan.groups().stream()
+                .filter(group -> group.hourlyPrice() != null)
+                .forEach(group -> nodesIn(group.name())
+                        .forEach(node -> priceByNode.put(node.node().name(), group.hourlyPrice())));
+    }
 
-/** Such as "138.24 a month". Only where every one of the nodes has a price, since a partial sum would mislead. */
-public Optional<String> monthlyCost(List<String> nodes) {
-return priceByNode.keySet().containsAll(nodes)
-? Optional.of(String.format(Locale.ROOT, "%,.2f a month", HOURS_A_MONTH * nodes.stream().mapToDouble(node -> priceByNode.getOrDefault(node, 0.0)).sum())) : Optional.empty();
-}
+    /** Such as "138.24 a month". Only where every one of the nodes has a price, since a partial sum would mislead. */
+    public Optional<String> monthlyCost(List<String> nodes) {
+        return priceByNode.keySet().containsAll(nodes)
+                ? Optional.of(String.format(
+                        Locale.ROOT,
+                        "%,.2f a month",
+                        HOURS_A_MONTH
+                                * nodes.stream()
+                                        .mapToDouble(node -> priceByNode.getOrDefault(node, 0.0))
+                                        .sum()))
+                : Optional.empty();
+    }
 
-public Plan plan() {
+    public Plan plan() {
         return plan;
     }
 

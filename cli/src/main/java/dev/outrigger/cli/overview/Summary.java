@@ -8,13 +8,10 @@ import dev.outrigger.engine.plan.GroupStatus;
 import dev.outrigger.engine.plan.NodeDecision;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.PodDecision;
+import dev.outrigger.engine.plan.Proposal;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import dev.outrigger.engine.plan.Proposal;
-import java.util.Locale;
-import java.util.Map;
 
 /** The few sentences that open a report. */
 public final class Summary {
@@ -52,11 +49,12 @@ public final class Summary {
     /** What is neither settled nor acted on now. */
     public static List<String> outlook(Overview overview) {
         List<String> sentences = new ArrayList<>();
-bill(overview).ifPresent(sentences::add);
-List<Proposal> replacements = overview.plan().replacements();
-if (!replacements.isEmpty()) {
-sentences.add("Consolidation has found " + count(replacements.size(), "replacement") + ": " + replacements.get(0).replacement().describe() + (replacements.size() > 1 ? ", for one." : "."));
-}
+        bill(overview).ifPresent(sentences::add);
+        List<Proposal> replacements = overview.plan().replacements();
+        if (!replacements.isEmpty()) {
+            sentences.add("Consolidation has found " + count(replacements.size(), "replacement") + ": "
+                    + replacements.get(0).replacement().describe() + (replacements.size() > 1 ? ", for one." : "."));
+        }
         List<NodeDecision> removing = overview.nodes(Standing.REMOVING);
         if (!removing.isEmpty()) {
             sentences.add(are(removing.size(), "node") + " already being removed.");
@@ -81,15 +79,29 @@ sentences.add("Consolidation has found " + count(replacements.size(), "replaceme
     }
 
     private static String cost(Overview overview, List<NodeDecision> nodes) {
-        return overview.monthlyCost(nodes.stream().map(node -> node.node().name()).toList()).map(cost -> " (costing " + cost + ")").orElse("");
+        return overview.monthlyCost(
+                        nodes.stream().map(node -> node.node().name()).toList())
+                .map(cost -> " (costing " + cost + ")")
+                .orElse("");
     }
 
     /** Nothing, where no group has a price. */
     private static Optional<String> bill(Overview overview) {
         List<GroupStatus> groups = overview.plan().groups();
-        List<String> unpriced = groups.stream().filter(group -> group.hourlyPrice() == null).map(GroupStatus::name).toList();
-        List<String> priced = groups.stream().filter(group -> group.hourlyPrice() != null).flatMap(group -> overview.nodesIn(group.name()).stream()).map(node -> node.node().name()).toList();
-        return overview.monthlyCost(priced).filter(cost -> unpriced.size() < groups.size())
-                .map(cost -> "The groups' nodes cost " + cost + (unpriced.isEmpty() ? "." : ", besides those of " + Phrases.some(unpriced, 3) + ", whose price is unknown."));
+        List<String> unpriced = groups.stream()
+                .filter(group -> group.hourlyPrice() == null)
+                .map(GroupStatus::name)
+                .toList();
+        List<String> priced = groups.stream()
+                .filter(group -> group.hourlyPrice() != null)
+                .flatMap(group -> overview.nodesIn(group.name()).stream())
+                .map(node -> node.node().name())
+                .toList();
+        return overview.monthlyCost(priced)
+                .filter(cost -> unpriced.size() < groups.size())
+                .map(cost -> "The groups' nodes cost " + cost
+                        + (unpriced.isEmpty()
+                                ? "."
+                                : ", besides those of " + Phrases.some(unpriced, 3) + ", whose price is unknown."));
     }
 }

@@ -23,7 +23,15 @@ final class CauseList {
         this.excerpt = excerpt;
     }
 
-    void ofNodes(String title, Overview overview) { print(title, overview.blockers(), "node", culprit -> holdsNodes(culprit) + overview.monthlyCost(culprit.held()).map(cost -> ", at " + cost).orElse(""));
+    void ofNodes(String title, Overview overview) {
+        print(
+                title,
+                overview.blockers(),
+                "node",
+                culprit -> holdsNodes(culprit)
+                        + overview.monthlyCost(culprit.held())
+                                .map(cost -> ", at " + cost)
+                                .orElse(""));
     }
 
     void ofPods(String title, List<Cause> causes) {

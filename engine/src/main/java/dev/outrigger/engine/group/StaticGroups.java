@@ -108,7 +108,8 @@ public final class StaticGroups implements NodeGroups {
         String notice = groups.isEmpty()
                 ? "no node groups are configured, and none can be inferred, since no node has a well-known node-pool label; describe them under nodeGroups"
                 : "no node groups are configured, so they were inferred from the label "
-                        + String.join(" and ", labelsUsed) + ", with no minimum and room for " + INFERRED_GROWTH + " more nodes each; give the real ones under nodeGroups";
+                        + String.join(" and ", labelsUsed) + ", with no minimum and room for " + INFERRED_GROWTH
+                        + " more nodes each; give the real ones under nodeGroups";
         return new GroupListing(groups, Map.of(), List.of(notice));
     }
 

@@ -26,8 +26,9 @@ record NodeAffinityRule(Labels selector, @Nullable NodeSelector affinity) implem
         HostSpec spec = host.spec();
         Labels missing = selector.filter((key, value) -> !spec.surely(labels -> labels.has(key, value)));
         // The zone is worth a word only where it is all that stands in the way.
-boolean inSomeZone = spec.possibleLabels().stream().anyMatch(labels -> labels.containsAll(selector) && (affinity == null || affinity.matches("", labels)));
-return (missing.isEmpty() ? "its required node affinity does not match" : "the node lacks the label " + missing)
+        boolean inSomeZone = spec.possibleLabels().stream()
+                .anyMatch(labels -> labels.containsAll(selector) && (affinity == null || affinity.matches("", labels)));
+        return (missing.isEmpty() ? "its required node affinity does not match" : "the node lacks the label " + missing)
                 + (inSomeZone ? spec.zoneDoubt() : "");
     }
 }

@@ -127,7 +127,12 @@ public final class Disruptions {
                                 + ", spent on nodes that go first"
                         : "allows no disruption, with " + budget.currentHealthy() + " healthy and "
                                 + budget.desiredHealthy() + " needed";
-        Reason reason = ReasonCode.NOT_ENOUGH_PDB.about(pod.key(), "pod " + pod.key() + " is under budget " + budget.name() + " (" + budget.rule() + "), which " + standing);
-return budget.disruptionsAllowed() > 0 ? reason.withFix("Wait: the budget recovers once the pods that go first are replaced.") : reason;
+        Reason reason = ReasonCode.NOT_ENOUGH_PDB.about(
+                pod.key(),
+                "pod " + pod.key() + " is under budget " + budget.name() + " (" + budget.rule() + "), which "
+                        + standing);
+        return budget.disruptionsAllowed() > 0
+                ? reason.withFix("Wait: the budget recovers once the pods that go first are replaced.")
+                : reason;
     }
 }
