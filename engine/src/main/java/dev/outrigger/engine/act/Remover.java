@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class Remover {
     private static final Duration LONGEST_DRAIN_BACKOFF = Duration.ofHours(2);
 
+    /** A machine that still runs this long after an unanswered call was not ended by it. */
+    private static final Duration LONGEST_DOUBT = Duration.ofHours(1);
+
     private final Shift shift;
     private final Logbook logbook;
     private final Terminator terminator;
@@ -47,9 +50,7 @@ final class Remover {
         if (latest == null) {
             return;
         }
-        // A machine that never registered carries no taint, so once its call has settled there is nothing to hold on
-        // to.
-        if (step instanceof Step.GiveUp giveUp && !latest.canBeUndone() && latest.node() != null) {
+        if (step instanceof Step.GiveUp giveUp && mustStayTainted(latest)) {
             logbook.note(
                     Action.Kind.POSTPONED,
                     latest,
@@ -62,6 +63,13 @@ final class Remover {
                     "the removal did not finish by its deadline, "
                             + latest.progress().deadline());
         }
+    }
+
+    /** A machine that never registered carries no taint, so once its call has settled there is nothing to hold on to. */
+    private boolean mustStayTainted(Removal removal) {
+        return !removal.canBeUndone()
+                && removal.node() != null
+                && shift.now().isBefore(removal.since().plus(LONGEST_DOUBT));
     }
 
     private Step next(Removal removal) {

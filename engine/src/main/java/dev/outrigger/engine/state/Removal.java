@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node absent for a machine that never registered
  * @param since when the phase began; from {@code TERMINATING} on, when the cloud was last called
- * @param uncertain a call to end the machine may have been taken, so the node is never given back
+ * @param uncertain a call to end the machine may have been taken, so the node stays tainted
  */
 public record Removal(
         String group,

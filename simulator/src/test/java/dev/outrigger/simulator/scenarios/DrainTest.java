@@ -180,7 +180,7 @@ class DrainTest extends Scenario {
     }
 
     @Test
-    void aNodeWhoseEndIsUncertainIsNeverGivenBack() {
+    void aNodeWhoseEndIsUncertainStaysTainted() {
         givenASpareNode();
         intercept(Interceptor.on(Call.Kind.TERMINATE, Call::timedOut));
         until(() -> isDraining(SPARE));
@@ -264,6 +264,16 @@ class DrainTest extends Scenario {
         world.run(ofMinutes(2));
 
         assertThat(job.readyPods()).as(story()).isEqualTo(1);
+    }
+
+    @Test
+    void aNodeThatOutlivesAnUnansweredCallAndMayNoLongerGoIsGivenBackAfterAnHour() {
+        givenASpareNode();
+        intercept(Interceptor.on(Call.Kind.TERMINATE, Call::timedOut));
+        until(() -> did(Action.Kind.TERMINATION_FAILED));
+        annotate(SPARE, Annotations.SCALE_DOWN_DISABLED, "true");
+
+        assertThat(minutesUntil(() -> !isMarked(SPARE))).isEqualTo(60);
     }
 
     private void landWithTheTaint(Workload late) {
