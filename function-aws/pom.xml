@@ -29,6 +29,12 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- Powertools needs slf4j 2, where the engine's cron parser would bring 1.7. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.17</version>
+    </dependency>
     <dependency>
       <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-runtime</artifactId>
