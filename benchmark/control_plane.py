@@ -187,7 +187,9 @@ def serving(stored: Path, folder: Path) -> Iterator[Path]:
             "service-account-signing-key-file": key,
             "service-cluster-ip-range": "10.96.0.0/24",
             "endpoint-reconciler-type": "none",
+            # On a slow machine, these two would cut a list of all pods short.
             "request-timeout": "10m",
+            "etcd-compaction-interval": "0",
         }
         with running(
             [PROGRAMS / "kube-apiserver", *as_flags(flags)],
