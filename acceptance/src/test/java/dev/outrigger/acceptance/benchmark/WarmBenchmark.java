@@ -59,7 +59,10 @@ public final class WarmBenchmark {
         Path state = Path.of(arguments[2]);
         WarmBenchmark benchmark = new WarmBenchmark(Path.of(arguments[0]), Path.of(arguments[1]), state);
         benchmark.tick(true);
-        double[] scans = IntStream.range(0, SCANS).mapToDouble(benchmark::scanAfterChanges).sorted().toArray();
+        double[] scans = IntStream.range(0, SCANS)
+                .mapToDouble(benchmark::scanAfterChanges)
+                .sorted()
+                .toArray();
         benchmark.quietTicks();
         System.out.println(JsonNodeFactory.instance
                 .objectNode()
@@ -72,8 +75,12 @@ public final class WarmBenchmark {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.putObject("metadata").putObject("labels").put("round", Integer.toString(round));
         String pods = "/api/v1/namespaces/team-20/pods";
-        for (JsonNode pod : connection.get(pods + "?limit=" + PODS_CHANGED_BETWEEN_SCANS, deadline()).orElseThrow().path("items")) {
-            Outcome outcome = connection.change("PATCH", pods + "/" + pod.at("/metadata/name").asText(), patch, deadline());
+        for (JsonNode pod : connection
+                .get(pods + "?limit=" + PODS_CHANGED_BETWEEN_SCANS, deadline())
+                .orElseThrow()
+                .path("items")) {
+            Outcome outcome = connection.change(
+                    "PATCH", pods + "/" + pod.at("/metadata/name").asText(), patch, deadline());
             if (!outcome.equals(Outcome.ACCEPTED)) {
                 throw new IllegalStateException(outcome.message());
             }
