@@ -7,68 +7,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Poll;
 import dev.outrigger.testbed.Programs;
-import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.aws.AwsReply;
 import dev.outrigger.testbed.cluster.Admin;
-import dev.outrigger.testbed.cluster.ControlPlane;
 import dev.outrigger.testbed.cluster.Kubelet;
-import dev.outrigger.testbed.cluster.KubernetesVersion;
 import dev.outrigger.testbed.cluster.TestNode;
 import dev.outrigger.testbed.cluster.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The commands on a real control plane, with only the shipped RBAC, and on emulated Auto Scaling and DynamoDB. */
-class LiveClusterTest {
-    @RegisterExtension
-    static final AwsEmulator AWS = new AwsEmulator();
-
+/** The commands that read and change a live cluster. */
+class LiveClusterTest extends LiveCluster {
     private static final String BUDGETS = "/apis/policy/v1/poddisruptionbudgets";
-
-    @TempDir
-    Path folder;
-
-    private ControlPlane plane;
-    private Admin admin;
-    private Instant now = Instant.now().plus(Duration.ofHours(1));
-
-    private static Map<String, String> sdkProperties() {
-        return Map.of(
-                "aws.endpointUrl", AWS.endpoint().toString(),
-                "aws.region", AwsEmulator.REGION,
-                "aws.accessKeyId", AwsEmulator.KEY,
-                "aws.secretAccessKey", AwsEmulator.KEY);
-    }
-
-    @BeforeAll
-    static void pointTheSdkAtTheEmulator() {
-        sdkProperties().forEach(System::setProperty);
-    }
-
-    @AfterAll
-    static void forgetTheEmulator() {
-        sdkProperties().keySet().forEach(System::clearProperty);
-    }
-
-    @BeforeEach
-    void startCluster() {
-        plane = ControlPlane.of(KubernetesVersion.NEWEST).withWorkloads().shared();
-        admin = plane.admin();
-        admin.apply(Programs.projectRoot().resolve("infra/rbac.yaml"));
-    }
 
     /** One application pod on five 32-core nodes, each held by a kube-system pod, of which one has no controller. */
     @Test
@@ -221,14 +175,6 @@ class LiveClusterTest {
                 "{provider: aws, nodes: '1:10:" + name + "', scaleDownUnneededTime: 2m}");
     }
 
-    private static List<TestNode> machines(String group) {
-        return AWS.account().providerIds(group).stream()
-                .map(id -> TestNode.named(id.substring(id.lastIndexOf('/') + 1))
-                        .providerId(id)
-                        .size("32", "120Gi"))
-                .toList();
-    }
-
     /** Binds one pod to each node, for a ReplicaSet to adopt. */
     private void spread(Workload workload, List<String> nodes) {
         JsonNode replicaSet = workload.replicaSet(nodes.size());
@@ -255,17 +201,6 @@ class LiveClusterTest {
         try (ChildProcess kubectl = ChildProcess.start(command)) {
             assertThat(kubectl.awaitExit()).as(kubectl.output()).isZero();
         }
-    }
-
-    private JsonNode scan(Path config, Object state) {
-        now = now.plus(Duration.ofMinutes(1));
-        return run("scan", "--config", config, "--state", state, "-o", "json").json();
-    }
-
-    private Run run(Object... arguments) {
-        return Run.of(Stream.concat(
-                        Stream.of(arguments), Stream.of("--kubeconfig", plane.outriggerKubeconfig(), "--now", now))
-                .toArray());
     }
 
     private static List<String> verdicts(JsonNode report) {
