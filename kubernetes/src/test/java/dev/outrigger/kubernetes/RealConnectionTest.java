@@ -10,6 +10,7 @@ import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Namespace;
 import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.Relay;
 import dev.outrigger.testbed.cluster.ControlPlane;
 import dev.outrigger.testbed.cluster.KubernetesVersion;
 import dev.outrigger.testbed.cluster.Workload;
@@ -108,12 +109,13 @@ class RealConnectionTest {
                     .create(Workload.named("pod-" + index)
                             .annotation("padding", Base64.getEncoder().encodeToString(padding)));
         }
-        try (Relay relay = new Relay(plane.server(), 200_000, plane::restartApiServer)) {
-            KubernetesCluster cluster = connect(relay.address(), "certificate-authority: server.crt", "rsa");
+        try (Relay relay = new Relay(plane.server())) {
+            relay.cutAfter(200_000, plane::restartApiServer);
+            KubernetesCluster cluster = connect(relay.address().toString(), "certificate-authority: server.crt", "rsa");
 
             Cluster read = cluster.read("", soon());
 
-            assertThat(relay.hasCut()).isTrue();
+            assertThat(relay.isArmed()).isFalse();
             assertThat(read.pods()).hasSize(20);
         }
     }

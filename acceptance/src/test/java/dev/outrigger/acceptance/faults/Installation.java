@@ -9,6 +9,7 @@ import dev.outrigger.engine.port.DocumentStore;
 import dev.outrigger.store.file.FileDocumentStore;
 import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.Relay;
 import dev.outrigger.testbed.aws.AwsAccount;
 import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.cluster.Admin;
