@@ -4,6 +4,7 @@ import dev.outrigger.engine.fleet.Fleet;
 import dev.outrigger.engine.fleet.Group;
 import dev.outrigger.engine.fleet.Layout;
 import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.placement.Tenant;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
@@ -22,7 +23,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Ties pending pods to the nodes that were bought for them, through a stored sample of their UIDs. It is the guard
+ * Ties pending pods to the nodes that were bought for them, through a stored sample of them. It is the guard
  * against buying without end: if those nodes have come and stand empty while the pods still fit nowhere, the prediction
  * was wrong, and more of the same will not help.
  */
@@ -43,7 +44,7 @@ final class Purchases {
                 .values()
                 .stream()
                 .limit(SAMPLE)
-                .map(like -> new PodSample(digest(like.get(like.size() - 1)), like.size()))
+                .map(like -> new PodSample(Digest.of(identity(like.get(like.size() - 1))), like.size()))
                 .toList();
     }
 
@@ -126,7 +127,12 @@ final class Purchases {
 
     private int countIn(GroupMemory.Purchase purchase, Batch batch) {
         Set<String> own = digests.computeIfAbsent(
-                batch, unused -> batch.tenants().stream().map(Purchases::digest).collect(Collectors.toSet()));
+                batch,
+                unused -> batch.tenants().stream()
+                        .map(Purchases::identity)
+                        .distinct()
+                        .map(Digest::of)
+                        .collect(Collectors.toSet()));
         return purchase.pods().stream()
                 .filter(sample -> own.contains(sample.pod()))
                 .mapToInt(PodSample::count)
@@ -139,7 +145,9 @@ final class Purchases {
         return group == null ? fleet.state().group(name) : group.memory();
     }
 
-    private static String digest(Tenant tenant) {
-        return Digest.of(tenant.pod().key() + "/" + tenant.pod().uid());
+    /** Replicas come and go while an order is on its way, so they are known by their controller. */
+    private static String identity(Tenant tenant) {
+        Pod pod = tenant.pod();
+        return pod.controller() == null ? pod.key() + "/" + pod.uid() : pod.controllerKey() + pod.claims();
     }
 }
