@@ -165,8 +165,12 @@ final class Drain {
         if ((daemonsStopping && node.ready()) || isDelayed()) {
             return Step.WAIT;
         }
-        return evictAll(
-                pods.stream().filter(pod -> workloads.fate(pod).isEvicted()).toList());
+        // Evicting only some of those that keep coming back would disturb them in every scan and finish nothing.
+        List<Pod> returned =
+                pods.stream().filter(pod -> workloads.fate(pod).isEvicted()).toList();
+        return new Disruptions(workloads).againstAllAtOnce(guarded(returned)).isEmpty()
+                ? evictAll(returned)
+                : Step.WAIT;
     }
 
     private boolean isDelayed() {

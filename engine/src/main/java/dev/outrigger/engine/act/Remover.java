@@ -57,7 +57,8 @@ final class Remover {
                     "its machine may be ending, so the node stays tainted although " + giveUp.why());
         } else if (step instanceof Step.GiveUp giveUp) {
             giveBack(latest, giveUp.why());
-        } else if (latest.canBeUndone() && shift.now().isAfter(latest.progress().deadline())) {
+        } else if (hasOutlivedDoubt(latest)
+                && shift.now().isAfter(latest.progress().deadline())) {
             giveBack(
                     latest,
                     "the removal did not finish by its deadline, "
@@ -70,6 +71,10 @@ final class Remover {
         return !removal.canBeUndone()
                 && removal.node() != null
                 && shift.now().isBefore(removal.since().plus(LONGEST_DOUBT));
+    }
+
+    private boolean hasOutlivedDoubt(Removal removal) {
+        return removal.canBeUndone() || shift.now().isAfter(removal.since().plus(LONGEST_DOUBT));
     }
 
     private Step next(Removal removal) {

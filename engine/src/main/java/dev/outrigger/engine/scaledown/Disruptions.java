@@ -60,8 +60,8 @@ public final class Disruptions {
         return reasons;
     }
 
-    /** For pods whose successors will not run, and so cannot be evicted in turn. */
-    List<Reason> againstAllAtOnce(List<Pod> pods) {
+    /** For pods that cannot be evicted in turn, as when their successors will not run. */
+    public List<Reason> againstAllAtOnce(List<Pod> pods) {
         List<Reason> reasons = against(pods);
         charges(pods).stream()
                 .collect(Collectors.groupingBy(budget -> budget, LinkedHashMap::new, Collectors.counting()))

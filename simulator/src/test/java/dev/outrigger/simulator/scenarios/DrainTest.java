@@ -141,6 +141,16 @@ class DrainTest extends Scenario {
     }
 
     @Test
+    void podsThatComeBackFasterThanTheirBudgetAllowsAreLeftAloneAndTheNodeIsGivenBack() {
+        givenASpareNode();
+        world.place(world.statefulSet("shop/anywhere").tolerating("").maxUnavailable(1), SPARE, SPARE);
+        until(() -> did(Action.Kind.REMOVAL_ABANDONED) || hasEnded());
+
+        assertThat(evictions()).as(story()).hasSizeLessThanOrEqualTo(4);
+        assertThat(hasEnded() || !isDraining(SPARE)).isTrue();
+    }
+
+    @Test
     void undoingADrainLeavesOtherPeoplesTaintAndCordon() {
         world.set(DrainOptions.CORDON_NODE_BEFORE_TERMINATING, "true");
         givenPodsToDrain(1);
