@@ -12,6 +12,11 @@
   <artifactId>outrigger-acceptance</artifactId>
   <description>End-to-end tests, the cases and the benchmarks.</description>
 
+  <properties>
+    <!-- These tests spend much of their time waiting for servers, and build last, when a core is free. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.outrigger</groupId>

@@ -179,7 +179,7 @@ final class Stack {
 
     private static JsonNode transform(String template) {
         Path root = Programs.projectRoot();
-        Path result = Path.of("target", Path.of(template).getFileName() + ".json");
+        Path result = Path.of("target", "template-" + ProcessHandle.current().pid() + ".json");
         ProcessBuilder command = ChildProcess.command(
                 Programs.installed("aws", "python"),
                 List.of(
