@@ -68,12 +68,16 @@ final class LambdaPackage {
 
     private static Path unpack(Path zip) {
         try (ZipFile archive = new ZipFile(zip.toFile())) {
-            Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "lambda-task-");
+            // Not in the checkout, whose path may have spaces: from such a path the function logs nothing.
+            Path folder = Files.createTempDirectory("lambda-task-");
+            folder.toFile().deleteOnExit();
+            Files.createDirectory(folder.resolve("lib")).toFile().deleteOnExit();
             for (ZipEntry entry :
                     archive.stream().filter(entry -> !entry.isDirectory()).toList()) {
                 Path file = folder.resolve(entry.getName());
                 Files.createDirectories(file.getParent());
                 Files.copy(archive.getInputStream(entry), file);
+                file.toFile().deleteOnExit();
             }
             return folder;
         } catch (IOException failure) {
