@@ -37,7 +37,7 @@ final class Purchases {
         this.fleet = fleet;
     }
 
-    /** Each kind of pod is known by its last, which is the likeliest to be still pending later. */
+    /** One entry for each kind of pod. Of bare pods, the last is the likeliest to be still pending later. */
     static List<PodSample> sample(List<Tenant> arrivals) {
         return arrivals.stream()
                 .collect(Collectors.groupingBy(Tenant::needs, LinkedHashMap::new, Collectors.toList()))

@@ -5,6 +5,7 @@ import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.Instance;
 import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Diagnosable;
@@ -146,7 +147,7 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
                 .filter(node -> node.ready()
                         && !node.cordoned()
                         && !node.deleted()
-                        && !node.hasTaint("ToBeDeletedByClusterAutoscaler"))
+                        && !node.hasTaint(WellKnownTaints.TO_BE_DELETED))
                 .map(Node::providerId)
                 .map(providerId -> providerId.substring(providerId.lastIndexOf('/') + 1))
                 .collect(Collectors.toSet());
