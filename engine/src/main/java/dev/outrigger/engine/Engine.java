@@ -9,6 +9,7 @@ import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.placement.Room;
 import dev.outrigger.engine.plan.GroupStatus;
+import dev.outrigger.engine.plan.Lists;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.PodDecision;
 import dev.outrigger.engine.plan.Proposal;
@@ -25,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The decision: a pure function, with no I/O, no clock and no unseeded randomness. */
 public final class Engine {
@@ -52,7 +52,7 @@ public final class Engine {
         List<GroupStatus> statuses = fleet.groups().stream()
                 .map(group -> group.status(scaleUp.reasonsOf(group)))
                 .toList();
-        List<Resize> resizes = join(scaleUp.resizes(), repairs.cancellations());
+        List<Resize> resizes = Lists.join(scaleUp.resizes(), repairs.cancellations());
         ScaleDown.Result shrinking = scaleDown.decide(resizes, repairs);
         witness.accept(layout.room());
 
@@ -67,11 +67,11 @@ public final class Engine {
                 statuses,
                 shrinking.nodes(),
                 pods,
-                join(resizes, launches(shrinking.proposals(), fleet)),
-                join(shrinking.removals(), repairs.clearings()),
+                Lists.join(resizes, launches(shrinking.proposals(), fleet)),
+                Lists.join(shrinking.removals(), repairs.clearings()),
                 shrinking.proposals(),
                 shrinking.stopped(),
-                join(fleet.notices(), scaleUp.notices()),
+                Lists.join(fleet.notices(), scaleUp.notices()),
                 next);
     }
 
@@ -101,9 +101,5 @@ public final class Engine {
                 .filter(pod -> pod.status() == Pod.Status.UNSCHEDULABLE)
                 .map(Pod::uid)
                 .toList());
-    }
-
-    private static <T> List<T> join(List<T> first, List<T> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

@@ -60,9 +60,12 @@ public final class Executor {
         StrayMarks strays = new StrayMarks(shift);
         Remover remover = new Remover(shift);
         try {
+            Optional<String> unseen = UnseenGrowth.find(shift, resizes);
             for (; !resizes.isEmpty(); resizes.remove()) {
                 Resize resize = resizes.element();
-                if (!attempt(resize.group(), resize.group(), () -> resizer.carryOut(resize))) {
+                if (resize.isGrowth() && unseen.isPresent()) {
+                    resizer.postpone(resize, unseen.get());
+                } else if (!attempt(resize.group(), resize.group(), () -> resizer.carryOut(resize))) {
                     resizer.withdraw(resize);
                 }
             }

@@ -68,19 +68,23 @@ final class Resizer {
         });
     }
 
+    void postpone(Resize resize, String why) {
+        withdraw(resize);
+        note(Action.Kind.POSTPONED, resize, why + ", so the next scan decides afresh");
+    }
+
     /** Throws only before the cloud has been asked for the change. */
     void carryOut(Resize resize) {
         NodeGroup fresh = shift.cloud().read(resize.group(), shift.deadline());
         if (!isAsPlanned(fresh, resize)) {
-            withdraw(resize);
-            note(
-                    Action.Kind.POSTPONED,
-                    resize,
-                    "the group changed while the scan ran, so the next scan decides afresh");
+            postpone(resize, "the group changed while the scan ran");
             return;
         }
         Outcome outcome = shift.cloud().resize(fresh, resize.to(), shift.time().forEffect());
         logbook.setResize(resize.group(), resize.dated(shift.now()));
+        if (resize.isGrowth()) {
+            logbook.editGroup(resize.group(), draft -> draft.lastGrowth = shift.now());
+        }
         if (outcome instanceof Outcome.Refused refused) {
             withdraw(resize);
             if (!refused.passing() && resize.isGrowth()) {
@@ -112,6 +116,7 @@ final class Resizer {
         return fresh.target() == resize.from()
                 && fresh.min() == listed.min()
                 && fresh.max() == listed.max()
+                && !fresh.hasLostMachineOf(listed)
                 && !held
                 && !fresh.isAdviceOnly()
                 && (resize.isGrowth() || fresh.filled() == listed.filled());

@@ -2,10 +2,7 @@ package dev.outrigger.engine.fleet;
 
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.NodeGroup;
-import dev.outrigger.engine.group.NodeTemplate;
 import dev.outrigger.engine.model.Cluster;
-import dev.outrigger.engine.model.Labels;
-import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.schedule.Window;
@@ -39,6 +36,7 @@ public final class Fleet {
     private final Predictor predictor;
     private final List<Member> members;
     private final SortedMap<String, Group> groups = new TreeMap<>();
+    private final SortedMap<String, UnreadableGroup> unreadable = new TreeMap<>();
     private final Guards guards;
 
     public Fleet(Cluster cluster, GroupListing listing, State state, Settings settings, Instant now) {
@@ -66,6 +64,8 @@ public final class Fleet {
                             state,
                             now));
         }
+        listing.unreadable()
+                .forEach((name, why) -> unreadable.put(name, new UnreadableGroup(name, why, state, settings, now)));
         guards = new Guards(cluster, members, groups.values(), settings, now);
     }
 
@@ -112,16 +112,14 @@ public final class Fleet {
     /** For each group that could not be read, by name, the reason. */
     public SortedMap<String, Reason> unreadable() {
         SortedMap<String, Reason> reasons = new TreeMap<>();
-        listing.unreadable()
-                .forEach((name, why) -> reasons.put(
-                        name, ReasonCode.GROUP_UNREADABLE.about(name, "group " + name + " could not be read: " + why)));
+        unreadable.forEach((name, group) -> reasons.put(name, group.reason()));
         return reasons;
     }
 
     /** The most that the cluster may come to hold: every node, and every machine that any target still stands for. */
     public Totals ceilings() {
         Totals totals = new Totals(settings);
-        NodeTemplate unknown = NodeTemplate.of(Labels.NONE, List.of(), Resources.NONE, Resources.NONE);
+
         for (Member member : members) {
             Group group = group(member.group());
             Prediction prediction = group == null ? null : group.prediction();
@@ -133,19 +131,15 @@ public final class Fleet {
                     1);
         }
         for (Group group : groups()) {
-            totals.addCost(group, Math.max(group.target(), group.source().filled()));
-            long registered =
+            totals.addCost(group, group.size());
+            int registered = (int)
                     group.members().stream().filter(Member::countsTowardsTarget).count();
             Prediction prediction = group.prediction();
-            totals.add(prediction == null ? unknown : prediction.template(), (int)
-                    Math.max(0, Math.max(group.target(), group.source().filled()) - registered));
-        }
-        for (String name : listing.unreadable().keySet()) {
-            GroupMemory.Learned learned = state.group(name).learned();
             totals.add(
-                    learned == null || learned.template() == null ? unknown : learned.template(),
-                    state.lastKnownOnOrder(name));
+                    prediction == null ? Totals.UNKNOWN_MACHINE : prediction.template(),
+                    Math.max(0, group.size() - registered));
         }
+        unreadable.values().forEach(group -> group.addTo(totals));
         return totals;
     }
 
@@ -181,7 +175,7 @@ public final class Fleet {
     /** The stored state with what this decision has learned about the groups. Those no longer managed are forgotten. */
     public State remembered() {
         Map<String, GroupMemory> memories = new TreeMap<>();
-        listing.unreadable().keySet().forEach(name -> memories.put(name, state.group(name)));
+        unreadable.forEach((name, group) -> memories.put(name, group.memory()));
         groups.forEach((name, group) -> memories.put(name, group.memory()));
         return state.withGroups(memories)
                 .withResizes(state.resizes().stream()

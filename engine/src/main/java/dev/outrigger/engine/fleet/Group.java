@@ -30,6 +30,7 @@ public final class Group {
     private final Bounds bounds;
     private final Provisioning provisioning;
     private final @Nullable Prediction prediction;
+    private final @Nullable Prediction orderedPrediction;
     private final Instant now;
     private GroupMemory memory;
 
@@ -42,10 +43,18 @@ public final class Group {
         provisioning = new Provisioning(source, members, state, options.settings(), now);
         GroupMemory.Learned learned =
                 predictor.learn(source, members, provisioning.memory().learned(), now);
-        memory = provisioning
-                .memory()
-                .edit(draft -> draft.learned = predictor.toKeep(learned, draft.learned, source, members, now));
+        GroupMemory.Learned kept =
+                predictor.toKeep(learned, provisioning.memory().learned(), source, members, now);
+        memory = provisioning.memory().edit(draft -> {
+            draft.learned = kept;
+            draft.contact = new GroupMemory.Contact(
+                    draft.contact != null && draft.contact.listed() ? draft.contact.since() : now,
+                    true,
+                    size(),
+                    options.hourlyPrice().orElse(null));
+        });
         prediction = predictor.predict(source, members, learned);
+        orderedPrediction = kept.equals(learned) ? prediction : predictor.predict(source, members, kept);
     }
 
     public String name() {
@@ -77,6 +86,14 @@ public final class Group {
         return prediction;
     }
 
+    /**
+     * What a node on order is expected to be. A taint that all the group's nodes have may be the group's own or someone's
+     * passing one. No node is bought on the hope that it passes, but pods wait for an ordered node to show which it is.
+     */
+    public @Nullable Prediction orderedPrediction() {
+        return orderedPrediction;
+    }
+
     /** The target, with growth that the cloud has not shown yet. */
     public int target() {
         return provisioning.expectedTarget();
@@ -85,6 +102,16 @@ public final class Group {
     /** Room for pending pods that has no Node object yet. */
     public int onOrder() {
         return provisioning.onOrder();
+    }
+
+    /** Whether a node of it is on order or starting. */
+    public boolean expectsNodes() {
+        return onOrder() > 0 || count(Member.Condition.STARTING) > 0;
+    }
+
+    /** The machines that it has or is to get, whichever are more. */
+    int size() {
+        return Math.max(target(), source.filled());
     }
 
     /** The target once the open removals have lowered it. */

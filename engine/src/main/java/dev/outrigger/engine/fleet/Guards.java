@@ -5,6 +5,7 @@ import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Namespace;
 import dev.outrigger.engine.model.Rival;
+import dev.outrigger.engine.plan.Lists;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.plan.Words;
@@ -19,7 +20,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The conditions under which Outrigger distrusts what it sees, or has been told to keep still. */
 public final class Guards {
@@ -49,12 +49,12 @@ public final class Guards {
     }
 
     public List<Reason> againstGrowth() {
-        return join(standDown, outage);
+        return Lists.join(standDown, outage);
     }
 
     /** These make a node needed, as far as anyone can tell. A pause only makes it wait. */
     public List<Reason> againstRemoval() {
-        return join(outage, doubts);
+        return Lists.join(outage, doubts);
     }
 
     /** These undo open drains. An incomplete read only makes them wait. */
@@ -74,7 +74,7 @@ public final class Guards {
     }
 
     List<Reason> all() {
-        return join(join(standDown, rivals), againstRemoval());
+        return Lists.join(standDown, rivals, againstRemoval());
     }
 
     private void findPause(Cluster cluster, Settings settings) {
@@ -133,9 +133,5 @@ public final class Guards {
                 && memory.strangers().isEmpty()
                 && memory.unregistered().values().stream()
                         .allMatch(firstSeen -> lastGrowth.isBefore(firstSeen.plus(patience)));
-    }
-
-    private static List<Reason> join(List<Reason> first, List<Reason> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

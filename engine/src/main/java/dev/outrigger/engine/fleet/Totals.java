@@ -2,7 +2,9 @@ package dev.outrigger.engine.fleet;
 
 import dev.outrigger.engine.group.NodeTemplate;
 import dev.outrigger.engine.model.Gpus;
+import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.settings.GeneralOptions;
@@ -18,6 +20,9 @@ import java.util.function.ToLongFunction;
 
 /** The ledger of the cluster-wide limits on nodes, cores, memory and GPUs. */
 public final class Totals {
+    /** Counts as a node, and towards no other limit. */
+    static final NodeTemplate UNKNOWN_MACHINE = NodeTemplate.of(Labels.NONE, List.of(), Resources.NONE, Resources.NONE);
+
     private static final long GIB = 1L << 30;
 
     private static final class Limit {
@@ -74,6 +79,15 @@ public final class Totals {
         }
     }
 
+    /** Whether the operator has set any limit, so that one group's growth depends on the size of the others. */
+    public static boolean areLimited(Settings settings) {
+        return settings.get(GeneralOptions.MAX_NODES_TOTAL) > 0
+                || settings.get(SavingOptions.MAX_HOURLY_COST) > 0
+                || settings.isGiven(GeneralOptions.CORES_TOTAL)
+                || settings.isGiven(GeneralOptions.MEMORY_TOTAL)
+                || !settings.get(GeneralOptions.GPU_TOTAL).isEmpty();
+    }
+
     public static NodeTemplate machineOf(Node node) {
         return NodeTemplate.of(
                 node.labels(), List.of(), node.capacity().orElse(node.allocatable()), node.allocatable());
@@ -84,7 +98,11 @@ public final class Totals {
     }
 
     public void addCost(Group group, int count) {
-        cost += count * group.hourlyPrice().orElse(0.0);
+        addCost(group.hourlyPrice(), count);
+    }
+
+    void addCost(Optional<Double> hourlyPrice, int count) {
+        cost += count * hourlyPrice.orElse(0.0);
     }
 
     public List<Reason> againstAdding(NodeTemplate machine, Group source) {

@@ -3,6 +3,8 @@ package dev.outrigger.engine.group;
 import dev.outrigger.engine.model.Labels;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +54,16 @@ public record NodeGroup(
     /** How many machines count towards the target. */
     public int filled() {
         return (int) instances.stream().filter(Instance::countsTowardsTarget).count();
+    }
+
+    /** Whether a machine that counted in an earlier read no longer does. An equal target may then hide a rise and a fall. */
+    public boolean hasLostMachineOf(NodeGroup earlier) {
+        Set<String> counting = instances.stream()
+                .filter(Instance::countsTowardsTarget)
+                .map(Instance::id)
+                .collect(Collectors.toSet());
+        return earlier.instances.stream()
+                .anyMatch(instance -> instance.countsTowardsTarget() && !counting.contains(instance.id()));
     }
 
     /** Starts from a group with no machines, no limits of the cloud's own and nothing known about it. */

@@ -9,6 +9,6 @@ public record DaemonSet(
         Labels podLabels,
         PodShape shape,
         PodResources resources,
-        boolean hostNetwork,
+
         @Nullable String runtimeClass)
         implements ClusterObject {}

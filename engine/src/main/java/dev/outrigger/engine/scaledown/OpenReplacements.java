@@ -61,8 +61,7 @@ final class OpenReplacements {
             if (victims.isEmpty()) {
                 continue;
             }
-            boolean launching =
-                    groups(replacement).anyMatch(group -> group.onOrder() + group.count(Member.Condition.STARTING) > 0);
+            boolean launching = groups(replacement).anyMatch(Group::expectsNodes);
             Optional<String> failure =
                     launchFailure(replacement).or(() -> launching ? Optional.empty() : checkAgain(victims));
             if (failure.isPresent()) {

@@ -6,6 +6,7 @@ import dev.outrigger.engine.fleet.Member;
 import dev.outrigger.engine.fleet.Repairs;
 import dev.outrigger.engine.placement.Host;
 import dev.outrigger.engine.placement.Journal;
+import dev.outrigger.engine.plan.Lists;
 import dev.outrigger.engine.plan.NodeDecision;
 import dev.outrigger.engine.plan.Proposal;
 import dev.outrigger.engine.plan.Reason;
@@ -98,7 +99,8 @@ public final class ScaleDown {
         undecided(all, verdicts)
                 .forEach(candidate -> replacements
                         .reservation(candidate)
-                        .ifPresent(reason -> verdicts.keep(candidate, with(candidate.blockers(), List.of(reason)))));
+                        .ifPresent(
+                                reason -> verdicts.keep(candidate, Lists.join(candidate.blockers(), List.of(reason)))));
         undecided(candidates, verdicts).stream().filter(this::reserve).forEach(verdicts::unneeded);
 
         boolean calm = resizes.isEmpty()
@@ -112,11 +114,9 @@ public final class ScaleDown {
                 finding.victims()
                         .forEach(victim -> verdicts.keep(
                                 victim,
-                                with(
-                                        with(
-                                                victim.blockers(),
-                                                findings.getOrDefault(
-                                                        victim.member().name(), List.of())),
+                                Lists.join(
+                                        victim.blockers(),
+                                        findings.getOrDefault(victim.member().name(), List.of()),
                                         replacement)));
             }
         }
@@ -145,7 +145,7 @@ public final class ScaleDown {
         if (stopped != null) {
             verdicts.keep(
                     candidate,
-                    with(stopped, List.of(ReasonCode.REMOVAL_ABANDONED.because("its drain is being undone"))));
+                    Lists.join(stopped, List.of(ReasonCode.REMOVAL_ABANDONED.because("its drain is being undone"))));
         } else if (removal != null && !removal.hasCalledCloud()) {
             verdicts.removing(
                     candidate,
@@ -160,9 +160,8 @@ public final class ScaleDown {
             List<Reason> found = findings.get(member.name());
             verdicts.keep(
                     candidate,
-                    with(
-                            with(candidate.blockers(), found != null ? found : furtherCauses(candidate)),
-                            againstSchedule));
+                    Lists.join(
+                            candidate.blockers(), found != null ? found : furtherCauses(candidate), againstSchedule));
         }
     }
 
@@ -171,7 +170,7 @@ public final class ScaleDown {
         Host host = ledgers.host(candidate);
         return candidate.member().is(Member.Condition.LEAVING)
                 ? List.of()
-                : with(
+                : Lists.join(
                         ledgers.limitsOn(candidate.member()),
                         ledgers.room()
                                 .journal()
@@ -182,9 +181,5 @@ public final class ScaleDown {
 
     private static List<Candidate> undecided(List<Candidate> some, Verdicts verdicts) {
         return some.stream().filter(candidate -> !verdicts.has(candidate)).toList();
-    }
-
-    private static List<Reason> with(List<Reason> first, List<Reason> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

@@ -150,11 +150,12 @@ final class Launches {
     }
 
     private Host open(Launch launch) {
-        Host host = room.add(
-                "new node " + ++named,
-                launch.group().name(),
-                prediction(launch.group()).specs().get(launch.zone()));
-        account(launch.group()).residents.forEach(resident -> room.seat(resident.twin(), host));
+        Group group = launch.group();
+        Prediction prediction =
+                launch.kind() == Kind.ON_ORDER ? Objects.requireNonNull(group.orderedPrediction()) : prediction(group);
+        Host host =
+                room.add("new node " + ++named, group.name(), prediction.specs().get(launch.zone()));
+        account(group).residents.forEach(resident -> room.seat(resident.twin(), host));
         int position = hosts.size();
         book(host, launch, position, 1);
         room.journal().onUndo(() -> book(host, launch, position, -1));

@@ -63,7 +63,7 @@ final class Purchases {
     void review(List<Batch> batches, Layout layout) {
         for (Group group : fleet.groups()) {
             GroupMemory.Purchase purchase = group.memory().purchase();
-            if (purchase != null && group.onOrder() + group.count(Member.Condition.STARTING) == 0) {
+            if (purchase != null && !group.expectsNodes()) {
                 List<Tenant> unhelped = boughtIn(group.name(), batches).stream()
                         .flatMap(batch -> batch.unplaced().stream())
                         .toList();

@@ -31,9 +31,7 @@ final class Upcoming {
     Upcoming(Fleet fleet, Layout layout, Launches launches) {
         this.room = layout.room();
         this.launches = launches;
-        expecting = fleet.groups().stream()
-                .filter(group -> group.onOrder() + group.count(Member.Condition.STARTING) > 0)
-                .toList();
+        expecting = fleet.groups().stream().filter(Group::expectsNodes).toList();
         for (Member member : fleet.members()) {
             if (member.is(Member.Condition.STARTING)) {
                 starting.add(layout.host(member));

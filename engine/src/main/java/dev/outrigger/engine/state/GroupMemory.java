@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is remembered of one group.
  *
+ * @param contact absent until a scan has met the group
  * @param backoff after failed launches
  * @param damping after growth that came right behind a removal
  * @param unregistered when each machine without a node was first seen, by instance ID
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param resets how often someone has lowered that target again
  */
 public record GroupMemory(
+        @Nullable Contact contact,
         @Nullable Instant lastGrowth,
         @Nullable Instant lastRemoval,
         @Nullable Instant lastFailedRemoval,
@@ -33,7 +35,19 @@ public record GroupMemory(
         int raisedTo,
         int resets) {
     public static final GroupMemory EMPTY =
-            new GroupMemory(null, null, null, null, null, null, Map.of(), List.of(), null, null, null, 0, 0);
+            new GroupMemory(null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null, 0, 0);
+
+    /**
+     * Since when the listings have shown the group without a break, or have failed to.
+     *
+     * @param size its machines and unfilled slots when it was last listed
+     * @param hourlyPrice of one machine at that time; absent if unknown
+     */
+    public record Contact(
+            Instant since,
+            boolean listed,
+            int size,
+            @Nullable Double hourlyPrice) {}
 
     /** The group has had fewer machines than its target since this time; the figures are those of the last scan. */
     public record Unfilled(Instant since, int target, int filled, boolean failed) {}
@@ -51,10 +65,18 @@ public record GroupMemory(
     /** The pods that nodes were bought for. */
     public record Purchase(Instant at, String templateVersion, List<PodSample> pods) {}
 
+    /** Whether it may have grown so lately that a listing which lags does not show it. */
+    public boolean mayHaveGrownUnseen(Instant now) {
+        return contact == null
+                || Settling.lasts(contact.since(), now)
+                || (lastGrowth != null && Settling.lasts(lastGrowth, now));
+    }
+
     public GroupMemory edit(Consumer<Draft> edit) {
         Draft draft = new Draft(this);
         edit.accept(draft);
         return new GroupMemory(
+                draft.contact,
                 draft.lastGrowth,
                 draft.lastRemoval,
                 draft.lastFailedRemoval,
@@ -72,6 +94,7 @@ public record GroupMemory(
 
     /** A changeable copy, which lives only inside {@link #edit}. */
     public static final class Draft {
+        public @Nullable Contact contact;
         public @Nullable Instant lastGrowth;
         public @Nullable Instant lastRemoval;
         public @Nullable Instant lastFailedRemoval;
@@ -87,6 +110,7 @@ public record GroupMemory(
         public int resets;
 
         private Draft(GroupMemory memory) {
+            contact = memory.contact;
             lastGrowth = memory.lastGrowth;
             lastRemoval = memory.lastRemoval;
             lastFailedRemoval = memory.lastFailedRemoval;

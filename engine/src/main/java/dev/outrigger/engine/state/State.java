@@ -32,17 +32,6 @@ public record State(
         return groups.getOrDefault(name, GroupMemory.EMPTY);
     }
 
-    /** How many nodes a group was still to bring when it was last read. */
-    public int lastKnownOnOrder(String name) {
-        GroupMemory.Unfilled unfilled = group(name).unfilled();
-        return group(name).unregistered().size()
-                + (unfilled == null ? 0 : unfilled.target() - unfilled.filled())
-                + resizes.stream()
-                        .filter(resize -> resize.group().equals(name) && resize.isGrowth())
-                        .mapToInt(resize -> resize.to() - resize.from())
-                        .sum();
-    }
-
     public boolean hasOpenOperations() {
         return !resizes.isEmpty() || !removals.isEmpty() || !replacements.isEmpty();
     }

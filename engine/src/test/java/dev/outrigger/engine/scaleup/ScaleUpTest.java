@@ -318,7 +318,6 @@ class ScaleUpTest {
                 Resources.NONE,
                 Resources.NONE,
                 false);
-        return new DaemonSet(
-                "agents", "agent", Labels.NONE, PodShape.builder().build(), resources, false, runtimeClass);
+        return new DaemonSet("agents", "agent", Labels.NONE, PodShape.builder().build(), resources, runtimeClass);
     }
 }

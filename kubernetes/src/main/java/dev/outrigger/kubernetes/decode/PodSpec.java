@@ -101,7 +101,6 @@ final class PodSpec {
                 template.labels,
                 toShape(template, resources, in),
                 resources,
-                hostNetwork,
                 runtimeClass);
     }
 

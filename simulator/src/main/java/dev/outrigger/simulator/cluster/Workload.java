@@ -195,8 +195,7 @@ public final class Workload {
             case REPLICA_SET, STATEFUL_SET -> Optional.of(Controller.of(kind.spelling, namespace, name, replicas));
             case JOB -> Optional.of(new Controller(kind.spelling, namespace, name, 0, null, failuresLeft));
             case DAEMON_SET ->
-                Optional.of(new DaemonSet(
-                        namespace, name, podLabels, shape, PodResources.of(shape.requests()), false, null));
+                Optional.of(new DaemonSet(namespace, name, podLabels, shape, PodResources.of(shape.requests()), null));
         };
     }
 

@@ -78,8 +78,13 @@ final class Convergence {
         if (group.target() <= group.min()) {
             return Stream.empty();
         }
+        // A node that does not work cannot make up a minimum in place of one that does.
+        long working =
+                group.nodes().stream().filter(node -> node.view().ready()).count();
         return group.liveMachines().stream()
-                .filter(machine -> machine.node().map(this::isPlainlyUnneeded).orElse(true))
+                .filter(machine -> machine.node()
+                        .map(node -> (working > group.min() || !node.view().ready()) && isPlainlyUnneeded(node))
+                        .orElse(true))
                 .map(machine -> machine + " is still there");
     }
 

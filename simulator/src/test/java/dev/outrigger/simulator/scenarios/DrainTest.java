@@ -151,6 +151,22 @@ class DrainTest extends Scenario {
     }
 
     @Test
+    void suchPodsAreAlsoLeftAloneOnANodeWhoseMachineMayBeEndingUntilItIsGivenBack() {
+        givenASpareNode();
+        Workload anywhere =
+                world.place(world.statefulSet("shop/anywhere").tolerating("").maxUnavailable(1), SPARE);
+        intercept(Interceptor.once(Call.Kind.TERMINATE, Call::timedOut));
+        until(() -> did(Action.Kind.TERMINATION_FAILED));
+        int evictedBefore = evictions().size();
+        anywhere.selecting(WellKnownLabels.HOSTNAME, SPARE).replicas(3);
+
+        assertThat(minutesUntil(() -> !isDraining(SPARE))).as(story()).isEqualTo(60);
+        assertThat(evictions()).hasSize(evictedBefore);
+        assertThat(ended()).isEmpty();
+        assertThat(anywhere.readyPods()).isEqualTo(3);
+    }
+
+    @Test
     void undoingADrainLeavesOtherPeoplesTaintAndCordon() {
         world.set(DrainOptions.CORDON_NODE_BEFORE_TERMINATING, "true");
         givenPodsToDrain(1);

@@ -9,6 +9,7 @@ import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.settings.ScaleUpOptions;
 import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Settling;
 import dev.outrigger.simulator.cloud.Group;
 import dev.outrigger.simulator.cloud.Machine;
 import dev.outrigger.simulator.cluster.Workload;
@@ -117,6 +118,7 @@ class FailedLaunchTest extends Scenario {
     @Test
     void aGroupThatCannotBeReadAgainDoesNotStopTheOthers() {
         Group other = world.group("other", 0, 5);
+        world.run(Settling.TIME);
         world.replicaSet("shop/first").selecting("pool", "general").replicas(1);
         world.replicaSet("shop/second").selecting("pool", "other").replicas(1);
         intercept(Interceptor.on(
