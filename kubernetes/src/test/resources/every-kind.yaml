@@ -185,3 +185,16 @@ apiVersion: coordination.k8s.io/v1
 kind: Lease
 metadata: {name: cluster-autoscaler, namespace: kube-system}
 spec: {holderIdentity: scaler-1, leaseDurationSeconds: 15, renewTime: "2026-01-01T00:00:00.000000Z"}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: single, annotations: {outrigger.dev/surge: "true"}}
+spec:
+  paused: true
+  progressDeadlineSeconds: 90
+  strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 100%}}
+  selector: {matchLabels: {app: single}}
+  template:
+    metadata: {labels: {app: single}, annotations: {outrigger.dev/surged-from: pod=single-1 since=1}}
+    spec: {containers: [{name: main, image: never-pulled}]}
+status: {observedGeneration: 1, replicas: 3, updatedReplicas: 2, readyReplicas: 1, availableReplicas: 1}

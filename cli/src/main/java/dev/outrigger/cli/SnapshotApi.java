@@ -1,6 +1,7 @@
 package dev.outrigger.cli;
 
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.port.ClusterApi;
@@ -12,6 +13,7 @@ import dev.outrigger.engine.port.Outcome;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot in the place of an API server. It answers every read and refuses every change. */
 record SnapshotApi(Cluster cluster) implements ClusterApi {
@@ -58,6 +60,11 @@ record SnapshotApi(Cluster cluster) implements ClusterApi {
     @Override
     public Eviction evict(Pod pod, Duration grace, Deadline deadline) {
         return new Eviction(Eviction.Result.IMPOSSIBLE, READ_ONLY);
+    }
+
+    @Override
+    public Outcome restart(Deployment seen, @Nullable String mark, Deadline deadline) {
+        return new Outcome.Refused(READ_ONLY, false);
     }
 
     @Override

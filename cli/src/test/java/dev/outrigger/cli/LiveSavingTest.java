@@ -2,7 +2,10 @@ package dev.outrigger.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.testbed.Poll;
+import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.cluster.Admin;
 import dev.outrigger.testbed.cluster.Kubelet;
 import dev.outrigger.testbed.cluster.TestBudget;
 import dev.outrigger.testbed.cluster.TestNode;
@@ -13,13 +16,19 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Sleep, wake and consolidation, under the real scheduler and the real workload and disruption controllers. */
+/** Sleep, wake, consolidation and surges, under the real scheduler and the real workload and disruption controllers. */
 class LiveSavingTest extends LiveCluster {
+    private static final String SINGLE = "/apis/apps/v1/namespaces/default/deployments/single";
+
     @Test
     void aClusterWithADnsBudgetSleepsToNoNodesAndComesBack() throws IOException {
         AWS.account().createGroup("sleepy", "m5.xlarge", 0, 5, 2, Map.of());
@@ -84,6 +93,85 @@ class LiveSavingTest extends LiveCluster {
                     .containsExactly(
                             admin.pods("web").get(0).at("/spec/nodeName").asText());
         }
+    }
+
+    @Test
+    void aSingleReplicaNeverHasZeroReadyPodsDuringItsMove() throws IOException {
+        AWS.account().createGroup("surging", "m5.xlarge", 0, 5, 2, Map.of());
+        admin.apply(Programs.projectRoot().resolve("infra/rbac-surge.yaml"));
+        Path config = configuration(
+                "nodes: '0:5:surging', scaleDownUnneededTime: 1m, scaleDownDelayAfterFailure: 0s, unremovableNodeRecheckTimeout: 1m");
+        try (Kubelet kubelet = new Kubelet(admin).machines(() -> machines("surging", "4", "16Gi"))) {
+            kubelet.sync();
+            admin.create(Workload.named("single").requests("500m", "1Gi").deployment(1));
+            admin.patch(
+                    SINGLE,
+                    "{metadata: {annotations: {outrigger.dev/surge: 'true'}}, spec: {progressDeadlineSeconds: 150}}");
+            admin.create(TestBudget.over("single").minAvailable(1));
+            Poll.until("it is available", () -> {
+                kubelet.sync();
+                return admin.get(SINGLE).at("/status/availableReplicas").asInt() == 1;
+            });
+            JsonNode old = admin.pods("single").get(0);
+            String other = admin.nodes().stream()
+                    .map(Admin::name)
+                    .filter(name -> !name.equals(old.at("/spec/nodeName").asText()))
+                    .findFirst()
+                    .orElseThrow();
+            admin.create(Workload.named("anchor").on(other).running());
+            String before =
+                    admin.get(Admin.PODS).at("/metadata/resourceVersion").asText();
+
+            // With no kubelet at work, the first new pod never becomes ready.
+            scanUntil(config, () -> admin.pods("single").size() == 2);
+            assertThat(run(
+                                    "explain",
+                                    "node/" + old.at("/spec/nodeName").asText(),
+                                    "--config",
+                                    config,
+                                    "--state",
+                                    folder.resolve("state"))
+                            .prose())
+                    .contains("Deployment single has a new pod ready");
+            scanUntil(
+                    config,
+                    () -> admin.get(SINGLE)
+                            .at("/spec/template/metadata/annotations")
+                            .isEmpty());
+            Poll.until(
+                    "the new pod is being deleted",
+                    () -> admin.pods("single").toString().contains("deletionTimestamp"));
+            assertThat(admin.pods("single")).contains(old);
+
+            kubelet.start();
+            scanUntil(config, () -> AWS.account().desiredCapacity("surging") == 1);
+
+            assertThat(admin.awaitRunning("single", 1)
+                            .get(0)
+                            .at("/spec/nodeName")
+                            .asText())
+                    .isEqualTo(other);
+            assertThat(readyPodsAfterEach(admin.podEvents("single", before), old))
+                    .contains(2)
+                    .doesNotContain(0)
+                    .endsWith(1);
+        }
+    }
+
+    private static List<Integer> readyPodsAfterEach(List<JsonNode> events, JsonNode readyAtFirst) {
+        Set<String> ready = new HashSet<>(Set.of(Admin.name(readyAtFirst)));
+        List<Integer> counts = new ArrayList<>();
+        for (JsonNode event : events) {
+            JsonNode pod = event.path("object");
+            ready.remove(Admin.name(pod));
+            if (!event.path("type").asText().equals("DELETED")
+                    && pod.at("/metadata/deletionTimestamp").isMissingNode()
+                    && pod.at("/status/conditions").findValuesAsText("type").contains("Ready")) {
+                ready.add(Admin.name(pod));
+            }
+            counts.add(ready.size());
+        }
+        return counts;
     }
 
     private Path configuration(String entries) throws IOException {

@@ -3,6 +3,7 @@ package dev.outrigger.kubernetes;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Rival;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.port.Check;
@@ -16,6 +17,7 @@ import dev.outrigger.kubernetes.decode.Interner;
 import dev.outrigger.kubernetes.decode.Kind;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** What {@code doctor} asks of the cluster: can it be reached, is each right granted, and does a rival run? */
@@ -23,6 +25,7 @@ final class Diagnosis {
     private static final String SERVER = "Kubernetes API server";
     private static final String RIVALS = "Other autoscalers";
     private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+    private static final String MANIFEST = "infra/rbac.yaml";
     private static final int OLDEST_MINOR_VERSION = 21;
 
     private final ApiConnection connection;
@@ -36,9 +39,10 @@ final class Diagnosis {
 
     List<Check> run(Settings settings, boolean acting) {
         if (isReachable()) {
-            review("Kubernetes rights to read", Right.toRead(), "outrigger-observer or outrigger");
+            review("Kubernetes rights to read", Right.toRead(), MANIFEST, "outrigger-observer or outrigger");
             if (acting) {
-                review("Kubernetes rights to act", Right.toAct(settings), "outrigger");
+                review("Kubernetes rights to act", Right.toAct(settings), MANIFEST, "outrigger");
+                reviewSurges();
             }
             checks.add(rivals(settings));
         }
@@ -76,7 +80,29 @@ final class Diagnosis {
         return false;
     }
 
-    private void review(String subject, List<Right> rights, String groups) {
+    /** Only the Deployments that have opted in call for this right. */
+    private void reviewSurges() {
+        List<Deployment> optedIn;
+        try {
+            optedIn = new Lister(connection.transport(), new Interner())
+                    .list(Kind.DEPLOYMENT, Lister.ANY_VERSION, deadline)
+                    .all(Deployment.class);
+        } catch (ReadFailure reportedWithTheRivals) {
+            return;
+        }
+        if (!optedIn.isEmpty()) {
+            review(
+                    "Kubernetes rights to surge",
+                    optedIn.stream()
+                            .sorted(Comparator.comparing(Deployment::key))
+                            .flatMap(Right::toSurge)
+                            .toList(),
+                    Right.SURGE_MANIFEST,
+                    "outrigger");
+        }
+    }
+
+    private void review(String subject, List<Right> rights, String manifest, String groups) {
         int before = checks.size();
         for (Right right : rights) {
             Reply reply = connection.send("POST", REVIEWS, right.review(), deadline);
@@ -91,7 +117,7 @@ final class Diagnosis {
                 checks.add(Check.failed(
                         "Kubernetes right: " + right,
                         "not granted",
-                        "Apply infra/rbac.yaml, and put this identity in the group " + groups + "."));
+                        "Apply " + manifest + ", and put this identity in the group " + groups + "."));
             }
         }
         if (checks.size() == before) {

@@ -3,6 +3,7 @@ package dev.outrigger.kubernetes;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
@@ -36,6 +37,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A live cluster. Keep it between invocations: it remembers what it read, and then only catches up. */
 public final class KubernetesCluster implements ClusterApi, Diagnosable {
@@ -123,6 +125,11 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
     }
 
     @Override
+    public Outcome restart(Deployment seen, @Nullable String mark, Deadline deadline) {
+        return Restarts.restart(connection, seen, mark, deadline);
+    }
+
+    @Override
     public Outcome deleteNode(Node node, Deadline deadline) {
         ObjectNode options = Json.object();
         options.putObject("preconditions").put("uid", node.uid());
@@ -155,14 +162,22 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
     }
 
     private static LiveNode liveNode(InputStream body) throws IOException {
+        Decoded found = decodeOne(body);
+        if (found.object() instanceof Node node) {
+            return new LiveNode(node, found.resourceVersion());
+        }
+        throw new MalformedException(1, "it is no node");
+    }
+
+    static Decoded decodeOne(InputStream body) throws IOException {
         Cursor in = new Cursor(JsonTokens.fromServer(body), new Interner());
         List<Decoded> found = new ArrayList<>();
         in.nextDocument();
         new Decoder(in, false, found::add).read();
-        if (found.size() == 1 && found.get(0).object() instanceof Node node) {
-            return new LiveNode(node, found.get(0).resourceVersion());
+        if (found.size() != 1) {
+            throw new MalformedException(in.line(), "it is not the object that was asked for");
         }
-        throw new MalformedException(in.line(), "it is no node");
+        return found.get(0);
     }
 
     private static String nodePath(String name) {

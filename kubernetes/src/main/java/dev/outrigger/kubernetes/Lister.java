@@ -56,7 +56,10 @@ final class Lister {
         }
 
         <T> List<T> all(Class<T> type) {
-            return objects.values().stream().map(type::cast).toList();
+            return objects.values().stream()
+                    .filter(type::isInstance)
+                    .map(type::cast)
+                    .toList();
         }
     }
 

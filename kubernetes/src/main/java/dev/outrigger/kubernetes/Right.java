@@ -2,6 +2,7 @@ package dev.outrigger.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.kubernetes.access.Json;
@@ -9,9 +10,12 @@ import dev.outrigger.kubernetes.decode.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** One verb on one resource. An empty namespace or name means all of them. */
 record Right(String verb, String group, String resource, String namespace, String name) {
+    static final String SURGE_MANIFEST = "infra/rbac-surge.yaml";
+
     static List<Right> toRead() {
         List<Right> rights = new ArrayList<>(List.of(core("get", "nodes")));
         for (Kind kind : Kind.values()) {
@@ -42,6 +46,11 @@ record Right(String verb, String group, String resource, String namespace, Strin
             }
         }
         return rights;
+    }
+
+    static Stream<Right> toSurge(Deployment deployment) {
+        return Stream.of("get", "patch")
+                .map(verb -> new Right(verb, "apps", "deployments", deployment.namespace(), deployment.name()));
     }
 
     private static Right core(String verb, String resource) {

@@ -8,6 +8,7 @@ import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Controller;
 import dev.outrigger.engine.model.CsiDriver;
 import dev.outrigger.engine.model.CsiNode;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.ExpanderPriorities;
 import dev.outrigger.engine.model.HostPort;
 import dev.outrigger.engine.model.Labels;
@@ -280,5 +281,28 @@ class DecodingTest {
                 .cluster();
 
         assertThat(cluster.all(ExpanderPriorities.class).get(0).problem()).isNotBlank();
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                                     | true
+            {type: Recreate}                                       | false
+            {rollingUpdate: {maxSurge: 1%, maxUnavailable: 99%}}   | true
+            {rollingUpdate: {maxSurge: 2, maxUnavailable: 0}}      | true
+            {rollingUpdate: {maxSurge: 0%}}                        | false
+            {rollingUpdate: {maxUnavailable: 1}}                   | false
+            {rollingUpdate: {maxUnavailable: 100%}}                | false
+            """)
+    void aStrategyIsRoundedForOneReplicaAsTheControllerDoes(String strategy, boolean surges) {
+        String text =
+                "kind: Deployment\nmetadata: {name: d, annotations: {outrigger.dev/surge: 'true'}}\nspec: {strategy: %s}\n---\nkind: Node\nmetadata: {name: n}";
+
+        assertThat(Samples.read(text.formatted(strategy))
+                        .cluster()
+                        .all(Deployment.class)
+                        .get(0)
+                        .strategy()
+                        .surges())
+                .isEqualTo(surges);
     }
 }

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.Rival;
 import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.port.Eviction;
 import dev.outrigger.engine.port.LiveNode;
 import dev.outrigger.engine.port.NodeEdit;
@@ -49,7 +51,8 @@ class KubernetesClusterTest {
         Cluster cluster = live.readUntil(
                 read -> read.objects().stream().map(Object::getClass).distinct().count()
                                 == ClusterObject.class.getPermittedSubclasses().length
-                        && read.all(Rival.class).size() == 2);
+                        && read.all(Rival.class).size() == 2
+                        && read.all(Deployment.class).get(0).rollout().observed());
         StringWriter snapshot = new StringWriter();
         live.cluster().writeSnapshot(snapshot, soon());
 
@@ -141,6 +144,46 @@ class KubernetesClusterTest {
         live.admin().create(TestNode.named("n1"));
         assertThat(cluster.deleteNode(seen.node(), soon())).isEqualTo(Outcome.ACCEPTED);
         assertThat(cluster.node("n1", soon())).isPresent();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void restartsOnlyTheDeploymentThatWasSeenAndOnlyWithTheExtraRight(KubernetesVersion version) {
+        Live live = Live.on(version);
+        live.admin()
+                .create(Workload.named("single")
+                        .annotation(Annotations.SURGE, "true")
+                        .deployment(1));
+        Deployment seen = live.readUntil(read -> !read.all(Deployment.class).isEmpty())
+                .all(Deployment.class)
+                .get(0);
+        KubernetesCluster cluster = live.cluster();
+
+        assertThat(cluster.restart(seen, "first", soon()).message()).contains("infra/rbac-surge.yaml");
+        assertThat(live.failedChecks())
+                .extracting(Check::name)
+                .containsExactly(
+                        "Kubernetes right: get deployments.apps/single in default",
+                        "Kubernetes right: patch deployments.apps/single in default");
+
+        live.admin().apply(Live.RBAC.resolveSibling("rbac-surge.yaml"));
+        Poll.until("the right is in force", () -> live.failedChecks().isEmpty());
+        assertThat(cluster.restart(seen, "first", soon())).isEqualTo(Outcome.ACCEPTED);
+        assertThat(cluster.restart(seen, "second", soon()))
+                .isInstanceOfSatisfying(
+                        Outcome.Refused.class,
+                        stale -> assertThat(stale.passing()).isTrue());
+
+        Deployment marked = live.readUntil(
+                        read -> "first".equals(read.all(Deployment.class).get(0).mark()))
+                .all(Deployment.class)
+                .get(0);
+        assertThat(cluster.restart(marked, null, soon())).isEqualTo(Outcome.ACCEPTED);
+        assertThat(live.admin()
+                        .get("/apis/apps/v1/namespaces/default/deployments/single")
+                        .at("/spec/template/metadata/annotations")
+                        .toString())
+                .isEqualTo("{\"outrigger.dev/surge\":\"true\"}");
     }
 
     @Test

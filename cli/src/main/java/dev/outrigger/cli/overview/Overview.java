@@ -7,6 +7,8 @@ import dev.outrigger.engine.plan.NodeDecision;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.PodDecision;
 import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.Resize;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -101,6 +103,15 @@ public final class Overview {
                         .count();
     }
 
+    /** How the single replicas that opted in leave the node of this removal. */
+    public List<Reason> surgesOf(Removal removal) {
+        return nodes(Standing.REMOVE).stream()
+                .filter(node -> node.node().name().equals(removal.subject()))
+                .flatMap(node -> node.reasons().stream())
+                .filter(reason -> reason.code() == ReasonCode.SURGE)
+                .toList();
+    }
+
     /** Why under-used nodes stay. */
     public List<Cause> blockers() {
         return causesOf(Standing.BLOCKED);
@@ -154,7 +165,12 @@ public final class Overview {
 
     private List<Cause> causesOf(Standing standing) {
         Map<String, List<Reason>> reasons = new LinkedHashMap<>();
-        nodes(standing).forEach(node -> reasons.put(node.node().name(), node.reasons()));
+        nodes(standing)
+                .forEach(node -> reasons.put(
+                        node.node().name(),
+                        node.reasons().stream()
+                                .filter(reason -> reason.code() != ReasonCode.SURGE)
+                                .toList()));
         return Cause.rank(
                 reasons,
                 reason -> podOf(reason)

@@ -37,6 +37,7 @@ final class ActionList {
         List<Removal> shown = excerpt.first(MOST_PLANNED, plan.removals());
         for (Removal removal : shown) {
             screen.paragraph(Tone.GOOD.of("  - "), Tone.PLAIN, "remove " + describe(removal));
+            Marks.reasons(screen, 4, overview.surgesOf(removal));
         }
         excerpt.rest(4, shown, plan.removals(), "removal");
         plan.stopped().forEach((instance, reasons) -> {
@@ -58,7 +59,7 @@ final class ActionList {
     static void print(Screen screen, Text lead, Action action) {
         Tone tone = switch (action.kind()) {
             case GROWTH_FAILED, TERMINATION_FAILED -> Tone.BAD;
-            case REMOVAL_ABANDONED, POSTPONED, CAPACITY_CANCELLED -> Tone.WARNING;
+            case REMOVAL_ABANDONED, POSTPONED, SURGE_UNDONE, CAPACITY_CANCELLED -> Tone.WARNING;
             default -> Tone.GOOD;
         };
         screen.paragraph(

@@ -51,6 +51,7 @@ final class Drain {
 
     /** The node counts as empty only once {@code taintNoticed}: until then a binding may still be on its way. */
     Step advance(boolean taintNoticed) {
+        workloads.surges().heed(removal);
         List<Pod> pods = shift.api().podsOn(node.name(), shift.deadline()).stream()
                 .filter(pod -> workloads.fate(pod) != Fate.GONE)
                 .toList();
@@ -74,7 +75,7 @@ final class Drain {
         List<Pod> leaving = pods.stream()
                 .filter(pod -> workloads.fate(pod).isWorkload() && !keepsComingBack(pod))
                 .toList();
-        Step step = leaving.isEmpty() ? Step.DONE : evictWorkloads(leaving);
+        Step step = leaving.isEmpty() ? Step.DONE : evictWorkloads(leaving, taintNoticed);
         if (step instanceof Step.Wait || step instanceof Step.GiveUp) {
             return step;
         }
@@ -87,7 +88,7 @@ final class Drain {
         return pods.stream().filter(pod -> !removal.cause().overrules(pod)).toList();
     }
 
-    private Step evictWorkloads(List<Pod> leaving) {
+    private Step evictWorkloads(List<Pod> leaving, boolean taintNoticed) {
         if (removal.cause() == Removal.Cause.EMPTY && !removal.uncertain()) {
             return new Step.GiveUp("pod " + leaving.get(0).key() + " arrived, so the node is no longer empty");
         }
@@ -101,6 +102,13 @@ final class Drain {
             // Whether there is room for them is for the next decision to say.
             List<Reason> refusals = new Disruptions(workloads).against(guarded(late));
             return refusals.isEmpty() ? Step.WAIT : Step.GiveUp.because(refusals);
+        }
+        // Surges go first, so that one which fails has cost no eviction.
+        Surger surger = new Surger(shift, workloads.surges(), removal);
+        Step surged = surger.advance(leaving, taintNoticed);
+        removal = surger.removal();
+        if (!(surged instanceof Step.Done)) {
+            return surged;
         }
         List<Pod> left = new ArrayList<>(leaving);
         while (!left.isEmpty()) {

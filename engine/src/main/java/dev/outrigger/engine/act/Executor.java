@@ -71,6 +71,7 @@ public final class Executor {
             }
             List<Removal> removals = logbook.state().removals();
             strays.find().forEach(node -> attempt("", node.name(), () -> strays.resolve(node)));
+            attempt("", "overdue surges", () -> Surger.undoOverdue(shift));
             removals.forEach(removal -> attempt(removal.group(), removal.subject(), () -> remover.advance(removal)));
             attempt("", "soft taints", () -> SoftTaints.update(shift));
             return Optional.empty();

@@ -17,6 +17,12 @@ public final class Annotations {
     /** On the kube-system namespace: "true" pauses Outrigger. */
     public static final String PAUSED = OUTRIGGER + "paused";
 
+    /** On a Deployment or its pod template: "true" has its single replica replaced before it goes. */
+    public static final String SURGE = OUTRIGGER + "surge";
+
+    /** On a Deployment's pod template: the pod that we restarted it to replace, and when. */
+    public static final String SURGED_FROM = OUTRIGGER + "surged-from";
+
     private Annotations() {}
 
     /** Readers drop all other annotations, which may be large and may hold secrets. */

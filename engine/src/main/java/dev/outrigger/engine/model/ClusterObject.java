@@ -5,6 +5,7 @@ public sealed interface ClusterObject
         permits Node,
                 Pod,
                 Controller,
+                Deployment,
                 DaemonSet,
                 Budget,
                 Namespace,

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param evictionsLeft for a Job, how many evictions it outlives: zero if its failure policy fails it on a disruption
  *     or its {@code backoffLimitPerIndex} is zero; {@link #UNLIMITED} if the policy ignores disruptions or it counts per
  *     index; otherwise {@code backoffLimit} less its failures. {@link #UNLIMITED} for other kinds
+ * @param deployment the name of the Deployment that owns a ReplicaSet
  */
 public record Controller(
         String kind,
@@ -17,11 +18,13 @@ public record Controller(
         String name,
         int replicas,
         @Nullable String pinnedNode,
-        int evictionsLeft) implements ClusterObject {
+        int evictionsLeft,
+        @Nullable String deployment)
+        implements ClusterObject {
     public static final int UNLIMITED = Integer.MAX_VALUE;
 
     public static Controller of(String kind, String namespace, String name, int replicas) {
-        return new Controller(kind, namespace, name, replicas, null, UNLIMITED);
+        return new Controller(kind, namespace, name, replicas, null, UNLIMITED, null);
     }
 
     public String key() {

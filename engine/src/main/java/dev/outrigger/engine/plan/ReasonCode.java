@@ -76,6 +76,10 @@ public enum ReasonCode {
             "NotModelled",
             "A pod depends on something that Outrigger cannot judge.",
             "Move the pod by hand. If its scheduler filters as the default one does, add it to compatibleSchedulers."),
+    CANNOT_SURGE(
+            "CannotSurge",
+            "A single replica must be replaced before it goes, and cannot be.",
+            "Mend what the message names, or remove the annotation outrigger.dev/surge to allow an eviction."),
     DRAIN_BACKOFF(
             "DrainBackoff",
             "A recent drain of the node failed.",
@@ -104,6 +108,7 @@ public enum ReasonCode {
             "Wait, or raise the setting that the message names."),
     AWAITING_REPLACEMENTS("AwaitingReplacements", "Pods that were just evicted have not been replaced yet.", ""),
     REMOVAL_UNDER_WAY("RemovalUnderWay", "An earlier scan began to remove the node.", ""),
+    SURGE("Surge", "How a single replica that is annotated outrigger.dev/surge leaves the node.", ""),
     REMOVAL_ABANDONED("RemovalAbandoned", "A drain is being undone, for the other reasons given.", ""),
 
     // Why a pod gets no node.

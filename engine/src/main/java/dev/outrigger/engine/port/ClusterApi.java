@@ -1,11 +1,13 @@
 package dev.outrigger.engine.port;
 
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Kubernetes API server. Reads throw {@link dev.outrigger.engine.ServiceException}, or
@@ -35,6 +37,12 @@ public interface ClusterApi {
 
     /** Asks the Eviction API, on condition of the pod's UID. */
     Eviction evict(Pod pod, Duration grace, Deadline deadline);
+
+    /**
+     * Sets the mark in the pod template, or with null removes it, which starts a rollout. Refused (passingly) if the
+     * Deployment has changed since {@code seen}.
+     */
+    Outcome restart(Deployment seen, @Nullable String mark, Deadline deadline);
 
     /** Deletes the Node object, on condition of its UID. One that is gone already counts as accepted. */
     Outcome deleteNode(Node node, Deadline deadline);

@@ -64,6 +64,7 @@ public final class Blockers {
             if (fate == Fate.MOVES) {
                 controller(pod, reasons);
                 unmodelled(pod, reasons);
+                reasons.addAll(workloads.surges().against(pod));
             }
         }
         return reasons;

@@ -103,9 +103,11 @@ public final class Disruptions {
         return budget.statusCurrent() ? budget.disruptionsAllowed() - spent.getOrDefault(budget, 0) : 0;
     }
 
-    /** The API server asks no budget about a pod that has not started. */
+    /** The API server asks no budget about a pod that has not started, nor about one that its Deployment replaces. */
     private List<Budget> budgetsAsked(Pod pod) {
-        return pod.status() == Pod.Status.PENDING ? List.of() : workloads.budgets(pod);
+        return pod.status() == Pod.Status.PENDING || workloads.surges().of(pod).isPresent()
+                ? List.of()
+                : workloads.budgets(pod);
     }
 
     private static boolean spends(Pod pod, Budget budget) {

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Finds places on the staying nodes for the pods of a leaving one. */
@@ -49,6 +50,17 @@ final class Evacuation {
         return place(hosts.stream().flatMap(host -> lift(host).stream()).toList());
     }
 
+    /** Those of the pods that {@code goFirst} which have no place even so. Changes nothing. */
+    List<Pod> strandedAmong(Host host, Predicate<Pod> goFirst) {
+        return room.journal()
+                .tryOut(() -> place(lift(host).stream()
+                                .filter(tenant -> goFirst.test(tenant.pod()))
+                                .toList())
+                        .stream()
+                        .map(Tenant::pod)
+                        .toList());
+    }
+
     /** As {@link #attempt}, for a node that stays anyway, where the first pod with no place says enough. */
     List<Reason> sample(Host host) {
         List<Tenant> moving = lift(host);
@@ -70,7 +82,9 @@ final class Evacuation {
         List<Tenant> moving = new ArrayList<>();
         for (Tenant tenant : host.tenants()) {
             Pod pod = tenant.pod();
-            if (!pod.endsWithNode()) {
+            if (!tenant.isPlanned() && workloads.surges().isInItsOwnWay(pod) && workloads.needsPlace(pod)) {
+                moving.add(tenant.twin());
+            } else if (!pod.endsWithNode()) {
                 if (tenant.isPlanned() || pod.nodeName() == null || workloads.needsPlace(pod)) {
                     moving.add(tenant);
                 }

@@ -55,6 +55,7 @@ public final class ScaleDown {
     public ScaleDown(Fleet fleet) {
         this.fleet = fleet;
         Workloads workloads = new Workloads(fleet.cluster(), fleet.settings(), fleet.now());
+        fleet.state().removals().forEach(workloads.surges()::heed);
         Disruptions disruptions = new Disruptions(workloads);
         timers = new UnneededTimers(fleet);
         open = new OpenRemovals(fleet);

@@ -53,6 +53,7 @@ final class Shedding {
                 .filter(candidate -> ledgers.group(candidate).bounds().isAsleep())
                 .toList();
         asleep.forEach(candidate -> ledgers.room().setLeaving(ledgers.host(candidate), true));
+        eligible.forEach(this::waiveHopelessSurges);
         Map<Boolean, List<Candidate>> lastOut = eligible.stream()
                 .collect(Collectors.partitioningBy(candidate -> everyGroupSleeps && has(candidate, Pod::isSystem)));
         for (Candidate candidate : lastOut.getOrDefault(false, List.of())) {
@@ -66,6 +67,22 @@ final class Shedding {
                 .filter(candidate -> holds.containsKey(candidate.member().name()))
                 .forEach(candidate -> ledgers.room().setLeaving(ledgers.host(candidate), false));
         return departures;
+    }
+
+    /** A pod with nowhere to go is down in any case, and under force nothing waits for a surge that cannot work. */
+    private void waiveHopelessSurges(Candidate candidate) {
+        Surges surges = ledgers.workloads().surges();
+        List<Pod> pods =
+                surges.among(candidate.member().pods()).stream().map(Surge::pod).toList();
+        if (!pods.isEmpty()) {
+            ledgers.evacuation()
+                    .strandedAmong(ledgers.host(candidate), pods::contains)
+                    .forEach(surges::waive);
+            pods.stream()
+                    .filter(pod -> cause(candidate, false).overrules(pod)
+                            && !surges.against(pod).isEmpty())
+                    .forEach(surges::waive);
+        }
     }
 
     /** The cluster's own pods yield only when nothing that needs them stays, or CoreDNS would hold the last node for ever. */

@@ -8,6 +8,7 @@ import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Surging;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -118,17 +119,24 @@ final class Verdicts {
         if (waits.isEmpty()) {
             pacing.started(inBulk);
             removals.add(Removal.start(
-                    ledgers.group(candidate).name(),
-                    Objects.requireNonNull(candidate.member().instance()).id(),
-                    candidate.victim(),
-                    cause,
-                    fleet.now()));
+                            ledgers.group(candidate).name(),
+                            Objects.requireNonNull(candidate.member().instance())
+                                    .id(),
+                            candidate.victim(),
+                            cause,
+                            fleet.now())
+                    .with(Surging.NONE.waiving(ledgers.workloads()
+                            .surges()
+                            .waivedAmong(candidate.member().pods()))));
         }
     }
 
     private void record(
             Candidate candidate, NodeDecision.Verdict verdict, List<Reason> reasons, @Nullable Instant dueAt) {
         Member member = candidate.member();
+        List<Reason> surges = verdict == NodeDecision.Verdict.KEEP
+                ? List.of()
+                : ledgers.workloads().surges().describe(member.pods());
         decisions.put(
                 member.name(),
                 new NodeDecision(
@@ -136,7 +144,9 @@ final class Verdicts {
                         member.group(),
                         verdict,
                         candidate.utilization(),
-                        reasons.stream().distinct().toList(),
+                        Stream.concat(reasons.stream(), surges.stream())
+                                .distinct()
+                                .toList(),
                         dueAt));
     }
 }

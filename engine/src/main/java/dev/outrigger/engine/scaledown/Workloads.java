@@ -26,6 +26,7 @@ public final class Workloads {
     private final SelectorIndex<Budget> budgets = new SelectorIndex<>();
     private final int expendableBelow;
     private final Instant now;
+    private final Surges surges;
     private @Nullable Map<String, Integer> livePods;
 
     public Workloads(Cluster cluster, Settings settings, Instant now) {
@@ -34,6 +35,11 @@ public final class Workloads {
         expendableBelow = settings.get(GeneralOptions.EXPENDABLE_PODS_PRIORITY_CUTOFF);
         cluster.all(Controller.class).forEach(controller -> controllers.put(controller.key(), controller));
         cluster.all(Budget.class).forEach(budget -> budgets.add(budget.namespace(), budget.selector(), budget));
+        surges = new Surges(cluster, this::fate, now);
+    }
+
+    public Surges surges() {
+        return surges;
     }
 
     public Fate fate(Pod pod) {
@@ -62,7 +68,7 @@ public final class Workloads {
     /** A stopping pod needs a place only until its successor exists, which for a StatefulSet is once it is gone. */
     boolean needsPlace(Pod pod) {
         Fate fate = fate(pod);
-        return fate == Fate.MOVES
+        return (fate == Fate.MOVES && !surges.hasSuccessor(pod))
                 || (fate == Fate.STOPPING
                         && pod.shape().priority() >= expendableBelow
                         && isShortOfPods(pod.controllerKey()));

@@ -18,6 +18,10 @@ public record Action(Instant at, Kind kind, String group, String subject, int co
         DRAIN_STARTED,
         EMPTY_REMOVAL_STARTED,
         POD_EVICTED,
+        /** A Deployment was restarted, so that a new pod is ready before the old one goes. */
+        SURGE_STARTED,
+        /** Its new pod was not ready in time, and its template was put back. */
+        SURGE_UNDONE,
         /** The cloud took the order to end a node's machine. */
         TERMINATED,
         UNREGISTERED_TERMINATED,

@@ -23,7 +23,8 @@ public record Removal(
         Phase phase,
         Instant since,
         boolean uncertain,
-        Progress progress) {
+        Progress progress,
+        Surging surging) {
     /** A removal that has not moved for this long, beyond the time that its pods were given, is undone. */
     public static final Duration PATIENCE = Duration.ofMinutes(10);
 
@@ -118,7 +119,8 @@ public record Removal(
                 node == null ? Phase.DRAINED : Phase.MARKING,
                 now,
                 false,
-                new Progress(now.plus(PATIENCE), null, null, List.of()));
+                new Progress(now.plus(PATIENCE), null, null, List.of()),
+                Surging.NONE);
     }
 
     /** The node's name, or the machine's where there is none. */
@@ -139,14 +141,18 @@ public record Removal(
     }
 
     public Removal enter(Phase next, Instant now) {
-        return new Removal(group, instanceId, node, cause, next, now, uncertain, progress);
+        return new Removal(group, instanceId, node, cause, next, now, uncertain, progress, surging);
     }
 
     public Removal with(Progress value) {
-        return new Removal(group, instanceId, node, cause, phase, since, uncertain, value);
+        return new Removal(group, instanceId, node, cause, phase, since, uncertain, value, surging);
+    }
+
+    public Removal with(Surging value) {
+        return new Removal(group, instanceId, node, cause, phase, since, uncertain, progress, value);
     }
 
     public Removal asUncertain() {
-        return new Removal(group, instanceId, node, cause, phase, since, true, progress);
+        return new Removal(group, instanceId, node, cause, phase, since, true, progress, surging);
     }
 }

@@ -118,18 +118,36 @@ public final class ProtoSchema {
             message(5, "taints", text(1, "key"), text(2, "value"), text(3, "effect"), time(4, "timeAdded"))
                     .list());
 
-    private static final Message WORKLOADS = listOf(message(
-            2,
-            "spec",
-            number(1, "replicas"),
+    private static final Field TEMPLATE_SPEC =
+            message(2, "spec", message(2, "containers", text(2, "image")).list(), text(10, "nodeName"));
+
+    private static final Message REPLICA_SETS =
+            listOf(message(2, "spec", number(1, "replicas"), message(3, "template", TEMPLATE_SPEC)));
+
+    private static final Message DEPLOYMENTS = listOf(
+            message(
+                    2,
+                    "spec",
+                    number(1, "replicas"),
+                    message(3, "template", message(1, "metadata", texts(12, "annotations")), TEMPLATE_SPEC),
+                    message(
+                            4,
+                            "strategy",
+                            text(1, "type"),
+                            message(
+                                    2,
+                                    "rollingUpdate",
+                                    countOrPercent(1, "maxUnavailable"),
+                                    countOrPercent(2, "maxSurge"))),
+                    flag(7, "paused"),
+                    number(9, "progressDeadlineSeconds")),
             message(
                     3,
-                    "template",
-                    message(
-                            2,
-                            "spec",
-                            message(2, "containers", text(2, "image")).list(),
-                            text(10, "nodeName")))));
+                    "status",
+                    number(1, "observedGeneration"),
+                    number(2, "replicas"),
+                    number(3, "updatedReplicas"),
+                    number(4, "availableReplicas")));
 
     private static final Map<Kind, Message> LISTS = Map.of(
             Kind.POD,
@@ -139,9 +157,9 @@ public final class ProtoSchema {
                     NODE_SPEC,
                     message(3, "status", quantities(1, "capacity"), quantities(2, "allocatable"), conditions(4))),
             Kind.REPLICA_SET,
-            WORKLOADS,
+            REPLICA_SETS,
             Kind.DEPLOYMENT,
-            WORKLOADS);
+            DEPLOYMENTS);
 
     private ProtoSchema() {}
 
@@ -195,6 +213,10 @@ public final class ProtoSchema {
 
     private static Field resources(int number) {
         return message(number, "resources", quantities(1, "limits"), quantities(2, "requests"));
+    }
+
+    private static Field countOrPercent(int number, String name) {
+        return message(number, name, number(2, "intVal"), text(3, "strVal"));
     }
 
     private static Field conditions(int number) {

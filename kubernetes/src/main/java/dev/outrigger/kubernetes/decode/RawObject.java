@@ -93,7 +93,9 @@ final class RawObject {
             case STORAGE_CAPACITY -> spec.storage.toCapacity();
             case CONFIG_MAP -> PriorityText.parse(metadata.namespace, priorities);
             case DEPLOYMENT ->
-                spec.workload.isRunningAutoscaler(metadata) ? new Rival(kind, metadata.key(), null) : null;
+                spec.workload.isRunningAutoscaler(metadata)
+                        ? new Rival(kind, metadata.key(), null)
+                        : spec.workload.toDeployment(metadata, status);
             case LEASE ->
                 spec.leaseHolder.isEmpty() || spec.leaseRenewed == null
                         ? null

@@ -28,6 +28,9 @@ final class Status {
     Resources capacity = Resources.NONE;
     Resources allocatable = Resources.NONE;
     int failed;
+    int replicas;
+    int updatedReplicas;
+    int availableReplicas;
     long observedGeneration;
     int disruptionsAllowed;
     int currentHealthy;
@@ -45,6 +48,10 @@ final class Status {
                 case "capacity" -> capacity = in.resources();
                 case "allocatable" -> allocatable = in.resources();
                 case "failed" -> failed = in.integer(0);
+                case "replicas" -> replicas = in.integer(0);
+                case "updatedReplicas" -> updatedReplicas = in.integer(0);
+                case "availableReplicas" -> availableReplicas = in.integer(0);
+
                 case "observedGeneration" -> observedGeneration = in.number(0);
                 case "disruptionsAllowed" -> disruptionsAllowed = in.integer(0);
                 case "currentHealthy" -> currentHealthy = in.integer(0);

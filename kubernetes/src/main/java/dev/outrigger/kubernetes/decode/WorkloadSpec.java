@@ -1,7 +1,9 @@
 package dev.outrigger.kubernetes.decode;
 
+import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Controller;
 import dev.outrigger.engine.model.DaemonSet;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Labels;
 import java.util.Collections;
 import java.util.List;
@@ -16,6 +18,7 @@ final class WorkloadSpec {
 
     private Metadata templateMetadata = new Metadata();
     private final PodSpec template = new PodSpec(true);
+    private final StrategySpec strategy = new StrategySpec();
     private int replicas = 1;
     private int backoffLimit = DEFAULT_BACKOFF_LIMIT;
     private int backoffLimitPerIndex = -1;
@@ -29,7 +32,7 @@ final class WorkloadSpec {
             case "backoffLimitPerIndex" -> backoffLimitPerIndex = in.integer(-1);
             case "podFailurePolicy" ->
                 actionsOnEviction = in.at("rules", rules -> rules.list(WorkloadSpec::actionOnEviction), List.of());
-            default -> {}
+            default -> strategy.read(field, in);
         }
     }
 
@@ -39,7 +42,38 @@ final class WorkloadSpec {
 
     Controller toController(Kind kind, Metadata metadata) {
         return new Controller(
-                kind.apiName(), metadata.namespace, metadata.name, replicas, template.nodeName, Controller.UNLIMITED);
+                kind.apiName(),
+                metadata.namespace,
+                metadata.name,
+                replicas,
+                template.nodeName,
+                Controller.UNLIMITED,
+                metadata.controller != null
+                                && metadata.controller.builtIn()
+                                && metadata.controller.kind().equals(Kind.DEPLOYMENT.apiName())
+                        ? metadata.controller.name()
+                        : null);
+    }
+
+    /** Null unless it has opted in to surges. */
+    @Nullable
+    Deployment toDeployment(Metadata metadata, Status status) {
+        String optIn = templateMetadata.annotations.with(metadata.annotations).get(Annotations.SURGE);
+        return optIn == null || optIn.equalsIgnoreCase("false")
+                ? null
+                : new Deployment(
+                        metadata.namespace,
+                        metadata.name,
+                        metadata.generation,
+                        optIn,
+                        replicas,
+                        strategy.toStrategy(),
+                        new Deployment.Rollout(
+                                status.observedGeneration >= metadata.generation,
+                                status.replicas,
+                                status.updatedReplicas,
+                                status.availableReplicas),
+                        templateMetadata.annotations.get(Annotations.SURGED_FROM));
     }
 
     Controller toJob(Metadata metadata, Status status) {
@@ -52,7 +86,7 @@ final class WorkloadSpec {
                         : backoffLimitPerIndex == 0 ? 0 : Controller.UNLIMITED;
         };
         return new Controller(
-                Kind.JOB.apiName(), metadata.namespace, metadata.name, 0, template.nodeName, evictionsLeft);
+                Kind.JOB.apiName(), metadata.namespace, metadata.name, 0, template.nodeName, evictionsLeft, null);
     }
 
     boolean isRunningAutoscaler(Metadata metadata) {

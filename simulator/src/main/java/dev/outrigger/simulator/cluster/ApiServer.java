@@ -2,6 +2,7 @@ package dev.outrigger.simulator.cluster;
 
 import dev.outrigger.engine.model.Budget;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.port.ClusterApi;
@@ -13,6 +14,7 @@ import dev.outrigger.engine.port.Outcome;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The simulated cluster as Outrigger reaches it. Every call is instant, current and succeeds; tests wrap it to add faults. */
 public final class ApiServer implements ClusterApi {
@@ -86,6 +88,24 @@ public final class ApiServer implements ClusterApi {
         cluster.timeline.record(new ClusterEvent.PodEvicted(found, grace));
         cluster.kubelets().disrupt(found, grace);
         return Eviction.of(Eviction.Result.EVICTED);
+    }
+
+    @Override
+    public Outcome restart(Deployment seen, @Nullable String mark, Deadline deadline) {
+        Workload workload = cluster.workloads.stream()
+                .filter(candidate -> candidate.key().equals(seen.key()))
+                .findFirst()
+                .orElse(null);
+        if (workload == null || workload.rollout == null) {
+            return new Outcome.Refused("deployment " + seen.name() + " not found", false);
+        }
+        if (!workload.rollout.view().equals(seen)) {
+            return new Outcome.Refused("the object has been modified", true);
+        }
+        cluster.timeline.record(new ClusterEvent.Restarted(workload, mark));
+        workload.rollout.restart(mark);
+        cluster.changed();
+        return Outcome.ACCEPTED;
     }
 
     @Override

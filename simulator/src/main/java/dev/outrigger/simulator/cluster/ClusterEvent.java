@@ -3,6 +3,7 @@ package dev.outrigger.simulator.cluster;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.simulator.time.Event;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** What happens in the cluster. */
 public sealed interface ClusterEvent extends Event {
@@ -54,6 +55,13 @@ public sealed interface ClusterEvent extends Event {
         @Override
         public String describe() {
             return "Outrigger evicts " + pod.key() + " with " + grace.toSeconds() + "s of grace";
+        }
+    }
+
+    record Restarted(Workload workload, @Nullable String mark) implements ClusterEvent {
+        @Override
+        public String describe() {
+            return "Outrigger marks the template of " + workload.key() + ": " + mark;
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.outrigger.simulator.cluster;
 
+import dev.outrigger.engine.model.PodShape;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -27,27 +28,45 @@ final class Controllers {
     }
 
     SimulatedPod create(Workload workload) {
-        int number = workload.kind == Workload.Kind.STATEFUL_SET ? workload.pods.size() : ++workload.podsMade;
-        return create(workload, workload.name + "-" + number);
+        return create(workload, workload.shape());
     }
 
-    private SimulatedPod create(Workload workload, String name) {
-        SimulatedPod pod = new SimulatedPod(workload, name, cluster.nextUid(), cluster.timeline.now());
+    private SimulatedPod create(Workload workload, PodShape shape) {
+        int number = workload.kind == Workload.Kind.STATEFUL_SET ? workload.pods.size() : ++workload.podsMade;
+        return create(workload, workload.name + "-" + number, shape);
+    }
+
+    private SimulatedPod create(Workload workload, String name, PodShape shape) {
+        SimulatedPod pod = new SimulatedPod(workload, name, shape, cluster.nextUid(), cluster.timeline.now());
         workload.pods.add(pod);
         cluster.changed();
         return pod;
     }
 
-    /** A pod is replaced as soon as its deletion begins. Surplus pods go unbound first, then unready, then newest. */
     private void keepCount(Workload workload) {
-        List<SimulatedPod> active = new ArrayList<>(workload.pods);
-        active.removeIf(pod -> !pod.isActive());
-        for (int count = active.size(); count < workload.replicas; count++) {
-            create(workload);
+        Rollout rollout = workload.rollout;
+        if (rollout == null) {
+            keepCount(workload, workload.pods(), workload.replicas, workload.shape());
+            return;
         }
-        if (active.size() > workload.replicas) {
+        if (rollout.advance()) {
+            cluster.changed();
+        }
+        rollout.replicaSets()
+                .forEach((mark, replicas) ->
+                        keepCount(workload, rollout.pods(mark).toList(), replicas, rollout.shape(mark)));
+    }
+
+    /** A pod is replaced as soon as its deletion begins. Surplus pods go unbound first, then unready, then newest. */
+    private void keepCount(Workload workload, List<SimulatedPod> pods, int replicas, PodShape shape) {
+        List<SimulatedPod> active = new ArrayList<>(pods);
+        active.removeIf(pod -> !pod.isActive());
+        for (int count = active.size(); count < replicas; count++) {
+            create(workload, shape);
+        }
+        if (active.size() > replicas) {
             active.sort(Comparator.comparing((SimulatedPod pod) -> !pod.bound).thenComparing(pod -> !pod.isHealthy()));
-            active.subList(workload.replicas, active.size()).forEach(kubelets::retire);
+            active.subList(replicas, active.size()).forEach(kubelets::retire);
         }
     }
 
@@ -62,7 +81,7 @@ final class Controllers {
                 kubelets.retire(pod);
             }
         }
-        missing.forEach(name -> create(workload, name));
+        missing.forEach(name -> create(workload, name, workload.shape()));
     }
 
     private void coverNodes(Workload workload) {

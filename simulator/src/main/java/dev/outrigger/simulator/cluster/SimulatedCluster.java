@@ -101,7 +101,7 @@ public final class SimulatedCluster {
             List<ClusterObject> objects = new ArrayList<>(others);
             nodes.values().forEach(node -> objects.add(node.view));
             for (Workload workload : workloads) {
-                workload.controller().ifPresent(objects::add);
+                workload.controllers().forEach(objects::add);
                 workload.budget().ifPresent(objects::add);
                 workload.pods.forEach(pod -> objects.add(pod.view()));
             }

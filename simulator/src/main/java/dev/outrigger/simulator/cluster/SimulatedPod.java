@@ -26,10 +26,10 @@ public final class SimulatedPod {
     private final String uid;
     private final Instant created;
 
-    SimulatedPod(Workload workload, String name, String uid, Instant created) {
+    SimulatedPod(Workload workload, String name, PodShape shape, String uid, Instant created) {
         this.workload = workload;
         this.name = name;
-        this.shape = workload.shape();
+        this.shape = shape;
         this.uid = uid;
         this.created = created;
     }
@@ -74,7 +74,7 @@ public final class SimulatedPod {
                 workload.podLabels,
                 shape,
                 List.of(),
-                workload.owner(),
+                workload.owner(this),
                 bound && node != null ? node.name() : null,
                 null,
                 status,

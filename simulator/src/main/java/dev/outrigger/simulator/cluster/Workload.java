@@ -58,6 +58,9 @@ public final class Workload {
     @Nullable
     Integer minAvailable;
 
+    @Nullable
+    Rollout rollout;
+
     private final Runnable changed;
     private PodShape shape =
             PodShape.builder().requests(Resources.of(100, 1L << 27)).build();
@@ -104,6 +107,16 @@ public final class Workload {
     public Workload template(UnaryOperator<PodShape.Builder> edit) {
         shape = edit.apply(shape.toBuilder()).build();
         return changed();
+    }
+
+    /** Puts a ReplicaSet under a Deployment that has opted in to surges. */
+    public Workload surging() {
+        rollout = new Rollout(this);
+        return changed();
+    }
+
+    public boolean surges() {
+        return rollout != null;
     }
 
     public Workload startsIn(Duration time) {
@@ -185,15 +198,21 @@ public final class Workload {
     }
 
     @Nullable
-    Owner owner() {
-        return kind == Kind.BARE ? null : Owner.builtIn(kind.spelling, name);
+    Owner owner(SimulatedPod pod) {
+        return kind == Kind.BARE
+                ? null
+                : Owner.builtIn(kind.spelling, rollout == null ? name : rollout.replicaSetName(Rollout.markOf(pod)));
     }
 
-    Optional<ClusterObject> controller() {
+    Stream<ClusterObject> controllers() {
+        return rollout == null ? controller().stream() : rollout.objects();
+    }
+
+    private Optional<ClusterObject> controller() {
         return switch (kind) {
             case BARE -> Optional.empty();
             case REPLICA_SET, STATEFUL_SET -> Optional.of(Controller.of(kind.spelling, namespace, name, replicas));
-            case JOB -> Optional.of(new Controller(kind.spelling, namespace, name, 0, null, failuresLeft));
+            case JOB -> Optional.of(new Controller(kind.spelling, namespace, name, 0, null, failuresLeft, null));
             case DAEMON_SET ->
                 Optional.of(new DaemonSet(namespace, name, podLabels, shape, PodResources.of(shape.requests()), null));
         };

@@ -2,6 +2,7 @@ package dev.outrigger.simulator.faults;
 
 import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.port.ClusterApi;
@@ -29,6 +30,7 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
         SAVE(StateStore.class, "save"),
         EDIT(ClusterApi.class, "edit"),
         EVICT(ClusterApi.class, "evict"),
+        RESTART(ClusterApi.class, "restart"),
         DELETE_NODE(ClusterApi.class, "deleteNode"),
         RESIZE(NodeGroups.class, "resize"),
         TERMINATE(NodeGroups.class, "terminate");
@@ -83,12 +85,13 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
         return new Call(kind, changed, service);
     }
 
-    /** The node, pod or group that it is about; empty if none. */
+    /** The node, pod, Deployment or group that it is about; empty if none. */
     public String subject() {
         return switch (kind) {
             case READ_NODE, READ_PODS, READ_GROUP -> argument(String.class);
             case EDIT -> argument(LiveNode.class).node().name();
             case DELETE_NODE -> argument(Node.class).name();
+            case RESTART -> argument(Deployment.class).key();
             case EVICT -> argument(Pod.class).key();
             case RESIZE, TERMINATE -> argument(NodeGroup.class).name();
             default -> "";

@@ -7,6 +7,7 @@ import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.scan.Invocation;
 import dev.outrigger.engine.settings.DrainOptions;
 import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cluster.ClusterEvent;
 import dev.outrigger.simulator.faults.Call;
 import dev.outrigger.simulator.faults.Interceptor;
 import dev.outrigger.simulator.faults.Killed;
@@ -52,6 +53,20 @@ class KillTest {
                     assertThat(scenario.endedNodes()).containsExactly(Scenario.SPARE);
                     assertThat(scenario.general.target()).isEqualTo(1);
                 });
+        assertThat(writes).isGreaterThan(10);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSurgeIsFinishedByALaterScanWithOneRestart(Interruption interruption) {
+        int writes = atEveryWrite(
+                interruption, scenario -> scenario.givenPodsToDrain(1).surging().minAvailable(1), scenario -> {
+                    assertThat(scenario.endedNodes()).containsExactly(Scenario.SPARE);
+                    assertThat(scenario.evictions()).isEmpty();
+                    assertThat(scenario.world.timeline().events(ClusterEvent.Restarted.class))
+                            .hasSize(1);
+                });
+
         assertThat(writes).isGreaterThan(10);
     }
 

@@ -112,6 +112,13 @@ public final class Admin {
         return get(path).path("items").valueStream().toList();
     }
 
+    /** Every watch event of a workload's pods since a list had this version, in order. */
+    public List<JsonNode> podEvents(String workload, String since) {
+        return get(PODS + "?watch=true&timeoutSeconds=1&labelSelector=app%3D" + workload + "&resourceVersion=" + since)
+                .valueStream()
+                .toList();
+    }
+
     public List<JsonNode> nodes() {
         return list(NODES);
     }

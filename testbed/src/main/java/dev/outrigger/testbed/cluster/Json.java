@@ -31,8 +31,14 @@ public final class Json {
         }
     }
 
-    /** A reply as a tree; one that is not JSON, such as a health check's, becomes a text node. */
+    /** A reply as a tree; one that is not JSON, such as a health check's, becomes a text node, and a watch an array. */
     static JsonNode reply(HttpResponse<String> response) throws IOException {
+        if (response.uri().toString().contains("watch=true")) {
+            return JSON.createArrayNode()
+                    .addAll(JSON.readerFor(JsonNode.class)
+                            .<JsonNode>readValues(response.body())
+                            .readAll());
+        }
         boolean json = response.headers().firstValue("Content-Type").orElse("").contains("json");
         return json ? JSON.readTree(response.body()) : JSON.getNodeFactory().textNode(response.body());
     }

@@ -1,0 +1,207 @@
+package dev.outrigger.engine;
+
+import static dev.outrigger.engine.fixture.NodeBuilder.node;
+import static dev.outrigger.engine.fixture.PodBuilder.pod;
+import static dev.outrigger.engine.fixture.Situation.budget;
+
+import dev.outrigger.engine.fixture.Decision;
+import dev.outrigger.engine.fixture.PodBuilder;
+import dev.outrigger.engine.fixture.Situation;
+import dev.outrigger.engine.fixture.Table;
+import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Deployment;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Selector;
+import dev.outrigger.engine.model.Volume;
+import dev.outrigger.engine.model.VolumeClaim;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.engine.state.SurgeMark;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/** A single replica that must be replaced before it goes, as one decision sees it. It runs on node a, and b stays. */
+class SurgeTest {
+    private static final Deployment.Strategy ROLLING = new Deployment.Strategy(true, false, Duration.ofMinutes(10));
+    private static final Deployment.Strategy RECREATE = new Deployment.Strategy(false, false, Duration.ofMinutes(10));
+    private static final Deployment.Rollout COMPLETE = new Deployment.Rollout(true, 1, 1, 1);
+    private static final Deployment.Rollout HALF_WAY = new Deployment.Rollout(true, 2, 1, 1);
+    private static final Deployment WEB = deployment(ROLLING, COMPLETE, null);
+    private static final String GOES = "NotUnneededLongEnough Surge";
+
+    @TestFactory
+    List<DynamicTest> scaleDown() {
+        return new Table()
+                .holds("without the annotation its budget holds it", of(web(), budget("web", 0)), "a", "NotEnoughPdb")
+                .holds("with it no budget is asked", of(web(), WEB, budget("web", 0)), "a", GOES)
+                .holds(
+                        "more replicas are evicted as ever",
+                        of(
+                                web(),
+                                new Deployment("shop", "web", 1, "true", 2, ROLLING, COMPLETE, null),
+                                budget("web", 0)),
+                        "a",
+                        "NotEnoughPdb")
+                .holds(
+                        "a mistyped value keeps the node",
+                        of(web(), new Deployment("shop", "web", 1, "yes", 1, ROLLING, COMPLETE, null)),
+                        "a",
+                        "CannotSurge")
+                .holds(
+                        "as does a strategy that stops the old pod first",
+                        of(web(), deployment(RECREATE, COMPLETE, null)),
+                        "a",
+                        "CannotSurge")
+                .holds(
+                        "a pause",
+                        of(
+                                web(),
+                                deployment(
+                                        new Deployment.Strategy(true, true, Duration.ofMinutes(10)), COMPLETE, null)),
+                        "a",
+                        "CannotSurge")
+                .holds("someone's rollout", of(web(), deployment(ROLLING, HALF_WAY, null)), "a", "CannotSurge")
+                .holds(
+                        "a rollout back to a template that was marked for another pod",
+                        of(web(), deployment(ROLLING, HALF_WAY, new SurgeMark("web-9", Situation.ago("1m")).text())),
+                        "a",
+                        "CannotSurge")
+                .holds("a toleration of the taint", of(web().tolerates(""), WEB), "a", "CannotSurge")
+                .holds("a claim for one node", withClaim("data", "ReadWriteOnce"), "a", "CannotSurge")
+                .holds("but not a shared claim", withClaim("data", "ReadWriteMany"), "a", GOES)
+                .holds("nor an ephemeral one", withClaim("web-0-scratch", "ReadWriteOnce"), "a", GOES)
+                .holds(
+                        "safe-to-evict still holds",
+                        of(web().annotation(Annotations.SAFE_TO_EVICT, "false"), WEB),
+                        "a",
+                        "NotSafeToEvictAnnotation")
+                .holds(
+                        "a Deployment that is down has nothing to lose",
+                        of(
+                                web().status(Pod.Status.UNREADY),
+                                deployment(RECREATE, new Deployment.Rollout(true, 1, 1, 0), null)),
+                        "a",
+                        "NotUnneededLongEnough")
+                .frees(
+                        "an evicted pod leaves its zone free for its successor",
+                        of(web().avoids("web", WellKnownLabels.ZONE)),
+                        "a")
+                .holds(
+                        "a surged one does not",
+                        of(web().avoids("web", WellKnownLabels.ZONE), WEB),
+                        "a",
+                        "NoPlaceToMovePods")
+                .holds(
+                        "so it needs another zone",
+                        of(
+                                web().avoids("web", WellKnownLabels.ZONE),
+                                WEB,
+                                node("b").zone("west")),
+                        "a",
+                        GOES)
+                .holds("once the new pod exists, it needs no second place", halfWay("1m"), "a", GOES)
+                .row(
+                        "a new pod that is overdue keeps the node",
+                        halfWay("11m"),
+                        decision -> decision.node("a").reasons().get(0).message(),
+                        "pod shop/web-0 must be replaced before it goes, but Deployment web had no new pod ready by 2026-06-01T11:59:00Z")
+                .rows();
+    }
+
+    @TestFactory
+    List<DynamicTest> windows() {
+        return new Table()
+                .row(
+                        "a window surges a pod that has a place",
+                        during(1, false, WEB, budget("web", 0)),
+                        SurgeTest::fate,
+                        "surged")
+                .row(
+                        "and keeps one that has a place and cannot surge",
+                        during(1, false, deployment(RECREATE, COMPLETE, null)),
+                        SurgeTest::fate,
+                        "kept")
+                .row(
+                        "unless it is forced",
+                        during(1, true, deployment(RECREATE, COMPLETE, null)),
+                        SurgeTest::fate,
+                        "evicted")
+                .row("force still surges where it can", during(1, true, WEB), SurgeTest::fate, "surged")
+                .row("a pod with no place is evicted", during(0, false, WEB), SurgeTest::fate, "evicted")
+                .row(
+                        "whether or not it could surge",
+                        during(0, false, deployment(RECREATE, COMPLETE, null)),
+                        SurgeTest::fate,
+                        "evicted")
+                .row("and then its budget holds", during(0, false, WEB, budget("web", 0)), SurgeTest::fate, "kept")
+                .rows();
+    }
+
+    private static String fate(Decision decision) {
+        return decision.plan().removals().stream()
+                .filter(removal -> removal.subject().equals("a"))
+                .findFirst()
+                .map(removal -> removal.surging().waived().isEmpty() ? "surged" : "evicted")
+                .orElse("kept");
+    }
+
+    private static Situation during(int max, boolean force, Object... parts) {
+        return of(web())
+                .and(parts)
+                .set(
+                        "schedules",
+                        List.of(Map.of(
+                                "nodeGroups",
+                                "general",
+                                "start",
+                                "0 8 * * *",
+                                "end",
+                                "0 20 * * *",
+                                "max",
+                                max,
+                                "force",
+                                force)));
+    }
+
+    /** The new pod has taken the last room on b. */
+    private static Situation halfWay(String age) {
+        return of(
+                web(),
+                pod("next")
+                        .ofDeployment("web")
+                        .cpu("1")
+                        .status(Pod.Status.PENDING)
+                        .on("b"),
+                deployment(ROLLING, HALF_WAY, new SurgeMark("web-0", Situation.ago(age)).text()));
+    }
+
+    private static Situation withClaim(String name, String mode) {
+        return of(
+                web().claims(name),
+                WEB,
+                new VolumeClaim("shop", name, "", "disk", 1, List.of(mode), Selector.EVERYTHING, null, false),
+                new Volume("disk", Labels.NONE, "", "", null, 1, List.of(mode), "shop/" + name, false));
+    }
+
+    private static Situation of(Object... parts) {
+        return Situation.of(
+                        node("a").zone("east"),
+                        node("b").zone("east"),
+                        pod("anchor")
+                                .cpu("2500m")
+                                .annotation(Annotations.SAFE_TO_EVICT, "false")
+                                .on("b"))
+                .and(parts);
+    }
+
+    private static PodBuilder web() {
+        return pod("web").ofDeployment("web").cpu("1").on("a");
+    }
+
+    private static Deployment deployment(Deployment.Strategy strategy, Deployment.Rollout rollout, String mark) {
+        return new Deployment("shop", "web", 1, "true", 1, strategy, rollout, mark);
+    }
+}

@@ -1,0 +1,166 @@
+package dev.outrigger.simulator.scenarios;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.model.Deployment;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.state.Action;
+import dev.outrigger.simulator.cluster.ApiServer;
+import dev.outrigger.simulator.cluster.ClusterEvent;
+import dev.outrigger.simulator.cluster.Workload;
+import dev.outrigger.simulator.faults.Call;
+import dev.outrigger.simulator.faults.Interceptor;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Test;
+
+/** A single replica that is replaced before it goes, from the first scan to the last. */
+class SurgeTest extends Scenario {
+    @Test
+    void itMovesByOneRestartWithNoEvictionAndIsNeverDown() {
+        Workload web = givenASingleReplica().minAvailable(1).startsIn(ofMinutes(8));
+
+        untilWhileServing(web, this::hasEnded);
+
+        assertThat(endedNodes()).containsExactly(SPARE);
+        assertThat(restarts()).hasSize(1);
+        assertThat(evictions()).isEmpty();
+    }
+
+    @Test
+    void aNewPodThatIsNeverReadyIsTakenBackAndNothingElseIsTouched() {
+        Workload web = givenASingleReplica().startsIn(Duration.ofDays(1));
+        world.place(world.replicaSet("shop/other"), SPARE);
+        var before = web.pods();
+
+        untilWhileServing(web, () -> did(Action.Kind.REMOVAL_ABANDONED));
+        world.run(ofMinutes(2));
+
+        assertThat(actions(Action.Kind.REMOVAL_ABANDONED).get(0).message()).contains("had no new pod ready by");
+        assertThat(actions(Action.Kind.SURGE_UNDONE)).hasSize(1);
+        assertThat(web.pods()).isEqualTo(before);
+        assertThat(evictions()).isEmpty();
+        assertThat(isDraining(SPARE)).isFalse();
+        assertThat(reasonsGiven()).contains(ReasonCode.DRAIN_BACKOFF);
+    }
+
+    @Test
+    void itIsTakenBackWithoutTheStateToo() {
+        Workload web = givenASingleReplica().startsIn(Duration.ofDays(1));
+        var before = web.pods();
+        until(() -> did(Action.Kind.SURGE_STARTED));
+
+        world.store().lose();
+        world.set(ScaleDownOptions.ENABLED, "false");
+        untilWhileServing(web, () -> did(Action.Kind.SURGE_UNDONE));
+        world.run(ofMinutes(2));
+
+        assertThat(web.pods()).isEqualTo(before);
+    }
+
+    @Test
+    void aToolThatRevertsTheTemplateIsNotFought() {
+        Workload web = givenASingleReplica().startsIn(ofMinutes(3));
+        until(() -> did(Action.Kind.SURGE_STARTED));
+
+        new ApiServer(world.cluster())
+                .restart(world.cluster().snapshot().all(Deployment.class).get(0), null, () -> ofMinutes(1));
+        world.pass(ofMinutes(1));
+        untilWhileServing(web, () -> did(Action.Kind.REMOVAL_ABANDONED));
+
+        assertThat(actions(Action.Kind.REMOVAL_ABANDONED).get(0).message()).contains("reverted");
+        assertThat(actions(Action.Kind.SURGE_STARTED)).hasSize(1);
+    }
+
+    @Test
+    void aRefusalKeepsTheNode() {
+        Workload web = givenASingleReplica();
+        intercept(Interceptor.on(Call.Kind.RESTART, call -> new Outcome.Refused("forbidden", false)));
+
+        untilWhileServing(web, () -> did(Action.Kind.REMOVAL_ABANDONED));
+
+        assertThat(actions(Action.Kind.REMOVAL_ABANDONED).get(0).message()).contains("shop/web", "forbidden");
+        assertThat(isDraining(SPARE)).isFalse();
+    }
+
+    @Test
+    void consolidationMovesItToTheCheaperNode() {
+        general.priced(0.1);
+        world.group("large", 0, 3).size("16", "64Gi").priced(0.4).withNodes(1);
+        world.set(SavingOptions.CONSOLIDATION, "true");
+        Workload web = world.place(
+                world.replicaSet("shop/web").requests("3", "1Gi").surging().minAvailable(1), "large-1");
+
+        untilWhileServing(web, this::hasEnded);
+
+        assertThat(endedNodes()).containsExactly("large-1");
+        assertThat(general.nodes()).hasSize(1);
+        assertThat(restarts()).hasSize(1);
+    }
+
+    @Test
+    void aWindowMovesItWhileThereIsRoomAndEvictsItWhenThereIsNone() {
+        general.withNodes(2);
+        world.set(ScaleDownOptions.UNNEEDED_TIME, "1h")
+                .place(world.replicaSet("shop/big").requests("3", "1Gi"), "general-1");
+        Workload web = world.place(world.replicaSet("shop/web").surging(), SPARE);
+
+        limitTo(1, false);
+        untilWhileServing(web, this::hasEnded);
+        limitTo(0, false);
+        until(() -> general.target() == 0);
+
+        assertThat(restarts()).hasSize(1);
+        assertThat(evictedWorkloads()).contains("shop/web");
+    }
+
+    @Test
+    void aForcingWindowEvictsItOnceTheSurgeHasFailed() {
+        givenASingleReplica().startsIn(Duration.ofDays(1));
+        limitTo(1, true);
+
+        until(this::hasEnded);
+
+        assertThat(did(Action.Kind.REMOVAL_ABANDONED)).isFalse();
+        assertThat(did(Action.Kind.SURGE_UNDONE)).isTrue();
+        assertThat(evictedWorkloads()).containsExactly("shop/web");
+    }
+
+    private Workload givenASingleReplica() {
+        return givenPodsToDrain(1).surging();
+    }
+
+    private void untilWhileServing(Workload web, BooleanSupplier done) {
+        until(() -> {
+            assertThat(web.readyPods()).as(this::story).isPositive();
+            return done.getAsBoolean();
+        });
+    }
+
+    private List<ClusterEvent.Restarted> restarts() {
+        return world.timeline().events(ClusterEvent.Restarted.class);
+    }
+
+    private void limitTo(int max, boolean force) {
+        world.use(world.settings()
+                .overriddenBy(Map.of(
+                        "schedules",
+                        List.of(Map.of(
+                                "nodeGroups",
+                                "general",
+                                "start",
+                                "0 8 * * *",
+                                "end",
+                                "0 9 * * *",
+                                "max",
+                                max,
+                                "force",
+                                force)))));
+    }
+}
