@@ -60,6 +60,7 @@ public final class Engine {
                 List.of(now.plus(Cadence.FULL_SCAN_PERIOD), demand.nextChange(), shrinking.nextChange()));
         State next = fleet.remembered()
                 .withTimers(shrinking.timers())
+                .withRemovals(shrinking.openRemovals())
                 .withReplacements(shrinking.openReplacements())
                 .withCadence(new Cadence(now, wakeAt, unschedulableDigest(cluster), cluster.version()));
         return new Plan(
@@ -71,6 +72,7 @@ public final class Engine {
                 Lists.join(shrinking.removals(), repairs.clearings()),
                 shrinking.proposals(),
                 shrinking.stopped(),
+                demand.headroomNodes(),
                 Lists.join(fleet.notices(), scaleUp.notices()),
                 next);
     }

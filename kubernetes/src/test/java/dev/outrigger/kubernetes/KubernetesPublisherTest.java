@@ -29,6 +29,7 @@ import dev.outrigger.testbed.cluster.Workload;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,7 @@ class KubernetesPublisherTest {
                 List.of(),
                 List.of(),
                 Map.of(),
+                Set.of(),
                 List.of(),
                 State.EMPTY);
         return new ScanResult.Completed(Mode.ACT, cluster, plan, actions, List.of(), State.EMPTY);

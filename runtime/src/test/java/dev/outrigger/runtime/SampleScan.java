@@ -21,6 +21,7 @@ import dev.outrigger.engine.state.State;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** An acting scan with one of everything in it: the example of docs/report.md. */
 public final class SampleScan {
@@ -41,6 +42,7 @@ public final class SampleScan {
                 List.of(Removal.start("general", "i-1", new Removal.Victim("n1", "n1"), Removal.Cause.EMPTY, NOW)),
                 List.of(),
                 Map.of(),
+                Set.of(),
                 List.of(notices),
                 State.EMPTY);
         List<Action> actions = mode == Mode.ACT

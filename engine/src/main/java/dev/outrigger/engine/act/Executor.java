@@ -72,11 +72,21 @@ public final class Executor {
             List<Removal> removals = logbook.state().removals();
             strays.find().forEach(node -> attempt("", node.name(), () -> strays.resolve(node)));
             attempt("", "overdue surges", () -> Surger.undoOverdue(shift));
+            attempt("", "soft taints", () -> SoftTaints.shieldHeadroom(shift));
             removals.forEach(removal -> attempt(removal.group(), removal.subject(), () -> remover.advance(removal)));
             attempt("", "soft taints", () -> SoftTaints.update(shift));
             return Optional.empty();
         } catch (TimeLimit.Reached late) {
             resizes.forEach(resizer::withdraw);
+            if (late.byWindow) {
+                logbook.note(
+                        Action.Kind.POSTPONED,
+                        "",
+                        "the rest of the plan",
+                        1,
+                        "a window opened or closed while the scan ran");
+                return Optional.empty();
+            }
             return Optional.of(ReasonCode.OUT_OF_TIME.because("the deadline was near, so "
                     + Words.count(resizes.size(), "resize") + " and "
                     + Words.count(logbook.state().removals().size(), "open removal") + " are left to the next scan"));

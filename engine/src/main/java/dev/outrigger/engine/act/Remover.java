@@ -79,7 +79,7 @@ final class Remover {
 
     private Step next(Removal removal) {
         List<Reason> stopped = shift.plan().stopped().get(removal.instanceId());
-        if (stopped != null) {
+        if (stopped != null && removal.canBeUndone()) {
             return Step.GiveUp.because(stopped);
         }
         if (shift.listing().unreadable().containsKey(removal.group())) {
@@ -94,6 +94,9 @@ final class Remover {
         }
         if (removal.isSettling(shift.now()) || shift.standsDown() || shift.distrustsView()) {
             return Step.WAIT;
+        }
+        if (stopped != null) {
+            return Step.GiveUp.because(stopped);
         }
         // The last call has settled and the machine still runs. Whether that call was ever made, nobody knows.
         Removal current = removal.hasCalledCloud() ? logbook.update(removal.asUncertain()) : removal;

@@ -61,6 +61,11 @@ final class Resizer {
     void withdraw(Resize resize) {
         GroupMemory before = shift.plan().state().group(resize.group());
         logbook.setResize(resize.group(), null);
+        // A replacement that was to start with this launch has not started.
+        logbook.change(state -> state.withReplacements(state.replacements().stream()
+                .filter(open -> !open.add().containsKey(resize.group())
+                        || shift.plan().state().replacements().contains(open))
+                .toList()));
         logbook.editGroup(resize.group(), draft -> {
             draft.lastGrowth = before.lastGrowth();
             draft.purchase = before.purchase();

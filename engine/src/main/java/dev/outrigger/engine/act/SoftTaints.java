@@ -8,16 +8,29 @@ import dev.outrigger.engine.plan.NodeDecision;
 import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.engine.state.Mark;
+import dev.outrigger.engine.state.Removal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/** Asks the scheduler to prefer other nodes to the unneeded ones, so that new pods do not keep restarting their timers. */
+/** Asks the scheduler to prefer other nodes: to the unneeded ones, and during a drain to those that hold headroom. */
 final class SoftTaints {
     private SoftTaints() {}
 
+    /** The scheduler knows no headroom and likes empty nodes. Evicted pods would take it, and the drain be undone for it. */
+    static void shieldHeadroom(Shift shift) {
+        Set<String> shielded = shielded(shift);
+        shift.plan().nodes().stream()
+                .map(NodeDecision::node)
+                .filter(node -> shielded.contains(node.name()) && isUnmarked(node))
+                .forEach(node -> taint(shift, node));
+    }
+
+    /** New pods would otherwise keep restarting the timers of unneeded nodes. */
     static void update(Shift shift) {
+        Set<String> shielded = shielded(shift);
         Settings settings = shift.settings();
         int most = shift.standsDown() ? 0 : settings.get(ScaleDownOptions.MAX_BULK_SOFT_TAINT_COUNT);
         List<Node> toTaint = new ArrayList<>();
@@ -30,7 +43,9 @@ final class SoftTaints {
                             .isEmpty();
             if (wanted && isUnmarked(decision.node())) {
                 toTaint.add(decision.node());
-            } else if (!wanted && isCandidate(decision.node(), settings)) {
+            } else if (!wanted
+                    && !shielded.contains(decision.node().name())
+                    && isCandidate(decision.node(), settings)) {
                 Marks.edit(
                         shift.api(),
                         decision.node().name(),
@@ -42,13 +57,24 @@ final class SoftTaints {
         toTaint.stream()
                 .limit(most)
                 .takeWhile(unused -> shift.deadline().remaining().compareTo(stopAt) > 0)
-                .forEach(cached -> Marks.edit(
-                        shift.api(),
-                        cached.name(),
-                        node -> isUnmarked(node)
-                                ? Optional.of(Marks.put(Mark.candidate(settings, shift.now()), node, settings))
-                                : Optional.empty(),
-                        shift.time()));
+                .forEach(node -> taint(shift, node));
+    }
+
+    private static Set<String> shielded(Shift shift) {
+        boolean draining = shift.logbook().state().removals().stream()
+                .anyMatch(removal -> removal.node() != null && removal.cause() != Removal.Cause.EMPTY);
+        return draining && !shift.standsDown() ? shift.plan().headroomNodes() : Set.of();
+    }
+
+    private static void taint(Shift shift, Node cached) {
+        Settings settings = shift.settings();
+        Marks.edit(
+                shift.api(),
+                cached.name(),
+                node -> isUnmarked(node)
+                        ? Optional.of(Marks.put(Mark.candidate(settings, shift.now()), node, settings))
+                        : Optional.empty(),
+                shift.time());
     }
 
     private static boolean isUnmarked(Node node) {

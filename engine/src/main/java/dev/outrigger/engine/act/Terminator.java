@@ -1,10 +1,10 @@
 package dev.outrigger.engine.act;
 
+import dev.outrigger.engine.fleet.Bounds;
 import dev.outrigger.engine.group.Hold;
 import dev.outrigger.engine.group.Instance;
 import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.model.Node;
-import dev.outrigger.engine.plan.GroupStatus;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.LiveNode;
 import dev.outrigger.engine.port.NodeEdit;
@@ -41,7 +41,7 @@ final class Terminator {
         if (instance == null) {
             return Step.WAIT;
         }
-        Optional<String> objection = objection(group, instance, live);
+        Optional<String> objection = objection(removal, group, instance, live);
         if (objection.isPresent()) {
             return new Step.GiveUp(objection.get());
         }
@@ -123,18 +123,16 @@ final class Terminator {
                                 && other.isSettling(shift.now()));
     }
 
-    private Optional<String> objection(NodeGroup group, Instance instance, @Nullable LiveNode live) {
+    private Optional<String> objection(Removal removal, NodeGroup group, Instance instance, @Nullable LiveNode live) {
         NodeGroup listed = shift.listed(group.name()).orElseThrow();
-        int planned = shift.plan().groups().stream()
-                .filter(status -> status.name().equals(group.name()))
-                .mapToInt(GroupStatus::min)
-                .findFirst()
-                .orElse(group.min());
-        int min = group.min() == listed.min() ? planned : group.min();
+        Bounds bounds = Bounds.of(group, shift.settings(), shift.plan().now());
         // A read may not show the machines that this very scan has ended.
         int target = Math.min(group.target(), listed.target() - endedByGroup.getOrDefault(group.name(), 0));
-        if (target <= min) {
-            return Optional.of("group " + group.name() + " has reached its minimum of " + min);
+        if (target <= bounds.min()) {
+            return Optional.of("group " + group.name() + " has reached its minimum of " + bounds.min());
+        }
+        if (removal.cause().isScheduled() && removal.canBeUndone() && target <= bounds.max()) {
+            return Optional.of("group " + group.name() + " is already within its window's maximum of " + bounds.max());
         }
         Optional<String> hold = group.holds().stream()
                 .filter(candidate -> candidate.scope() != Hold.Scope.GROWTH)

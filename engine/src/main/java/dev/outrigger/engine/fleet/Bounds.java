@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Bounds(
         int min, int max, boolean enforceMin, Removal.@Nullable Cause shedding, boolean frozen, List<Reason> notes) {
-    static Bounds of(NodeGroup group, Settings settings, Instant now) {
+    public static Bounds of(NodeGroup group, Settings settings, Instant now) {
         List<Window> windows = settings.get(SavingOptions.SCHEDULES).stream()
                 .filter(window -> window.groups().contains(group.name()))
                 .toList();

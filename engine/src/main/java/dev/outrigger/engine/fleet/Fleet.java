@@ -104,6 +104,11 @@ public final class Fleet {
         return name == null ? null : groups.get(name);
     }
 
+    public boolean everyGroupSleeps() {
+        return unreadable.isEmpty()
+                && groups().stream().allMatch(group -> group.bounds().isAsleep());
+    }
+
     public Settings settingsOf(Member member) {
         Group group = group(member.group());
         return group == null ? settings : group.settings();

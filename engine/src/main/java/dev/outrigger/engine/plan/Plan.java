@@ -6,6 +6,7 @@ import dev.outrigger.engine.state.State;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * All that one {@code decide} concludes. Nodes, pods and groups are sorted by name.
@@ -14,6 +15,7 @@ import java.util.Map;
  * @param removals to start now; those that clear a failed machine have no node
  * @param replacements that would pay; the launches of those that start now are among the resizes
  * @param stopped open removals that may not go on, by instance ID, with why
+ * @param headroomNodes the names of the nodes on which headroom is kept
  * @param notices about the cluster or the configuration as a whole
  * @param state the timers and memory to store; it records none of the above as done
  */
@@ -26,6 +28,7 @@ public record Plan(
         List<Removal> removals,
         List<Proposal> replacements,
         Map<String, List<Reason>> stopped,
+        Set<String> headroomNodes,
         List<Reason> notices,
         State state) {
 

@@ -33,6 +33,15 @@ final class OpenRemovals {
         return stopped;
     }
 
+    /** As they are to be stored. One that outlives its window, because it cannot be undone, overrules nothing any more. */
+    List<Removal> remembered() {
+        return fleet.state().removals().stream()
+                .map(removal -> !removal.canBeUndone() && hasLapsed(removal)
+                        ? removal.because(Removal.Cause.RECOVERED)
+                        : removal)
+                .toList();
+    }
+
     void review(Layout layout, Demand demand, Evacuation evacuation, Disruptions disruptions) {
         // Nobody can call these off, so their pods get room first, as far as there is any.
         fleet.members().stream()
@@ -44,6 +53,10 @@ final class OpenRemovals {
                 .toList());
         for (Removal removal : fleet.state().removals()) {
             if (!removal.canBeUndone()) {
+                // It cannot be undone, but neither may its call be repeated.
+                Optional.of(prohibitions(removal))
+                        .filter(reasons -> !reasons.isEmpty())
+                        .ifPresent(reasons -> stopped.put(removal.instanceId(), reasons));
                 continue;
             }
             going.add(removal);
@@ -68,20 +81,35 @@ final class OpenRemovals {
         }
     }
 
-    private List<Reason> againstGoingOn(Removal removal, List<Removal> going) {
-        List<Reason> reasons = new ArrayList<>(fleet.guards().againstOpenRemovals());
+    private List<Reason> prohibitions(Removal removal) {
         Group group = fleet.group(removal.group());
+        List<Reason> reasons = group == null ? new ArrayList<>() : group.removalBlockers();
         if (removal.node() != null && !fleet.settings().get(ScaleDownOptions.ENABLED)) {
             reasons.add(ReasonCode.SCALE_DOWN_DISABLED.because("scaleDownEnabled is false"));
         }
+        return reasons;
+    }
+
+    /** Whether the windows that gave it its cause are no longer open. */
+    private boolean hasLapsed(Removal removal) {
+        Group group = fleet.group(removal.group());
+        if (group == null || !removal.cause().isScheduled()) {
+            return false;
+        }
+        Removal.Cause wanted = group.bounds().shedding();
+        return wanted == null
+                || (removal.cause() == Removal.Cause.FORCED && wanted != Removal.Cause.FORCED)
+                || (removal.cause() == Removal.Cause.LAST_OUT && !fleet.everyGroupSleeps());
+    }
+
+    private List<Reason> againstGoingOn(Removal removal, List<Removal> going) {
+        List<Reason> reasons = new ArrayList<>(fleet.guards().againstOpenRemovals());
+        reasons.addAll(prohibitions(removal));
+        Group group = fleet.group(removal.group());
         if (group != null) {
-            reasons.addAll(group.removalBlockers());
-            Removal.Cause wanted = group.bounds().shedding();
-            boolean overruling = removal.cause() == Removal.Cause.FORCED && wanted != Removal.Cause.FORCED;
-            if (removal.cause().isScheduled()
-                    && (wanted == null
-                            || overruling
-                            || group.targetAfter(going) < group.bounds().max())) {
+            if (hasLapsed(removal)
+                    || (removal.cause().isScheduled()
+                            && group.targetAfter(going) < group.bounds().max())) {
                 reasons.add(ReasonCode.SCHEDULED.about(
                         group.name(), "the window that took the node has closed or changed"));
             }

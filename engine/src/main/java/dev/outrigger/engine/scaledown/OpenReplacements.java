@@ -61,7 +61,7 @@ final class OpenReplacements {
             if (victims.isEmpty()) {
                 continue;
             }
-            boolean launching = groups(replacement).anyMatch(Group::expectsNodes);
+            boolean launching = isLaunching(replacement) || isOutOfSight(replacement, victims);
             Optional<String> failure =
                     launchFailure(replacement).or(() -> launching ? Optional.empty() : checkAgain(victims));
             if (failure.isPresent()) {
@@ -89,6 +89,26 @@ final class OpenReplacements {
             }
         }
         return departures;
+    }
+
+    /** A listing that lags may not show the order, so for a while only the nodes themselves say that it is filled. */
+    private boolean isLaunching(Replacement replacement) {
+        return groups(replacement).anyMatch(group -> {
+            long arrived = group.members().stream()
+                    .filter(member -> !member.node().created().isBefore(replacement.since()))
+                    .count();
+            return group.expectsNodes()
+                    || (arrived < replacement.add().getOrDefault(group.name(), 0)
+                            && group.memory().mayHaveGrownUnseen(fleet.now()));
+        });
+    }
+
+    /** A read that failed says nothing for or against it. */
+    private boolean isOutOfSight(Replacement replacement, List<Candidate> victims) {
+        return !fleet.cluster().gaps().isEmpty()
+                || fleet.unreadable().keySet().stream().anyMatch(replacement.add()::containsKey)
+                || (!fleet.unreadable().isEmpty()
+                        && victims.stream().anyMatch(victim -> victim.member().group() == null));
     }
 
     private Optional<String> launchFailure(Replacement replacement) {

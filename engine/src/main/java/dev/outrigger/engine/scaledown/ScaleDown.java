@@ -1,6 +1,7 @@
 package dev.outrigger.engine.scaledown;
 
 import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Group;
 import dev.outrigger.engine.fleet.Layout;
 import dev.outrigger.engine.fleet.Member;
 import dev.outrigger.engine.fleet.Repairs;
@@ -37,6 +38,7 @@ public final class ScaleDown {
             List<Removal> removals,
             Map<String, List<Reason>> stopped,
             List<Proposal> proposals,
+            List<Removal> openRemovals,
             List<Replacement> openReplacements,
             Timers timers,
             Instant nextChange) {}
@@ -106,7 +108,8 @@ public final class ScaleDown {
 
         boolean calm = resizes.isEmpty()
                 && !verdicts.startsRemovals()
-                && !fleet.state().hasOpenOperations();
+                && !fleet.state().hasOpenOperations()
+                && fleet.groups().stream().noneMatch(Group::expectsNodes);
         if (calm && fleet.settings().get(SavingOptions.CONSOLIDATION)) {
             for (Consolidation.Finding finding : new Consolidation(
                             ledgers, new Shopping(fleet, ledgers.room(), repairs))
@@ -142,7 +145,9 @@ public final class ScaleDown {
     private void explain(Candidate candidate, List<Reason> againstSchedule, Verdicts verdicts) {
         Member member = candidate.member();
         Removal removal = member.removal();
-        List<Reason> stopped = removal == null ? null : open.stopped().get(removal.instanceId());
+        List<Reason> stopped = removal == null || !removal.canBeUndone()
+                ? null
+                : open.stopped().get(removal.instanceId());
         if (stopped != null) {
             verdicts.keep(
                     candidate,

@@ -30,8 +30,7 @@ final class Shedding {
     Shedding(Ledgers ledgers) {
         this.ledgers = ledgers;
         fleet = ledgers.fleet();
-        everyGroupSleeps = fleet.unreadable().isEmpty()
-                && fleet.groups().stream().allMatch(group -> group.bounds().isAsleep());
+        everyGroupSleeps = fleet.everyGroupSleeps();
     }
 
     /** Why a node that the window would take stays. */

@@ -100,6 +100,7 @@ final class Verdicts {
                 removals,
                 open.stopped(),
                 proposals,
+                open.remembered(),
                 replacements.stillOpen(),
                 timers.keptFor(timed, replacements.failedByNodeUid()),
                 nextChange);

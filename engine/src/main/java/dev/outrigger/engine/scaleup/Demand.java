@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -113,6 +115,18 @@ public final class Demand {
                 .filter(tenant -> room.fits(tenant, host))
                 .map(Tenant::pod)
                 .findFirst();
+    }
+
+    /** The nodes on which headroom has its place by now. */
+    public Set<String> headroomNodes() {
+        return buying.stream()
+                .filter(batch -> batch.sample().pod().isImagined())
+                .flatMap(batch -> batch.tenants().stream())
+                .map(Tenant::host)
+                .filter(Objects::nonNull)
+                .map(host -> host.spec().nodeName())
+                .filter(Objects::nonNull)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** When the next pod that is too young stops being so. */

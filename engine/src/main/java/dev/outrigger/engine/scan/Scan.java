@@ -77,7 +77,7 @@ public final class Scan {
                 ports.groups(),
                 settings,
                 invocation.clock(),
-                time,
+                time.forPlanOf(plan.now(), settings, invocation.clock()),
                 seen.cluster(),
                 seen.groups(),
                 plan,

@@ -76,7 +76,8 @@ public record Removal(
         LAST_OUT("among the last of a sleeping cluster"),
         FORCED("beyond the maximum of a window that forces it"),
         NEVER_REGISTERED("a machine that never registered"),
-        RECOVERED("marked as terminating, by a scan whose state was lost");
+        /** Its machine may be ending, but the first cause was lost with the state, or has lapsed with its window. */
+        RECOVERED("marked as terminating by an earlier scan");
 
         private final String description;
 
@@ -150,6 +151,10 @@ public record Removal(
 
     public Removal with(Surging value) {
         return new Removal(group, instanceId, node, cause, phase, since, uncertain, progress, value);
+    }
+
+    public Removal because(Cause value) {
+        return new Removal(group, instanceId, node, value, phase, since, uncertain, progress);
     }
 
     public Removal asUncertain() {

@@ -3,14 +3,18 @@ package dev.outrigger.simulator.faults;
 import dev.outrigger.engine.model.Budget;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.Toleration;
-import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.ScaleDownOptions;
+import dev.outrigger.engine.state.Replacement;
 import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cluster.ClusterEvent;
 import dev.outrigger.simulator.cluster.Scheduler;
 import dev.outrigger.simulator.cluster.SimulatedNode;
 import dev.outrigger.simulator.cluster.SimulatedPod;
 import dev.outrigger.simulator.cluster.Workload;
+import dev.outrigger.simulator.time.Event;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +27,29 @@ final class Convergence {
     private final Simulation simulation;
     private final OwnMarks marks;
 
-    Convergence(Simulation simulation, OwnMarks marks) {
+    private final Timetable timetable;
+    private final Limits limits;
+    private final Reserves reserves;
+    private final List<String> effects = new ArrayList<>();
+
+    Convergence(Simulation simulation, OwnMarks marks, Timetable timetable, Limits limits) {
+        this.timetable = timetable;
+        this.limits = limits;
+        this.reserves = new Reserves(simulation);
         this.simulation = simulation;
         this.marks = marks;
     }
 
+    void seeEffect(Event event) {
+        if (event instanceof CloudEvent.TargetChanged || event instanceof ClusterEvent.PodEvicted) {
+            effects.add(event.describe());
+        }
+    }
+
+    /** Any resize or eviction since it was last asked counts too. */
     Optional<Violation> workLeft() {
+        Optional<Violation> churn = first(Invariant.NO_CHURN_GOES_ON, effects.stream());
+        effects.clear();
         return first(Invariant.EVERY_POD_THAT_CAN_RUN_DOES, podsThatCouldRun())
                 .or(() -> first(Invariant.NO_TAINT_IS_LEFT, marksLeft()))
                 .or(() -> first(
@@ -36,7 +57,14 @@ final class Convergence {
                         simulation.cloud().groups().stream().flatMap(this::surplus)))
                 .or(() -> first(
                         Invariant.EVERY_UNNEEDED_NODE_GOES,
-                        simulation.store().state().removals().stream().map(open -> open + " is still open")));
+                        simulation.store().state().removals().stream().map(open -> open + " is still open")))
+                .or(() -> first(
+                        Invariant.EVERY_GROUP_REACHES_ITS_SIZE,
+                        simulation.cloud().groups().stream().flatMap(this::wrongSize)))
+                .or(() -> first(
+                        Invariant.NO_CHURN_GOES_ON,
+                        simulation.store().state().replacements().stream().map(Replacement::describe)))
+                .or(() -> churn);
     }
 
     private static Optional<Violation> first(Invariant invariant, Stream<String> details) {
@@ -44,21 +72,9 @@ final class Convergence {
     }
 
     private Stream<String> podsThatCouldRun() {
-        int limit = simulation.settings().get(GeneralOptions.MAX_NODES_TOTAL);
-        long leftBehind = simulation.cluster().nodes().stream()
-                .filter(node -> !hasMachine(node))
-                .count();
-        if (limit > 0
-                && leftBehind
-                                + simulation.cloud().groups().stream()
-                                        .mapToInt(Group::target)
-                                        .sum()
-                        >= limit) {
-            return Stream.empty();
-        }
         return simulation.cluster().unschedulablePods().stream()
                 .flatMap(pod -> simulation.cloud().groups().stream()
-                        .filter(group -> group.target() < group.max()
+                        .filter(group -> limits.allowOneMore(group)
                                 && Capacity.ofNewNode(pod.workload(), group, simulation.cluster()) > 0)
                         .map(group -> pod.key() + " would fit on a new node of " + group.name()));
     }
@@ -69,23 +85,67 @@ final class Convergence {
                 .map(node -> node.name() + " carries " + marks.on(node));
     }
 
-    private boolean hasMachine(SimulatedNode node) {
-        return simulation.cloud().groups().stream()
-                .anyMatch(group -> group.nodes().contains(node));
+    private Stream<String> wrongSize(Group group) {
+        Timetable.Terms terms = timetable.now(group);
+        if (limits.allowOneMore(group)
+                && ((terms.minEnforced() && group.target() < terms.min()) || reserves.fallShort(group))) {
+            return Stream.of(group.name() + " lacks its minimum or its headroom");
+        }
+        boolean systemYields = timetable.everyGroupSleeps(simulation.timeline().now())
+                && simulation.cloud().groups().stream()
+                        .allMatch(any -> !timetable.now(any).frozen()
+                                && any.nodes().stream().allMatch(node -> isPlainlyFree(node, any, true)));
+        return terms.capped() && !terms.frozen() && group.target() > terms.max()
+                ? group.nodes().stream()
+                        .filter(node -> mayLose(group, node) && isPlainlyFree(node, group, systemYields))
+                        .map(node -> node.name() + " is beyond the maximum of " + terms.max())
+                : Stream.empty();
+    }
+
+    /** Nothing holds it against a window. System pods may be in a node that waits to go last, so they hold it until they yield. */
+    private boolean isPlainlyFree(SimulatedNode node, Group group, boolean systemYields) {
+        return !Harm.isKept(node.view())
+                && node.pods().stream()
+                        .filter(pod -> pod.isActive() && !pod.isDaemon())
+                        .allMatch(pod -> (systemYields || !pod.view().isSystem())
+                                && (timetable.overrules(
+                                                pod,
+                                                group,
+                                                simulation.timeline().now())
+                                        || (!Harm.isProtected(pod)
+                                                && evictionsAllowed(pod.workload())
+                                                        >= pod.workload().pods().size())));
+    }
+
+    /** A node that does not work cannot make up a minimum in place of one that does. */
+    private boolean mayLose(Group group, SimulatedNode node) {
+        return !node.view().ready()
+                || group.nodes().stream().filter(other -> other.view().ready()).count()
+                        > timetable.now(group).min();
     }
 
     private Stream<String> surplus(Group group) {
-        if (group.target() <= group.min()) {
+        Timetable.Terms terms = timetable.now(group);
+        if (group.target() <= terms.min() || terms.frozen()) {
             return Stream.empty();
         }
-        // A node that does not work cannot make up a minimum in place of one that does.
-        long working =
-                group.nodes().stream().filter(node -> node.view().ready()).count();
         return group.liveMachines().stream()
                 .filter(machine -> machine.node()
-                        .map(node -> (working > group.min() || !node.view().ready()) && isPlainlyUnneeded(node))
+                        .map(node -> mayLose(group, node) && !holdsHeadroom(group, node) && isPlainlyUnneeded(node))
                         .orElse(true))
                 .map(machine -> machine + " is still there");
+    }
+
+    /** It may, unless the group's other empty nodes are certain to hold all of it. */
+    private boolean holdsHeadroom(Group group, SimulatedNode node) {
+        long empty = group.nodes().stream()
+                .filter(other -> !other.equals(node)
+                        && other.view().ready()
+                        && !other.view().cordoned()
+                        && other.pods().stream().allMatch(SimulatedPod::isDaemon))
+                .count();
+        return node.view().ready()
+                && empty < reserves.mostNodes(group, simulation.cluster().snapshot());
     }
 
     /** Only where any order of placing its pods would succeed, so that no packing heuristic is asked to be optimal. */
@@ -98,13 +158,16 @@ final class Convergence {
         double used = Capacity.utilization(
                 node.view(), node.pods().stream().map(SimulatedPod::view).toList());
         if (used >= simulation.settings().get(ScaleDownOptions.UTILIZATION_THRESHOLD)
+                || Harm.isKept(node.view())
                 || moving.stream()
                         .anyMatch(pod -> Harm.isProtected(pod)
                                 || pod.shape().tolerations().contains(Toleration.exists("")))
                 || counts.entrySet().stream().anyMatch(entry -> entry.getValue() > evictionsAllowed(entry.getKey()))) {
             return false;
         }
-        List<SimulatedNode> others = simulation.cluster().nodes().stream()
+        List<SimulatedNode> others = simulation.cloud().groups().stream()
+                .filter(group -> !reserves.areKeptIn(group))
+                .flatMap(group -> group.nodes().stream())
                 .filter(other -> !other.equals(node)
                         && other.view().ready()
                         && !other.view().cordoned())
@@ -119,8 +182,7 @@ final class Convergence {
         Resources together = moving.stream().map(pod -> pod.shape().requests()).reduce(Resources.NONE, Resources::plus);
         return others.stream()
                 .anyMatch(other -> moving.stream().allMatch(pod -> Scheduler.fits(pod.workload(), other))
-                        && together.cpu() <= Capacity.free(other, Resources.CPU)
-                        && together.memory() <= Capacity.free(other, Resources.MEMORY));
+                        && Capacity.of(together, Capacity.free(other)) > 0);
     }
 
     private static int evictionsAllowed(Workload workload) {

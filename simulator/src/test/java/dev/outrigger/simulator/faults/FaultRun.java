@@ -102,6 +102,15 @@ final class FaultRun {
         weather.clear();
         outsiders.stop();
         simulation.timeline().record(() -> "faults stop");
+        settle();
+        if (RandomSavings.closeWindows(simulation)) {
+            simulation.timeline().record(() -> "the windows close");
+            settle();
+        }
+        return this;
+    }
+
+    private void settle() {
         referee.awaitSettling(
                 time -> {
                     simulation.pass(time);
@@ -110,7 +119,6 @@ final class FaultRun {
                     }
                 },
                 LONGEST_SETTLING.multipliedBy(2));
-        return this;
     }
 
     private void minute(int left) {

@@ -3,6 +3,7 @@ package dev.outrigger.simulator.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outrigger.engine.state.Action;
+import dev.outrigger.engine.state.Removal;
 import dev.outrigger.simulator.time.Timeline;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,6 +50,9 @@ class FaultSimulationTest {
                             Action.Kind.MARK_UNDONE))
                     .as("actions that were taken")
                     .allMatch(kind -> tally.of(kind) > 0);
+            assertThat(List.of(Removal.Cause.REPLACED, Removal.Cause.SCHEDULE, Removal.Cause.FORCED))
+                    .as("causes for which machines were ended")
+                    .allMatch(cause -> tally.of(cause) > 0);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.outrigger.simulator.faults;
 
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.time.Event;
 import java.util.Optional;
 
 /** Recognises the windows between the read of a group and the write that follows it. */
@@ -14,6 +15,11 @@ final class GroupWindows {
                 || write.since(Call.Kind.READ_GROUP, group.name(), Purchases.Unfenced.class)
                         .anyMatch(other -> other.group().equals(group) && other.isStrangerTo(write));
         return Optional.of(Window.OUTSIDE_CHANGE).filter(window -> changed);
+    }
+
+    /** For what depends on the size of every group. */
+    static Optional<Window> outsideChangeOfAny(Witness.Write write, Group group) {
+        return outsideChange(write, group).or(() -> otherGroupChanged(write, group));
     }
 
     static Optional<Window> lateLaunch(Witness.Write write, Group group) {
@@ -31,5 +37,19 @@ final class GroupWindows {
         return event instanceof CloudEvent.Ending ending
                 && ending.machine().group().equals(group)
                 && (ending.cause() == CloudEvent.Cause.RECLAIMED || ending.cause() == CloudEvent.Cause.UPGRADED);
+    }
+
+    /** Of the other groups, a scan's last read is its listing. */
+    private static Optional<Window> otherGroupChanged(Witness.Write write, Group group) {
+        boolean changed = write.by()
+                .events(write.by().listingPosition, Event.class)
+                .anyMatch(event -> (event instanceof CloudEvent.TargetChanged change
+                                && !change.byOutrigger()
+                                && change.to() > change.from()
+                                && !change.group().equals(group))
+                        || (event instanceof Purchases.Unfenced other
+                                && !other.group().equals(group)
+                                && other.isStrangerTo(write)));
+        return Optional.of(Window.OUTSIDE_CHANGE).filter(window -> changed);
     }
 }

@@ -3,6 +3,7 @@ package dev.outrigger.simulator.faults;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Controller;
 import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.settings.DrainOptions;
@@ -14,6 +15,9 @@ import dev.outrigger.simulator.cluster.SimulatedNode;
 import dev.outrigger.simulator.cluster.SimulatedPod;
 import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.time.Event;
+import dev.outrigger.simulator.time.Timeline;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,8 +26,10 @@ final class Harm {
     private final Simulation simulation;
     private final Referee referee;
     private final OwnMarks marks;
+    private final Timetable timetable;
 
-    Harm(Simulation simulation, Referee referee, OwnMarks marks) {
+    Harm(Simulation simulation, Referee referee, OwnMarks marks, Timetable timetable) {
+        this.timetable = timetable;
         this.simulation = simulation;
         this.referee = referee;
         this.marks = marks;
@@ -48,6 +54,10 @@ final class Harm {
         return isProtected(pod.view(), pod.workload().budget().isPresent());
     }
 
+    static boolean isKept(Node node) {
+        return node.annotations().has(Annotations.SCALE_DOWN_DISABLED, "true");
+    }
+
     void judge(Event event, Witness.Write write) {
         if (event instanceof ClusterEvent.PodEvicted evicted) {
             judgeEviction(evicted, write);
@@ -62,7 +72,8 @@ final class Harm {
 
     private void judgeEviction(ClusterEvent.PodEvicted evicted, Witness.Write write) {
         SimulatedPod pod = evicted.pod();
-        if (isProtected(pod) || failsItsJob(pod, write)) {
+        pod.node().ifPresent(node -> judgeAnnotation(node, write));
+        if ((isProtected(pod) || failsItsJob(pod, write)) && !isOverruled(pod, write)) {
             referee.breach(Invariant.NO_PROTECTED_POD_DIES, pod.key() + " is evicted", Optional.empty());
         }
         long owed = Math.min(
@@ -105,6 +116,38 @@ final class Harm {
         }
     }
 
+    private void judgeAnnotation(SimulatedNode node, Witness.Write write) {
+        if (isKept(node.view())) {
+            referee.breach(
+                    Invariant.NO_PROTECTED_POD_DIES,
+                    node.name() + " is annotated " + Annotations.SCALE_DOWN_DISABLED,
+                    write.since(Call.Kind.READ_NODE, node.name(), ClusterEvent.NodeEdited.class)
+                            .filter(edit -> edit.node().equals(node) && !isKept(edit.before()) && isKept(edit.after()))
+                            .findAny()
+                            .map(edit -> Window.OUTSIDE_CHANGE));
+        }
+    }
+
+    private boolean isOverruled(SimulatedPod pod, Witness.Write write) {
+        return pod.node()
+                .map(timetable::groupOf)
+                .filter(group -> timetable.overrules(pod, group, write.issued()))
+                .isPresent();
+    }
+
+    /** A window lets the machine end under a pod only once its eviction has been refused for long enough. */
+    private boolean hasHadItsTime(SimulatedPod pod, SimulatedNode node, Witness.Write write) {
+        Duration patience = simulation.settings().get(DrainOptions.MAX_POD_EVICTION_TIME);
+        return pod.isActive()
+                && isOverruled(pod, write)
+                && simulation
+                                .timeline()
+                                .since(marks.repellingSince(node))
+                                .plus(Referee.CLOCK_TOLERANCE)
+                                .compareTo(patience)
+                        >= 0;
+    }
+
     private void judgeNodesEnd(SimulatedNode node, Witness.Write write) {
         if (!marks.isRepelling(node)) {
             referee.breach(
@@ -116,11 +159,21 @@ final class Harm {
                             .map(registered -> Window.LATE_LAUNCH));
             return;
         }
+        judgeAnnotation(node, write);
         List<SimulatedPod> dying = node.pods().stream()
                 .filter(pod ->
                         node.kubeletRuns() && !pod.isDaemon() && !pod.view().isFinished())
-                .filter(pod -> pod.isActive() || !cameBack(pod, node))
+                .filter(pod -> !hasHadItsTime(pod, node, write))
                 .toList();
+        List<SimulatedPod> returned =
+                dying.stream().filter(pod -> cameBack(pod, node)).toList();
+        if (!returned.isEmpty()) {
+            referee.breach(
+                    Invariant.NO_PROTECTED_POD_DIES,
+                    node.name() + " ends under stopping successors",
+                    Optional.of(Window.RETURNING_POD));
+            dying = dying.stream().filter(pod -> !returned.contains(pod)).toList();
+        }
         if (dying.isEmpty()) {
             return;
         }
@@ -135,17 +188,24 @@ final class Harm {
                 broken,
                 node.name() + " ends under "
                         + dying.stream().map(SimulatedPod::key).toList(),
-                Optional.of(Window.LATE_BINDING).filter(window -> late.containsAll(dying)));
+                late.containsAll(dying) ? Optional.of(Window.LATE_BINDING) : Optional.empty());
     }
 
-    /** The documented limit on grace: a successor that ignored the taint is evicted in its turn, but not waited for. */
+    /** It ignored the taint, its controller lost another pod to this very drain, and it has been evicted in its turn. */
     private boolean cameBack(SimulatedPod pod, SimulatedNode node) {
-        return pod.shape().tolerates(WellKnownTaints.LEAVING)
-                && simulation.timeline().events(ClusterEvent.PodEvicted.class).stream()
-                        .map(ClusterEvent.PodEvicted::pod)
-                        .anyMatch(earlier -> !earlier.equals(pod)
-                                && earlier.workload().equals(pod.workload())
-                                && earlier.node().equals(Optional.of(node)));
+        Instant tainted = marks.repellingSince(node);
+        List<Event> sinceTaint = simulation.timeline().entries().stream()
+                .filter(entry -> !entry.at().isBefore(tainted))
+                .map(Timeline.Entry::event)
+                .toList();
+        return !pod.isActive()
+                && pod.shape().tolerates(WellKnownTaints.LEAVING)
+                && sinceTaint.contains(new ClusterEvent.PodBound(pod, node))
+                && sinceTaint.stream()
+                        .anyMatch(event -> event instanceof ClusterEvent.PodEvicted earlier
+                                && !earlier.pod().equals(pod)
+                                && earlier.pod().workload().equals(pod.workload())
+                                && earlier.pod().node().equals(Optional.of(node)));
     }
 
     private static boolean overdraws(List<SimulatedPod> dying) {

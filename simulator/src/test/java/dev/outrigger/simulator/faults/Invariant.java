@@ -14,5 +14,7 @@ public enum Invariant {
     // Once faults have stopped.
     EVERY_POD_THAT_CAN_RUN_DOES,
     EVERY_UNNEEDED_NODE_GOES,
-    NO_TAINT_IS_LEFT
+    NO_TAINT_IS_LEFT,
+    EVERY_GROUP_REACHES_ITS_SIZE,
+    NO_CHURN_GOES_ON
 }

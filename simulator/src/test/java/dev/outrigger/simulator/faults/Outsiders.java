@@ -1,6 +1,8 @@
 package dev.outrigger.simulator.faults;
 
+import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.port.NodeEdit;
 import dev.outrigger.simulator.Simulation;
@@ -132,8 +134,12 @@ final class Outsiders {
         }
     }
 
-    /** Adds or removes a taint or a cordon of their own. */
+    /** Adds or removes a taint, a cordon or a protecting annotation of their own. */
     private void edit(SimulatedNode node) {
+        if (dice.chance(Harm.isKept(node.view()) ? 0.5 : 0.15)) {
+            keep(node, !Harm.isKept(node.view()));
+            return;
+        }
         List<Taint> taints = new ArrayList<>(node.view().taints());
         boolean cordoned = node.view().cordoned();
         if (dice.chance(0.3)) {
@@ -144,6 +150,16 @@ final class Outsiders {
             taints.add(THEIRS);
         }
         set(node, taints, cordoned);
+    }
+
+    private void keep(SimulatedNode node, boolean kept) {
+        Node view = node.view();
+        Labels annotation = Labels.of(Annotations.SCALE_DOWN_DISABLED, Boolean.toString(kept));
+        simulation
+                .cluster()
+                .edit(
+                        node,
+                        new NodeEdit(view.taints(), view.cordoned(), Labels.NONE, List.of(), annotation, List.of()));
     }
 
     private void set(SimulatedNode node, List<Taint> taints, boolean cordoned) {

@@ -4,6 +4,8 @@ import dev.outrigger.engine.model.Node;
 import dev.outrigger.simulator.cluster.ClusterEvent;
 import dev.outrigger.simulator.cluster.SimulatedNode;
 import dev.outrigger.simulator.time.Event;
+import dev.outrigger.simulator.time.Timeline;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -13,10 +15,14 @@ import java.util.TreeSet;
 final class OwnMarks {
     private static final String CORDON = "cordon:NoSchedule";
 
+    private final Timeline timeline;
     private final Referee referee;
     private final Map<SimulatedNode, Set<String>> ours = new HashMap<>();
 
-    OwnMarks(Referee referee) {
+    private final Map<SimulatedNode, Instant> tainted = new HashMap<>();
+
+    OwnMarks(Timeline timeline, Referee referee) {
+        this.timeline = timeline;
         this.referee = referee;
     }
 
@@ -28,9 +34,14 @@ final class OwnMarks {
         return on(node).stream().anyMatch(mark -> mark.endsWith(":NoSchedule") && !mark.equals(CORDON));
     }
 
+    Instant repellingSince(SimulatedNode node) {
+        return tainted.getOrDefault(node, timeline.now());
+    }
+
     void see(Event event) {
         if (event instanceof ClusterEvent.NodeEdited edit && edit.byOutrigger()) {
             Set<String> own = on(edit.node());
+            boolean repelled = isRepelling(edit.node());
             Set<String> before = marks(edit.before());
             Set<String> after = marks(edit.after());
             for (String mark : before) {
@@ -41,6 +52,9 @@ final class OwnMarks {
                 }
             }
             after.stream().filter(mark -> !before.contains(mark)).forEach(own::add);
+            if (!repelled && isRepelling(edit.node())) {
+                tainted.put(edit.node(), timeline.now());
+            }
         }
     }
 

@@ -4,7 +4,6 @@ import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.WellKnownTaints;
-import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.Group;
@@ -18,12 +17,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The invariants on a group's target: it stays within its bounds, and grows only for pods that nothing on order will take. */
+/** The invariant that a group grows only for pods, headroom or a minimum that nothing on order will serve. */
 final class Purchases {
     /** After a failed launch, nobody can count on what the group has on order. */
     private static final Duration DISTRUST = Duration.ofMinutes(20);
@@ -44,11 +42,15 @@ final class Purchases {
 
     private final Simulation simulation;
     private final Referee referee;
+    private final Timetable timetable;
+    private final Reserves reserves;
     private final Map<Group, Integer> unfilledOrders = new HashMap<>();
     private final Map<Group, Instant> lastTrouble = new HashMap<>();
     private final Set<Machine> bought = new HashSet<>();
 
-    Purchases(Simulation simulation, Referee referee) {
+    Purchases(Simulation simulation, Referee referee, Timetable timetable) {
+        this.timetable = timetable;
+        this.reserves = new Reserves(simulation);
         this.simulation = simulation;
         this.referee = referee;
     }
@@ -88,53 +90,38 @@ final class Purchases {
     }
 
     void judge(Event event, Witness.Write write) {
-        if (!(event instanceof CloudEvent.TargetChanged change)) {
+        if (!(event instanceof CloudEvent.TargetChanged change) || change.to() <= change.from()) {
             return;
         }
         Group group = change.group();
-        int added = change.to() - change.from();
-        Optional<Window> window = GroupWindows.outsideChange(write, group);
-        if (added > 0 ? change.to() > group.max() : added < 0 && change.to() < group.min()) {
-            referee.breach(Invariant.NO_BOUND_IS_PASSED, change.describe(), window);
-        }
-        if (added <= 0) {
-            return;
-        }
-        int limit = simulation.settings().get(GeneralOptions.MAX_NODES_TOTAL);
-        int total = simulation.cloud().groups().stream().mapToInt(Group::target).sum() + added;
-        if (limit > 0 && total > limit) {
-            referee.breach(
-                    Invariant.NO_BOUND_IS_PASSED,
-                    total + " nodes in all",
-                    window.or(() -> otherGroupChanged(write, group)));
-        }
-        long justified = mostNodesNeeded(group, write.by().view);
-        if (added > justified && change.to() > group.min()) {
+        long justified = mostNodesNeeded(group, write.by().view) + Replacements.begunWith(write, group);
+        if (change.to() - change.from() > justified
+                && !timetable.around(write.issued(), group, terms -> change.to() <= terms.min())) {
             referee.breach(
                     Invariant.NOTHING_IS_BOUGHT_TWICE,
                     change.describe() + " where " + justified + " more would do",
-                    window.or(() -> otherGroupChanged(write, group)));
+                    GroupWindows.outsideChangeOfAny(write, group));
         }
     }
 
-    /** Of the other groups, a scan's last read is its listing. */
-    private static Optional<Window> otherGroupChanged(Witness.Write write, Group group) {
-        boolean changed = write.by()
-                .events(write.by().listingPosition, Event.class)
-                .anyMatch(event -> (event instanceof CloudEvent.TargetChanged change
-                                && !change.byOutrigger()
-                                && change.to() > change.from()
-                                && !change.group().equals(group))
-                        || (event instanceof Unfenced other
-                                && !other.group().equals(group)
-                                && other.isStrangerTo(write)));
-        return Optional.of(Window.OUTSIDE_CHANGE).filter(window -> changed);
+    /** It will bring a working node, which is not ready yet and has all its room free. */
+    static boolean isOnItsWay(Machine machine) {
+        return machine.fate() == Machine.Fate.WORKS
+                && !machine.isEnding()
+                && machine.node()
+                        .map(node -> node.kubeletRuns()
+                                && !node.view().ready()
+                                && node.pods().stream().allMatch(SimulatedPod::isDaemon))
+                        .orElse(true);
     }
 
     /** An upper bound: it gives each workload nodes of its own, and lets the others have first pick of those on order. */
     private long mostNodesNeeded(Group group, Cluster view) {
         Map<Workload, Long> homeless = homeless(view);
-        long needed = 0;
+        long forPods = homeless.entrySet().stream()
+                .mapToLong(entry -> nodesFor(entry.getValue(), entry.getKey(), group))
+                .sum();
+        long needed = Math.max(0, reserves.mostNodes(group, view) - Math.max(0, onOrder(group) - forPods));
         for (Map.Entry<Workload, Long> entry : homeless.entrySet()) {
             Workload workload = entry.getKey();
             long pods = entry.getValue();
@@ -143,7 +130,7 @@ final class Purchases {
                         .filter(other -> !other.getKey().equals(workload))
                         .mapToLong(other -> nodesFor(other.getValue(), other.getKey(), supplier))
                         .sum();
-                pods -= Math.max(0, onOrder(supplier) - claimed)
+                pods -= Math.max(0, onOrder(supplier) - claimed - reserves.mostNodes(supplier, view))
                         * Capacity.ofNewNode(workload, supplier, simulation.cluster());
             }
             needed += nodesFor(Math.max(0, pods), workload, group);
@@ -162,10 +149,7 @@ final class Purchases {
             homeless.put(
                     workload,
                     view.pods().stream()
-                            .filter(pod -> !pod.isDaemon()
-                                    && workload.key()
-                                            .equals(pod.namespace() + "/"
-                                                    + pod.labels().get("app")))
+                            .filter(pod -> !pod.isDaemon() && Capacity.isOf(workload, pod))
                             .filter(pod -> pod.nodeName() == null || draining.contains(pod.nodeName()))
                             .count());
         }
@@ -185,12 +169,7 @@ final class Purchases {
         }
         return unfilledOrders.getOrDefault(group, 0)
                 + group.liveMachines().stream()
-                        .filter(machine -> bought.contains(machine) && machine.fate() == Machine.Fate.WORKS)
-                        .filter(machine -> machine.node()
-                                .map(node -> node.kubeletRuns()
-                                        && !node.view().ready()
-                                        && node.pods().stream().allMatch(SimulatedPod::isDaemon))
-                                .orElse(true))
+                        .filter(machine -> bought.contains(machine) && isOnItsWay(machine))
                         .count();
     }
 }

@@ -28,6 +28,7 @@ final class RandomCluster {
         cluster.configure();
         List.of("a", "b", "c").subList(0, dice.between(1, 3)).forEach(cluster::addGroup);
         cluster.addWorkloads();
+        RandomSavings.addTo(cluster.simulation, dice);
         return cluster.simulation;
     }
 

@@ -1,6 +1,8 @@
 package dev.outrigger.simulator.faults;
 
 import dev.outrigger.engine.scan.Invocation;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.State;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.time.Event;
@@ -18,13 +20,17 @@ public final class Referee {
     static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(20);
 
     private static final Duration SETTLED_FOR = Duration.ofMinutes(3);
+    /** Longer than the least age and the timer of a node together, so that one more replacement would have begun. */
+    private static final Duration CONSOLIDATED_FOR = Duration.ofMinutes(12);
 
     final Timing timing;
 
     private final Simulation simulation;
     private final Tally tally;
     private final Harm harm;
+    private final Limits limits;
     private final Purchases purchases;
+    private final Replacements replacements;
     private final OwnMarks marks;
     private final Convergence convergence;
     private Witness.@Nullable Write write;
@@ -37,11 +43,14 @@ public final class Referee {
     Referee(Simulation simulation, Tally tally) {
         this.simulation = simulation;
         this.tally = tally;
-        this.marks = new OwnMarks(this);
-        this.harm = new Harm(simulation, this, marks);
-        this.purchases = new Purchases(simulation, this);
-        this.timing = new Timing(simulation, this);
-        this.convergence = new Convergence(simulation, marks);
+        Timetable timetable = new Timetable(simulation);
+        this.marks = new OwnMarks(simulation.timeline(), this);
+        this.harm = new Harm(simulation, this, marks, timetable);
+        this.limits = new Limits(simulation, this, timetable);
+        this.purchases = new Purchases(simulation, this, timetable);
+        this.replacements = new Replacements(simulation, this);
+        this.timing = new Timing(simulation, this, timetable, replacements);
+        this.convergence = new Convergence(simulation, marks, timetable, limits);
         simulation.timeline().listen(this::see);
     }
 
@@ -60,7 +69,8 @@ public final class Referee {
         Timeline timeline = simulation.timeline();
         Instant start = timeline.now();
         Instant lastUnsettled = start;
-        while (!isBroken() && timeline.since(lastUnsettled).compareTo(SETTLED_FOR) < 0) {
+        Duration quiet = simulation.settings().get(SavingOptions.CONSOLIDATION) ? CONSOLIDATED_FOR : SETTLED_FOR;
+        while (!isBroken() && timeline.since(lastUnsettled).compareTo(quiet) < 0) {
             pass.accept(Duration.ofMinutes(1));
             Optional<Violation> left = convergence.workLeft();
             if (left.isPresent()) {
@@ -83,6 +93,10 @@ public final class Referee {
             Object answer = effect.get();
             if (arriving.call().is(Call.Kind.SAVE) && ((Optional<?>) answer).isPresent()) {
                 timing.stored(before, simulation.store().state(), arriving.by());
+                simulation.store().state().removals().stream()
+                        .filter(removal -> removal.phase() == Removal.Phase.ENDING
+                                && !before.removals().contains(removal))
+                        .forEach(removal -> tally.count(removal.cause()));
             }
             return answer;
         } finally {
@@ -114,9 +128,12 @@ public final class Referee {
         }
         if (write != null) {
             harm.judge(event, write);
+            limits.judge(event, write);
             purchases.judge(event, write);
+            convergence.seeEffect(event);
         }
         purchases.see(event, write);
+        replacements.see(event, write);
         timing.see(event);
         marks.see(event);
     }

@@ -10,6 +10,8 @@ import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.NodeEdit;
 import dev.outrigger.engine.port.Outcome;
@@ -76,7 +78,13 @@ record Safeguard(String name, Invariant protects, List<Fault> against, Function<
             of(
                     "the group's bounds",
                     Invariant.NO_BOUND_IS_PASSED,
-                    world -> editGroups(group -> rebounded(group, 0, 100))),
+                    world -> editGroups(group -> rebuilt(group, 0, 100).build())),
+            of("the groups' prices", Invariant.NO_BOUND_IS_PASSED, world -> editGroups(Safeguard::almostFree)),
+            of(
+                    "waiting for a replacement's nodes",
+                    Invariant.NO_NODE_GOES_EARLY,
+                    world -> editNodes(
+                            node -> world.store().state().replacements().isEmpty() ? node : readyAtOnce(node))),
             of(
                     "storing the timers",
                     Invariant.EVERY_UNNEEDED_NODE_GOES,
@@ -114,11 +122,16 @@ record Safeguard(String name, Invariant protects, List<Fault> against, Function<
         };
     }
 
-    private static NodeGroup rebounded(NodeGroup group, int min, int max) {
+    private static NodeGroup.Builder rebuilt(NodeGroup group, int min, int max) {
         return NodeGroup.builder(group.name(), min, max, group.target())
+                .cloudBounds(group.cloudMin(), group.cloudMax())
                 .instances(group.instances())
                 .template(group.template())
-                .build();
+                .hourlyPrice(group.hourlyPrice());
+    }
+
+    private static NodeGroup almostFree(NodeGroup group) {
+        return rebuilt(group, group.min(), group.max()).hourlyPrice(0.001).build();
     }
 
     static Interceptor writeBlindly(Simulation world) {
@@ -237,22 +250,31 @@ record Safeguard(String name, Invariant protects, List<Fault> against, Function<
     }
 
     private static Node longUnready(Node node) {
-        return node.ready()
-                ? node
-                : new Node(
-                        node.name(),
-                        node.uid(),
-                        Instant.EPOCH,
-                        node.providerId(),
-                        node.labels(),
-                        node.annotations(),
-                        node.taints(),
-                        node.cordoned(),
-                        node.capacity(),
-                        node.allocatable(),
-                        false,
-                        node.readinessSince(),
-                        false);
+        return node.ready() ? node : changed(node, Instant.EPOCH, node.taints(), false);
+    }
+
+    private static Node readyAtOnce(Node node) {
+        List<Taint> taints = node.taints().stream()
+                .filter(taint -> !taint.key().equals(WellKnownTaints.NOT_READY))
+                .toList();
+        return changed(node, node.created(), taints, true);
+    }
+
+    private static Node changed(Node node, Instant created, List<Taint> taints, boolean ready) {
+        return new Node(
+                node.name(),
+                node.uid(),
+                created,
+                node.providerId(),
+                node.labels(),
+                node.annotations(),
+                taints,
+                node.cordoned(),
+                node.capacity(),
+                node.allocatable(),
+                ready,
+                node.readinessSince(),
+                false);
     }
 
     private static Interceptor hideGaps(Simulation world) {

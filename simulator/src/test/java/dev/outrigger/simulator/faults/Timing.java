@@ -4,6 +4,7 @@ import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.settings.Option;
+import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.settings.ScaleUpOptions;
 import dev.outrigger.engine.state.Removal;
@@ -24,11 +25,15 @@ final class Timing {
 
     private final Simulation simulation;
     private final Referee referee;
+    private final Timetable timetable;
+    private final Replacements replacements;
     private final Map<String, Instant> lastSeenNeeded = new HashMap<>();
     private Instant lastLook = Instant.EPOCH;
     private Instant watchedSince = Instant.EPOCH;
 
-    Timing(Simulation simulation, Referee referee) {
+    Timing(Simulation simulation, Referee referee, Timetable timetable, Replacements replacements) {
+        this.timetable = timetable;
+        this.replacements = replacements;
         this.simulation = simulation;
         this.referee = referee;
     }
@@ -56,16 +61,36 @@ final class Timing {
             if (isNew && removal.node() != null && removal.cause() != Removal.Cause.RECOVERED) {
                 by.view.nodes().stream()
                         .filter(node -> node.uid().equals(removal.node().uid()))
-                        .forEach(this::judgeStart);
+                        .forEach(node -> judgeStart(removal, node, by));
             }
         }
+        after.replacements().stream()
+                .filter(replacement -> !before.replacements().contains(replacement))
+                .flatMap(replacement -> replacement.remove().stream())
+                .flatMap(victim ->
+                        by.view.nodes().stream().filter(node -> node.uid().equals(victim.uid())))
+                .forEach(node -> {
+                    require(node.created(), SavingOptions.CONSOLIDATION_MIN_NODE_AGE, node.name() + " registered");
+                    require(watchedSince, ScaleDownOptions.UNNEEDED_TIME, node.name() + " was first watched");
+                });
     }
 
     void judgeUnregistered(Machine machine) {
         require(machine.launched(), ScaleUpOptions.MAX_NODE_PROVISION_TIME, machine + " was launched");
     }
 
-    private void judgeStart(Node node) {
+    private void judgeStart(Removal removal, Node node, Witness by) {
+        if (removal.cause() == Removal.Cause.REPLACED) {
+            replacements.judgeStart(node, by);
+        } else if (!removal.cause().isScheduled()) {
+            judgeTimer(node);
+        } else if (!timetable.around(
+                removal.since(), simulation.cloud().group(removal.group()), Timetable.Terms::capped)) {
+            referee.breach(Invariant.NO_NODE_GOES_EARLY, node.name() + " goes for a window that is not open");
+        }
+    }
+
+    private void judgeTimer(Node node) {
         Option<Duration> timer = node.ready() ? ScaleDownOptions.UNNEEDED_TIME : ScaleDownOptions.UNREADY_TIME;
         require(node.created(), timer, node.name() + " registered");
         require(watchedSince, timer, node.name() + " was first watched");
@@ -89,6 +114,7 @@ final class Timing {
             if (node.ready()
                     && (Capacity.utilization(node, pods)
                                     >= simulation.settings().get(ScaleDownOptions.UTILIZATION_THRESHOLD)
+                            || Harm.isKept(node)
                             || pods.stream().anyMatch(pod -> Harm.isProtected(pod, true)))) {
                 lastSeenNeeded.put(node.uid(), by.viewedAt);
             }

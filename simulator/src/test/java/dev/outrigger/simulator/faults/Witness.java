@@ -2,7 +2,10 @@ package dev.outrigger.simulator.faults;
 
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.port.StateStore;
 import dev.outrigger.engine.scan.Invocation;
+import dev.outrigger.engine.state.Replacement;
+import dev.outrigger.engine.state.State;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.time.Event;
 import dev.outrigger.simulator.time.Timeline;
@@ -16,7 +19,7 @@ import java.util.stream.Stream;
 /** What one invocation has read, and when. From that follows which windows were open when one of its writes took effect. */
 final class Witness implements Interceptor {
     /** A write on its way. {@code reads} holds, for each consistent read that it rests on, how far the timeline had come. */
-    record Write(Witness by, Call call, boolean issuedInTime, Map<String, Integer> reads) {
+    record Write(Witness by, Call call, Instant issued, boolean issuedInTime, Map<String, Integer> reads) {
         boolean isFrozen() {
             return issuedInTime && by.isOutOfTime();
         }
@@ -37,6 +40,11 @@ final class Witness implements Interceptor {
     int viewPosition;
     int listingPosition;
 
+    /** The state as it last wrote it. */
+    State stored = State.EMPTY;
+
+    private State loaded = State.EMPTY;
+
     private final Simulation simulation;
     private final Referee referee;
     private final Interceptor wire;
@@ -54,8 +62,10 @@ final class Witness implements Interceptor {
     @Override
     public Object intercept(Call call) {
         if (call.kind().writes()) {
-            Write write = new Write(this, call, !isOutOfTime(), Map.copyOf(reads));
-            if (call.is(Call.Kind.RESIZE) || call.is(Call.Kind.TERMINATE)) {
+            Write write = new Write(this, call, simulation.timeline().now(), !isOutOfTime(), Map.copyOf(reads));
+            if (call.is(Call.Kind.SAVE)) {
+                stored = call.argument(State.class);
+            } else if (call.is(Call.Kind.RESIZE) || call.is(Call.Kind.TERMINATE)) {
                 reads.remove(Call.Kind.READ_GROUP + call.subject());
             }
             return wire.intercept(new Call(
@@ -79,8 +89,16 @@ final class Witness implements Interceptor {
             referee.timing.looked();
         } else if (answer instanceof GroupListing) {
             listingPosition = reads.getOrDefault(key, mayLagFrom);
+        } else if (answer instanceof StateStore.Stored found) {
+            loaded = found.state();
         }
         return answer;
+    }
+
+    /** The replacements that it has recorded as starting. */
+    Stream<Replacement> begun() {
+        return stored.replacements().stream()
+                .filter(open -> !loaded.replacements().contains(open));
     }
 
     /** The lease went with the document, so another invocation may have acted beside this one. */

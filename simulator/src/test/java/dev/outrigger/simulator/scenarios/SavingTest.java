@@ -4,9 +4,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.state.Action;
-import dev.outrigger.simulator.cloud.Group;
 import dev.outrigger.simulator.cluster.Workload;
 import java.util.List;
 import java.util.Map;
@@ -67,13 +65,6 @@ class SavingTest extends Scenario {
         assertThat(general.target()).isZero();
         assertThat(isMarked("large-1")).isFalse();
         assertThat(evictions()).isEmpty();
-    }
-
-    private Workload givenAnOversizedNode() {
-        general.priced(0.1);
-        Group large = world.group("large", 0, 3).size("16", "64Gi").priced(0.4).withNodes(1);
-        world.set(SavingOptions.CONSOLIDATION, "true");
-        return world.place(world.replicaSet("shop/web").requests("3", "1Gi"), large.name() + "-1");
     }
 
     private void sleepFromNowUntilNine(boolean force) {

@@ -13,6 +13,7 @@ import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.port.Eviction;
 import dev.outrigger.engine.port.NodeEdit;
 import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.simulator.Simulation;
@@ -64,6 +65,14 @@ class Scenario {
         Workload big = world.replicaSet("shop/big").requests("3", "1Gi").replicas(count);
         world.pass(Duration.ofSeconds(2));
         return big;
+    }
+
+    /** A pod on a node of the group {@code large} that would run for less in {@code general}. */
+    Workload givenAnOversizedNode() {
+        general.priced(0.1);
+        Group large = world.group("large", 0, 3).size("16", "64Gi").priced(0.4).withNodes(1);
+        world.set(SavingOptions.CONSOLIDATION, "true");
+        return world.place(world.replicaSet("shop/web").requests("3", "1Gi"), large.name() + "-1");
     }
 
     void intercept(Interceptor interceptor) {

@@ -1,0 +1,77 @@
+package dev.outrigger.simulator.faults;
+
+import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Node;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.settings.Headroom;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cloud.Group;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The referee's own arithmetic of headroom. */
+final class Reserves {
+    /** A percentage is kept in pieces, which leave a little of each node unused. */
+    private static final double PACKING_LOSS = 1.1;
+
+    private final Simulation simulation;
+
+    Reserves(Simulation simulation) {
+        this.simulation = simulation;
+    }
+
+    boolean areKeptIn(Group group) {
+        return of(group).findAny().isPresent();
+    }
+
+    /** How many empty nodes would certainly hold the group's headroom. */
+    long mostNodes(Group group, Cluster view) {
+        Resources room = Capacity.ofNewNode(group, simulation.cluster());
+        return of(group)
+                .mapToLong(headroom -> {
+                    if (headroom.pods() > 0) {
+                        long each = Capacity.of(headroom.requests(), room);
+                        return each == 0 ? 0 : (headroom.pods() + each - 1) / each;
+                    }
+                    Resources used = requested(group, view);
+                    double nodes = Math.max((double) used.cpu() / room.cpu(), (double) used.memory() / room.memory());
+                    return (long) Math.ceil(nodes * headroom.percent() / 100 * PACKING_LOSS);
+                })
+                .sum();
+    }
+
+    /** Whether the group's nodes lack some of its headroom, even if all their gaps could be used. */
+    boolean fallShort(Group group) {
+        List<Resources> gaps = group.nodes().stream()
+                .filter(node -> node.view().ready() && !node.view().cordoned())
+                .map(Capacity::free)
+                .toList();
+        Resources free = gaps.stream().reduce(Resources.NONE, Resources::plus);
+        Resources used = requested(group, simulation.cluster().snapshot());
+        return of(group)
+                .anyMatch(headroom -> headroom.pods() > 0
+                        ? gaps.stream()
+                                        .mapToLong(gap -> Capacity.of(headroom.requests(), gap))
+                                        .sum()
+                                < headroom.pods()
+                        : free.cpu() * PACKING_LOSS < used.cpu() * headroom.percent() / 100);
+    }
+
+    private Stream<Headroom> of(Group group) {
+        return simulation.settings().get(SavingOptions.HEADROOM).stream()
+                .filter(headroom -> headroom.groups().contains(group.name()));
+    }
+
+    private static Resources requested(Group group, Cluster view) {
+        Set<String> nodes = view.nodes().stream()
+                .filter(node -> node.labels().has(Group.POOL_LABEL, group.name()))
+                .map(Node::name)
+                .collect(Collectors.toSet());
+        return Capacity.requested(view.pods().stream()
+                .filter(pod -> nodes.contains(pod.nodeName()) && !pod.isDaemon())
+                .toList());
+    }
+}
