@@ -37,7 +37,7 @@ final class OpenRemovals {
     List<Removal> remembered() {
         return fleet.state().removals().stream()
                 .map(removal -> !removal.canBeUndone() && hasLapsed(removal)
-                        ? removal.because(Removal.Cause.RECOVERED)
+                        ? removal.recovered()
                         : removal)
                 .toList();
     }

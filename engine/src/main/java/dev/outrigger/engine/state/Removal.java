@@ -153,8 +153,9 @@ public record Removal(
         return new Removal(group, instanceId, node, cause, phase, since, uncertain, progress, value);
     }
 
-    public Removal because(Cause value) {
-        return new Removal(group, instanceId, node, value, phase, since, uncertain, progress);
+    /** With nothing left of what its window allowed. */
+    public Removal recovered() {
+        return new Removal(group, instanceId, node, Cause.RECOVERED, phase, since, uncertain, progress, new Surging(List.of(), surging.restarted()));
     }
 
     public Removal asUncertain() {

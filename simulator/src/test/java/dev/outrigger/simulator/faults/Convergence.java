@@ -41,12 +41,12 @@ final class Convergence {
     }
 
     void seeEffect(Event event) {
-        if (event instanceof CloudEvent.TargetChanged || event instanceof ClusterEvent.PodEvicted) {
+        if (event instanceof CloudEvent.TargetChanged || event instanceof ClusterEvent.PodEvicted || event instanceof ClusterEvent.Restarted) {
             effects.add(event.describe());
         }
     }
 
-    /** Any resize or eviction since it was last asked counts too. */
+    /** Any resize, eviction or restart since it was last asked counts too. */
     Optional<Violation> workLeft() {
         Optional<Violation> churn = first(Invariant.NO_CHURN_GOES_ON, effects.stream());
         effects.clear();

@@ -1,5 +1,7 @@
 package dev.outrigger.simulator.faults;
 
+import dev.outrigger.engine.model.Deployment;
+import dev.outrigger.engine.state.SurgeMark;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Controller;
 import dev.outrigger.engine.model.Labels;
@@ -61,6 +63,10 @@ final class Harm {
     void judge(Event event, Witness.Write write) {
         if (event instanceof ClusterEvent.PodEvicted evicted) {
             judgeEviction(evicted, write);
+        } else if (event instanceof ClusterEvent.Restarted restarted) {
+            SurgeMark.parse(restarted.mark()).stream()
+                    .flatMap(mark -> restarted.workload().pods().stream().filter(pod -> pod.isActive() && pod.view().name().equals(mark.pod())))
+                    .forEach(pod -> judgeMove(pod, write));
         } else if (event instanceof CloudEvent.Ending ending) {
             judgeEnd(ending, write);
         } else if (event instanceof ClusterEvent.NodeDeleted deleted
@@ -72,10 +78,8 @@ final class Harm {
 
     private void judgeEviction(ClusterEvent.PodEvicted evicted, Witness.Write write) {
         SimulatedPod pod = evicted.pod();
-        pod.node().ifPresent(node -> judgeAnnotation(node, write));
-        if ((isProtected(pod) || failsItsJob(pod, write)) && !isOverruled(pod, write)) {
-            referee.breach(Invariant.NO_PROTECTED_POD_DIES, pod.key() + " is evicted", Optional.empty());
-        }
+        judgeMove(pod, write);
+judgeDowntime(pod, write);
         long owed = Math.min(
                 pod.shape().graceSeconds(), simulation.settings().get(DrainOptions.MAX_GRACEFUL_TERMINATION_SEC));
         if (evicted.grace().toSeconds() < owed) {
@@ -84,6 +88,31 @@ final class Harm {
         }
         if (overdraws(List.of(pod))) {
             referee.breach(Invariant.NO_BUDGET_IS_OVERDRAWN, pod.key() + " is evicted", Optional.empty());
+        }
+    }
+
+    private void judgeMove(SimulatedPod pod, Witness.Write write) {
+        pod.node().ifPresent(node -> judgeAnnotation(node, write));
+        if ((isProtected(pod) || failsItsJob(pod, write)) && !isOverruled(pod, write)) {
+            referee.breach(Invariant.NO_PROTECTED_POD_DIES, pod.key() + " is made to leave", Optional.empty());
+        }
+    }
+
+    /** Only a window's maximum may evict the one ready pod of a Deployment that asked to be replaced first. */
+    private void judgeDowntime(SimulatedPod pod, Witness.Write write) {
+        Workload workload = pod.workload();
+        if (workload.surges()
+                && workload.wanted() == 1
+                && pod.isHealthy()
+                && workload.readyPods() == 1
+                && !timetable.around(write.issued(), timetable.groupOf(pod.node().orElseThrow()), Timetable.Terms::capped)) {
+            boolean changed = write.call().argument(Pod.class).status() != Pod.Status.READY
+                    || write.by().view.all(Deployment.class).stream()
+                            .anyMatch(seen -> seen.key().equals(workload.key()) && seen.replicas() != 1);
+            referee.breach(
+                    Invariant.NO_SINGLE_REPLICA_GOES_DOWN,
+                    pod.key() + " is evicted",
+                    Optional.of(Window.OUTSIDE_CHANGE).filter(window -> changed));
         }
     }
 

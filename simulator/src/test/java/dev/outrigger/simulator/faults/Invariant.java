@@ -4,6 +4,7 @@ package dev.outrigger.simulator.faults;
 public enum Invariant {
     NO_PROTECTED_POD_DIES,
     NO_BUDGET_IS_OVERDRAWN,
+NO_SINGLE_REPLICA_GOES_DOWN,
     ONLY_THE_DRAINED_INSTANCE_ENDS,
     NO_BOUND_IS_PASSED,
     NOTHING_IS_BOUGHT_TWICE,

@@ -1,5 +1,7 @@
 package dev.outrigger.simulator.faults;
 
+import dev.outrigger.engine.model.Budget;
+import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.schedule.Times;
 import dev.outrigger.engine.schedule.Window;
@@ -16,7 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A seed's prices, schedules and headroom. Each is drawn for a share of the seeds, so that many run with none. */
+/** A seed's prices, schedules, headroom and single replica. Each is drawn for a share of the seeds, so that many run with none. */
 final class RandomSavings {
     /** The end of a window that stays open until the cluster has settled in it. */
     private static final Instant LATER = Timeline.START.plus(Duration.ofDays(1));
@@ -41,7 +43,8 @@ final class RandomSavings {
                     SavingOptions.SCHEDULES,
                     Stream.generate(savings::window).limit(dice.between(1, 3)).toList());
         }
-        if (dice.chance(0.2)) {
+        if (dice.chance(0.3)) { savings.addSingleReplica(); }
+if (dice.chance(0.2)) {
             savings.set(SavingOptions.HEADROOM, List.of(savings.headroom()));
         }
     }
@@ -84,6 +87,24 @@ final class RandomSavings {
             set(SavingOptions.CONSOLIDATION, true);
             set(SavingOptions.CONSOLIDATION_MIN_NODE_AGE, Duration.ofMinutes(dice.oneOf(List.of(0, 2, 5))));
         }
+    }
+
+    private void addSingleReplica() {
+        Workload single = simulation.replicaSet("shop/single")
+                .surging()
+                .requests(dice.oneOf("200m", "900m", "1500m"), "1Gi")
+                .startsIn(dice.seconds(1, 90))
+                .stopsIn(dice.seconds(0.1, 40))
+                .replicas(1);
+        if (dice.chance(0.3)) {
+            single.minAvailable(1);
+        }
+        if (dice.chance(0.25)) {
+            // From then on no new pod is ready by the Deployment's deadline, until faults stop.
+            simulation.timeline().after(Duration.ofSeconds(5), () -> single.startsIn(Duration.ofMinutes(15)));
+            simulation.timeline().after(Duration.ofMinutes(30), () -> single.startsIn(Duration.ofSeconds(5)));
+        }
+        simulation.timeline().record(() -> "shop/single surges, with " + single.shape().requests() + ", " + single.budget().map(Budget::rule));
     }
 
     private Window window() {

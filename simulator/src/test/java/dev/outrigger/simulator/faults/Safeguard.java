@@ -1,5 +1,7 @@
 package dev.outrigger.simulator.faults;
 
+import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.model.Deployment;
 import static dev.outrigger.simulator.faults.Interceptor.on;
 
 import dev.outrigger.engine.group.GroupListing;
@@ -85,8 +87,8 @@ record Safeguard(String name, Invariant protects, List<Fault> against, Function<
                     Invariant.NO_NODE_GOES_EARLY,
                     world -> editNodes(
                             node -> world.store().state().replacements().isEmpty() ? node : readyAtOnce(node))),
-            of(
-                    "storing the timers",
+            of("replacing a single replica first", Invariant.NO_SINGLE_REPLICA_GOES_DOWN, world -> hide(Deployment.class)),
+            of("storing the timers",
                     Invariant.EVERY_UNNEEDED_NODE_GOES,
                     world -> editState(state -> state.withTimers(Timers.NONE))),
             of(
@@ -220,15 +222,18 @@ record Safeguard(String name, Invariant protects, List<Fault> against, Function<
                         .map(SimulatedPod::view)
                         .toList();
             }
-            return answer instanceof Cluster cluster
-                    ? new Cluster(
-                            cluster.objects().stream()
-                                    .filter(object -> !(object instanceof Budget))
-                                    .toList(),
-                            cluster.gaps(),
-                            cluster.version())
-                    : answer;
+            return without(Budget.class, answer);
         };
+    }
+
+    private static Interceptor hide(Class<? extends ClusterObject> kind) {
+        return call -> without(kind, call.send());
+    }
+
+    private static Object without(Class<? extends ClusterObject> kind, Object answer) {
+        return answer instanceof Cluster cluster
+                ? new Cluster(cluster.objects().stream().filter(object -> !kind.isInstance(object)).toList(), cluster.gaps(), cluster.version())
+                : answer;
     }
 
     private static Interceptor editNodes(UnaryOperator<Node> edit) {

@@ -2,7 +2,7 @@ package dev.outrigger.simulator.faults;
 
 /** The gaps between a read and the write that follows it, which no client can close. Nothing else excuses a breach. */
 enum Window {
-    /** Someone else resized the group, ended one of its machines, or annotated the node. */
+    /** Someone else resized the group, ended a machine, annotated the node, or left a Deployment with one ready pod. */
     OUTSIDE_CHANGE,
     /** A slot was filled as it was being cancelled, or a machine registered as it was being cleared. */
     LATE_LAUNCH,
