@@ -1,7 +1,5 @@
 package dev.outrigger.engine.act;
 
-import dev.outrigger.engine.BadInputException;
-import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.plan.Proposal;
 import dev.outrigger.engine.plan.Reason;
@@ -11,8 +9,6 @@ import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.Replacement;
 import dev.outrigger.engine.state.Resize;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -22,7 +18,6 @@ public final class Executor {
     private final Shift shift;
     private final Logbook logbook;
     private final Resizer resizer;
-    private final Deque<Resize> resizes = new ArrayDeque<>();
 
     public Executor(Shift shift) {
         this.shift = shift;
@@ -35,9 +30,9 @@ public final class Executor {
         if (shift.standsDown()) {
             return;
         }
-        shift.plan().resizes().stream()
+        List<Resize> resizes = shift.plan().resizes().stream()
                 .filter(resize -> mayActOn(resize.group()))
-                .forEach(resizes::add);
+                .toList();
         resizes.forEach(resizer::intend);
         List<Removal> removals = shift.plan().removals().stream()
                 .filter(removal -> mayActOn(removal.group()))
@@ -60,24 +55,17 @@ public final class Executor {
         StrayMarks strays = new StrayMarks(shift);
         Remover remover = new Remover(shift);
         try {
-            Optional<String> unseen = UnseenGrowth.find(shift, resizes);
-            for (; !resizes.isEmpty(); resizes.remove()) {
-                Resize resize = resizes.element();
-                if (resize.isGrowth() && unseen.isPresent()) {
-                    resizer.postpone(resize, unseen.get());
-                } else if (!attempt(resize.group(), resize.group(), () -> resizer.carryOut(resize))) {
-                    resizer.withdraw(resize);
-                }
-            }
+            resizer.carryOutAll();
             List<Removal> removals = logbook.state().removals();
-            strays.find().forEach(node -> attempt("", node.name(), () -> strays.resolve(node)));
-            attempt("", "overdue surges", () -> Surger.undoOverdue(shift));
-            attempt("", "soft taints", () -> SoftTaints.shieldHeadroom(shift));
-            removals.forEach(removal -> attempt(removal.group(), removal.subject(), () -> remover.advance(removal)));
-            attempt("", "soft taints", () -> SoftTaints.update(shift));
+            strays.find().forEach(node -> shift.attempt("", node.name(), () -> strays.resolve(node)));
+            shift.attempt("", "overdue surges", () -> Surger.undoOverdue(shift));
+            shift.attempt("", "soft taints", () -> SoftTaints.shieldHeadroom(shift));
+            removals.forEach(
+                    removal -> shift.attempt(removal.group(), removal.subject(), () -> remover.advance(removal)));
+            shift.attempt("", "soft taints", () -> SoftTaints.update(shift));
             return Optional.empty();
         } catch (TimeLimit.Reached late) {
-            resizes.forEach(resizer::withdraw);
+            int withdrawn = resizer.withdrawTheRest();
             if (late.byWindow) {
                 logbook.note(
                         Action.Kind.POSTPONED,
@@ -88,20 +76,8 @@ public final class Executor {
                 return Optional.empty();
             }
             return Optional.of(ReasonCode.OUT_OF_TIME.because("the deadline was near, so "
-                    + Words.count(resizes.size(), "resize") + " and "
+                    + Words.count(withdrawn, "resize") + " and "
                     + Words.count(logbook.state().removals().size(), "open removal") + " are left to the next scan"));
-        }
-    }
-
-    /** One failing group or node does not stop the others. */
-    private boolean attempt(String group, String subject, Runnable step) {
-        shift.time().forEffect();
-        try {
-            step.run();
-            return true;
-        } catch (ServiceException | BadInputException failure) {
-            logbook.note(Action.Kind.POSTPONED, group, subject, 1, String.valueOf(failure.getMessage()));
-            return false;
         }
     }
 

@@ -9,7 +9,10 @@ import dev.outrigger.engine.state.PodSample;
 import dev.outrigger.engine.state.Resize;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Changes a group's target, provided that the group is still as the plan saw it. */
@@ -23,6 +26,8 @@ final class Resizer {
 
     private final Shift shift;
     private final Logbook logbook;
+    /** Intended, and neither carried out nor withdrawn yet. */
+    private final Deque<Resize> intended = new ArrayDeque<>();
 
     Resizer(Shift shift) {
         this.shift = shift;
@@ -31,6 +36,7 @@ final class Resizer {
 
     /** Books the resize as if it had happened, since a scan that is killed in the call cannot book it afterwards. */
     void intend(Resize resize) {
+        intended.add(resize);
         Instant now = shift.now();
         logbook.setResize(resize.group(), resize.dated(now));
         logbook.editGroup(resize.group(), draft -> {
@@ -57,8 +63,26 @@ final class Resizer {
         });
     }
 
+    void carryOutAll() {
+        Optional<String> unseen = UnseenGrowth.find(shift, intended);
+        for (; !intended.isEmpty(); intended.remove()) {
+            Resize resize = intended.element();
+            if (resize.isGrowth() && unseen.isPresent()) {
+                postpone(resize, unseen.get());
+            } else if (!shift.attempt(resize.group(), resize.group(), () -> carryOut(resize))) {
+                withdraw(resize);
+            }
+        }
+    }
+
+    /** For a scan that stops early. Returns how many there were. */
+    int withdrawTheRest() {
+        intended.forEach(this::withdraw);
+        return intended.size();
+    }
+
     /** Takes back an intent for which no call was made, or none was taken. */
-    void withdraw(Resize resize) {
+    private void withdraw(Resize resize) {
         GroupMemory before = shift.plan().state().group(resize.group());
         logbook.setResize(resize.group(), null);
         // A replacement that was to start with this launch has not started.
@@ -73,13 +97,13 @@ final class Resizer {
         });
     }
 
-    void postpone(Resize resize, String why) {
+    private void postpone(Resize resize, String why) {
         withdraw(resize);
         note(Action.Kind.POSTPONED, resize, why + ", so the next scan decides afresh");
     }
 
     /** Throws only before the cloud has been asked for the change. */
-    void carryOut(Resize resize) {
+    private void carryOut(Resize resize) {
         NodeGroup fresh = shift.cloud().read(resize.group(), shift.deadline());
         if (!isAsPlanned(fresh, resize)) {
             postpone(resize, "the group changed while the scan ran");

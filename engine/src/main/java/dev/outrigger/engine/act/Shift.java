@@ -1,5 +1,7 @@
 package dev.outrigger.engine.act;
 
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.model.Cluster;
@@ -9,6 +11,7 @@ import dev.outrigger.engine.port.ClusterApi;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.NodeGroups;
 import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.Action;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Optional;
@@ -30,6 +33,18 @@ public record Shift(
 
     Deadline deadline() {
         return time.forCalls();
+    }
+
+    /** One failing group or node does not stop the others. */
+    boolean attempt(String group, String subject, Runnable step) {
+        time.forEffect();
+        try {
+            step.run();
+            return true;
+        } catch (ServiceException | BadInputException failure) {
+            logbook.note(Action.Kind.POSTPONED, group, subject, 1, String.valueOf(failure.getMessage()));
+            return false;
+        }
     }
 
     Optional<NodeGroup> listed(String group) {

@@ -14,7 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that a group may override by tag or annotation, under Cluster Autoscaler's names. */
-public final class GroupOptions {
+final class GroupOptions {
     private static final String PRICE = "hourlyprice";
 
     private final List<Reason> mistakes = new ArrayList<>();

@@ -47,12 +47,12 @@ public record Member(
         return instance != null && instance.countsTowardsTarget();
     }
 
-    public boolean isIdle() {
+    private boolean isIdle() {
         return pods.stream().allMatch(Pod::endsWithNode);
     }
 
     /** A failed launch, as opposed to a node that has stopped working. */
-    public boolean neverStarted() {
+    boolean neverStarted() {
         return is(Condition.UNREADY)
                 && isIdle()
                 && !node.hasTaint(WellKnownTaints.UNREACHABLE)

@@ -36,9 +36,7 @@ final class OpenRemovals {
     /** As they are to be stored. One that outlives its window, because it cannot be undone, overrules nothing any more. */
     List<Removal> remembered() {
         return fleet.state().removals().stream()
-                .map(removal -> !removal.canBeUndone() && hasLapsed(removal)
-                        ? removal.recovered()
-                        : removal)
+                .map(removal -> !removal.canBeUndone() && hasLapsed(removal) ? removal.recovered() : removal)
                 .toList();
     }
 

@@ -38,6 +38,7 @@ public final class ScaleDown {
             List<Removal> removals,
             Map<String, List<Reason>> stopped,
             List<Proposal> proposals,
+            List<Resize> launches,
             List<Removal> openRemovals,
             List<Replacement> openReplacements,
             Timers timers,

@@ -1,6 +1,7 @@
 package dev.outrigger.engine.scaledown;
 
 import dev.outrigger.engine.fleet.Fleet;
+import dev.outrigger.engine.fleet.Group;
 import dev.outrigger.engine.fleet.Member;
 import dev.outrigger.engine.plan.NodeDecision;
 import dev.outrigger.engine.plan.Proposal;
@@ -8,6 +9,7 @@ import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Resize;
 import dev.outrigger.engine.state.Surging;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -100,10 +102,32 @@ final class Verdicts {
                 removals,
                 open.stopped(),
                 proposals,
+                launches(),
                 open.remembered(),
                 replacements.stillOpen(),
                 timers.keptFor(timed, replacements.failedByNodeUid()),
                 nextChange);
+    }
+
+    /** The growth that the replacements which start now need. None starts in a scan that resizes anything else. */
+    private List<Resize> launches() {
+        List<Resize> launches = new ArrayList<>();
+        for (Group group : fleet.groups()) {
+            int count = proposals.stream()
+                    .filter(Proposal::startsNow)
+                    .mapToInt(proposal -> proposal.replacement().add().getOrDefault(group.name(), 0))
+                    .sum();
+            if (count > 0) {
+                launches.add(new Resize(
+                        group.name(),
+                        group.target(),
+                        group.target() + count,
+                        fleet.now(),
+                        "to replace dearer nodes",
+                        List.of()));
+            }
+        }
+        return launches;
     }
 
     private List<Reason> waitsOf(Candidate candidate) {

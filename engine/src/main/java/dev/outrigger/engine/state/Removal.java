@@ -155,7 +155,16 @@ public record Removal(
 
     /** With nothing left of what its window allowed. */
     public Removal recovered() {
-        return new Removal(group, instanceId, node, Cause.RECOVERED, phase, since, uncertain, progress, new Surging(List.of(), surging.restarted()));
+        return new Removal(
+                group,
+                instanceId,
+                node,
+                Cause.RECOVERED,
+                phase,
+                since,
+                uncertain,
+                progress,
+                new Surging(List.of(), surging.restarted()));
     }
 
     public Removal asUncertain() {

@@ -41,7 +41,9 @@ final class Convergence {
     }
 
     void seeEffect(Event event) {
-        if (event instanceof CloudEvent.TargetChanged || event instanceof ClusterEvent.PodEvicted || event instanceof ClusterEvent.Restarted) {
+        if (event instanceof CloudEvent.TargetChanged
+                || event instanceof ClusterEvent.PodEvicted
+                || event instanceof ClusterEvent.Restarted) {
             effects.add(event.describe());
         }
     }

@@ -43,7 +43,8 @@ class FaultSimulationTest {
             assertThat(List.of(
                             Action.Kind.GREW,
                             Action.Kind.CAPACITY_CANCELLED,
-                            Action.Kind.POD_EVICTED, Action.Kind.SURGE_STARTED,
+                            Action.Kind.POD_EVICTED,
+                            Action.Kind.SURGE_STARTED,
                             Action.Kind.TERMINATED,
                             Action.Kind.UNREGISTERED_TERMINATED,
                             Action.Kind.REMOVAL_ABANDONED,

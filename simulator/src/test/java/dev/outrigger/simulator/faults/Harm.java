@@ -1,14 +1,14 @@
 package dev.outrigger.simulator.faults;
 
-import dev.outrigger.engine.model.Deployment;
-import dev.outrigger.engine.state.SurgeMark;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Controller;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.settings.DrainOptions;
+import dev.outrigger.engine.state.SurgeMark;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.Machine;
@@ -65,7 +65,8 @@ final class Harm {
             judgeEviction(evicted, write);
         } else if (event instanceof ClusterEvent.Restarted restarted) {
             SurgeMark.parse(restarted.mark()).stream()
-                    .flatMap(mark -> restarted.workload().pods().stream().filter(pod -> pod.isActive() && pod.view().name().equals(mark.pod())))
+                    .flatMap(mark -> restarted.workload().pods().stream()
+                            .filter(pod -> pod.isActive() && pod.view().name().equals(mark.pod())))
                     .forEach(pod -> judgeMove(pod, write));
         } else if (event instanceof CloudEvent.Ending ending) {
             judgeEnd(ending, write);
@@ -79,7 +80,7 @@ final class Harm {
     private void judgeEviction(ClusterEvent.PodEvicted evicted, Witness.Write write) {
         SimulatedPod pod = evicted.pod();
         judgeMove(pod, write);
-judgeDowntime(pod, write);
+        judgeDowntime(pod, write);
         long owed = Math.min(
                 pod.shape().graceSeconds(), simulation.settings().get(DrainOptions.MAX_GRACEFUL_TERMINATION_SEC));
         if (evicted.grace().toSeconds() < owed) {
@@ -105,7 +106,8 @@ judgeDowntime(pod, write);
                 && workload.wanted() == 1
                 && pod.isHealthy()
                 && workload.readyPods() == 1
-                && !timetable.around(write.issued(), timetable.groupOf(pod.node().orElseThrow()), Timetable.Terms::capped)) {
+                && !timetable.around(
+                        write.issued(), timetable.groupOf(pod.node().orElseThrow()), Timetable.Terms::capped)) {
             boolean changed = write.call().argument(Pod.class).status() != Pod.Status.READY
                     || write.by().view.all(Deployment.class).stream()
                             .anyMatch(seen -> seen.key().equals(workload.key()) && seen.replicas() != 1);

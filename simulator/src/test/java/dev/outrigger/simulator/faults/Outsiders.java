@@ -97,7 +97,9 @@ final class Outsiders {
         List<Workload> all = simulation.cluster().workloads();
         for (Workload workload : slump ? all : List.of(dice.oneOf(all))) {
             if (workload.kind() != Workload.Kind.DAEMON_SET) {
-                int replicas = workload.equals(visitors) ? 0 : workload.surges() ? dice.oneOf(List.of(0, 1, 1, 1, 1, 2)) : dice.between(0, slump ? 2 : 9);
+                int replicas = workload.equals(visitors)
+                        ? 0
+                        : workload.surges() ? dice.oneOf(List.of(0, 1, 1, 1, 1, 2)) : dice.between(0, slump ? 2 : 9);
                 simulation.timeline().record(() -> workload.key() + " goes to " + replicas + " replicas");
                 workload.replicas(replicas);
             }

@@ -1,7 +1,6 @@
 package dev.outrigger.simulator.faults;
 
 import dev.outrigger.engine.model.Budget;
-import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.schedule.Times;
 import dev.outrigger.engine.schedule.Window;
@@ -12,6 +11,7 @@ import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.ScaleUpOptions;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.time.Timeline;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,8 +43,10 @@ final class RandomSavings {
                     SavingOptions.SCHEDULES,
                     Stream.generate(savings::window).limit(dice.between(1, 3)).toList());
         }
-        if (dice.chance(0.3)) { savings.addSingleReplica(); }
-if (dice.chance(0.2)) {
+        if (dice.chance(0.3)) {
+            savings.addSingleReplica();
+        }
+        if (dice.chance(0.2)) {
             savings.set(SavingOptions.HEADROOM, List.of(savings.headroom()));
         }
     }
@@ -90,7 +92,8 @@ if (dice.chance(0.2)) {
     }
 
     private void addSingleReplica() {
-        Workload single = simulation.replicaSet("shop/single")
+        Workload single = simulation
+                .replicaSet("shop/single")
                 .surging()
                 .requests(dice.oneOf("200m", "900m", "1500m"), "1Gi")
                 .startsIn(dice.seconds(1, 90))
@@ -104,7 +107,10 @@ if (dice.chance(0.2)) {
             simulation.timeline().after(Duration.ofSeconds(5), () -> single.startsIn(Duration.ofMinutes(15)));
             simulation.timeline().after(Duration.ofMinutes(30), () -> single.startsIn(Duration.ofSeconds(5)));
         }
-        simulation.timeline().record(() -> "shop/single surges, with " + single.shape().requests() + ", " + single.budget().map(Budget::rule));
+        simulation
+                .timeline()
+                .record(() -> "shop/single surges, with " + single.shape().requests() + ", "
+                        + single.budget().map(Budget::rule));
     }
 
     private Window window() {

@@ -1,7 +1,5 @@
 package dev.outrigger.simulator.faults;
 
-import dev.outrigger.engine.model.ClusterObject;
-import dev.outrigger.engine.model.Deployment;
 import static dev.outrigger.simulator.faults.Interceptor.on;
 
 import dev.outrigger.engine.group.GroupListing;
@@ -9,6 +7,8 @@ import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Budget;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
@@ -87,8 +87,12 @@ record Safeguard(String name, Invariant protects, List<Fault> against, Function<
                     Invariant.NO_NODE_GOES_EARLY,
                     world -> editNodes(
                             node -> world.store().state().replacements().isEmpty() ? node : readyAtOnce(node))),
-            of("replacing a single replica first", Invariant.NO_SINGLE_REPLICA_GOES_DOWN, world -> hide(Deployment.class)),
-            of("storing the timers",
+            of(
+                    "replacing a single replica first",
+                    Invariant.NO_SINGLE_REPLICA_GOES_DOWN,
+                    world -> hide(Deployment.class)),
+            of(
+                    "storing the timers",
                     Invariant.EVERY_UNNEEDED_NODE_GOES,
                     world -> editState(state -> state.withTimers(Timers.NONE))),
             of(
@@ -232,7 +236,12 @@ record Safeguard(String name, Invariant protects, List<Fault> against, Function<
 
     private static Object without(Class<? extends ClusterObject> kind, Object answer) {
         return answer instanceof Cluster cluster
-                ? new Cluster(cluster.objects().stream().filter(object -> !kind.isInstance(object)).toList(), cluster.gaps(), cluster.version())
+                ? new Cluster(
+                        cluster.objects().stream()
+                                .filter(object -> !kind.isInstance(object))
+                                .toList(),
+                        cluster.gaps(),
+                        cluster.version())
                 : answer;
     }
 
