@@ -82,6 +82,23 @@ class PlanPageTest {
     }
 
     @Test
+    void showsWhatTheClusterAndEachBlockerCost() {
+        assertThat(Example.run("plan", "--output", "html").output())
+                .contains("nodes cost ", "2 nodes, at 276.48 a month", "run at <b>276.48 a month</b>");
+    }
+
+    @Test
+    void showsAnUnknownPriceAsUnknown(@TempDir Path folder) throws IOException {
+        Path config = Files.writeString(
+                folder.resolve("config.yaml"), Files.readString(Example.CONFIG).replace("hourlyPrice: 0.192", ""));
+
+        assertThat(page).contains("cost is unknown", "price unknown").doesNotContain("a month");
+        assertThat(Run.of("plan", "--snapshot", Example.CLUSTER, "--config", config, "--output", "html")
+                        .output())
+                .contains("price unknown", "2 nodes, at an unknown cost");
+    }
+
+    @Test
     void searchesAndFilters() {
         assertThat(texts("searched")).containsExactly("dns-1", "dns-2");
         assertThat(texts("unneeded")).containsExactly("empty");

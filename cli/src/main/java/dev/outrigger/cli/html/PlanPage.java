@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A plan as one page that loads nothing. The template escapes every value, and the script only hides and copies. */
@@ -72,9 +73,16 @@ public final class PlanPage {
     record Ranking(String title, boolean filters, List<Ranked> causes) {}
 
     record Ranked(
-            String code, String summary, String count, int width, List<Culprit> culprits, String rest, String fix) {}
+            String code,
+            String summary,
+            String count,
+            String cost,
+            int width,
+            List<Culprit> culprits,
+            String rest,
+            String fix) {}
 
-    record Culprit(String name, String count, String message) {}
+    record Culprit(String name, String count, String cost, String message) {}
 
     private PlanPage() {}
 
@@ -116,7 +124,13 @@ public final class PlanPage {
             Fill fill = Fill.of(nodes);
             String facts = "size " + number(group.target()) + " (" + number(group.min()) + " to " + number(group.max())
                     + ") · CPU " + percent(fill.cpu()) + " · memory " + percent(fill.memory())
-                    + (group.onOrder() > 0 ? " · " + number(group.onOrder()) + " on order" : "");
+                    + (group.onOrder() > 0 ? " · " + number(group.onOrder()) + " on order" : "") + " · "
+                    + (group.hourlyPrice() == null
+                            ? "price unknown"
+                            : overview.monthlyCost(nodes.stream()
+                                            .map(node -> node.node().name())
+                                            .toList())
+                                    .orElseThrow());
             int after = overview.sizeAfter(group);
             String change = after == group.target() ? "" : number(group.target()) + " → " + number(after);
             groups.add(new Group(group.name(), facts, change, group.reasons(), tiles(overview, nodes)));
@@ -173,18 +187,25 @@ public final class PlanPage {
 
     private static List<Ranking> rankings(Overview overview) {
         return Stream.of(
-                        ranking("Why under-used nodes stay", "node", overview.blockers()),
+                        ranking(overview, "Why under-used nodes stay", "node", overview.blockers()),
                         ranking(
+                                overview,
                                 "Why no group takes pending pods",
                                 "pod",
                                 overview.causesOf(PodDecision.Verdict.NO_GROUP)),
-                        ranking("Why pending pods are ignored", "pod", overview.causesOf(PodDecision.Verdict.IGNORED)))
+                        ranking(
+                                overview,
+                                "Why pending pods are ignored",
+                                "pod",
+                                overview.causesOf(PodDecision.Verdict.IGNORED)))
                 .filter(ranking -> !ranking.causes().isEmpty())
                 .toList();
     }
 
-    private static Ranking ranking(String title, String noun, List<Cause> causes) {
+    private static Ranking ranking(Overview overview, String title, String noun, List<Cause> causes) {
         boolean ofNodes = noun.equals("node");
+        Function<List<String>, String> cost =
+                held -> ofNodes ? overview.costOrUnknown(held).orElse("") : "";
         List<Ranked> ranked = new ArrayList<>();
         for (Cause cause : causes) {
             List<Culprit> culprits = cause.culprits().stream()
@@ -192,6 +213,7 @@ public final class PlanPage {
                     .map(culprit -> new Culprit(
                             ofNodes ? culprit.name() : Phrases.some(culprit.held(), 1),
                             count(culprit.held().size(), noun),
+                            cost.apply(culprit.held()),
                             ofNodes ? culprit.sample().message() : Phrases.phrase(culprit.sample())))
                     .toList();
             int rest = cause.culprits().size() - culprits.size();
@@ -199,6 +221,7 @@ public final class PlanPage {
                     cause.code().code(),
                     cause.code().summary(),
                     count(cause.held().size(), noun),
+                    cost.apply(cause.held()),
                     100 * cause.held().size() / causes.get(0).held().size(),
                     culprits,
                     rest == 0 ? "" : "and " + number(rest) + " more",

@@ -63,6 +63,13 @@ public final class Overview {
                 : Optional.empty();
     }
 
+    /** The same, or that it is unknown. Empty where no group has a price, which the summary says once. */
+    public Optional<String> costOrUnknown(List<String> nodes) {
+        return plan.groups().stream().allMatch(group -> group.hourlyPrice() == null)
+                ? Optional.empty()
+                : Optional.of(monthlyCost(nodes).orElse("an unknown cost"));
+    }
+
     public Plan plan() {
         return plan;
     }

@@ -79,13 +79,14 @@ public final class Summary {
     }
 
     private static String cost(Overview overview, List<NodeDecision> nodes) {
-        return overview.monthlyCost(
-                        nodes.stream().map(node -> node.node().name()).toList())
+        List<String> names = nodes.stream().map(node -> node.node().name()).toList();
+        return overview.monthlyCost(names)
                 .map(cost -> " (costing " + cost + ")")
+                .or(() -> overview.costOrUnknown(names).map(unknown -> " (at " + unknown + ")"))
                 .orElse("");
     }
 
-    /** Nothing, where no group has a price. */
+    /** Nothing, where there is no group. */
     private static Optional<String> bill(Overview overview) {
         List<GroupStatus> groups = overview.plan().groups();
         List<String> unpriced = groups.stream()
@@ -97,8 +98,11 @@ public final class Summary {
                 .flatMap(group -> overview.nodesIn(group.name()).stream())
                 .map(node -> node.node().name())
                 .toList();
+        if (priced.isEmpty() && !unpriced.isEmpty()) {
+            return Optional.of("The nodes' cost is unknown, with no price for " + Phrases.some(unpriced, 3) + ".");
+        }
         return overview.monthlyCost(priced)
-                .filter(cost -> unpriced.size() < groups.size())
+                .filter(cost -> !groups.isEmpty())
                 .map(cost -> "The groups' nodes cost " + cost
                         + (unpriced.isEmpty()
                                 ? "."

@@ -29,7 +29,7 @@ final class CauseList {
                 overview.blockers(),
                 "node",
                 culprit -> holdsNodes(culprit)
-                        + overview.monthlyCost(culprit.held())
+                        + overview.costOrUnknown(culprit.held())
                                 .map(cost -> ", at " + cost)
                                 .orElse(""));
     }
