@@ -62,7 +62,7 @@ public final class NodeExplanation {
 
     private static String outcome(Standing standing) {
         return switch (standing) {
-            case REMOVE -> "is unneeded, and a scan would start to remove it now.";
+            case REMOVE -> "goes: a scan would start to remove it now.";
             case REMOVING -> "is being removed.";
             case UNNEEDED -> "is unneeded, and can go once its wait is over.";
             case BLOCKED -> "stays: it is blocked.";

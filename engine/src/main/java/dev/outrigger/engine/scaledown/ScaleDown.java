@@ -163,12 +163,13 @@ public final class ScaleDown {
                         .filter(mark -> mark.phase() == Mark.Phase.TERMINATING)
                         .isPresent()) {
             verdicts.removing(candidate, "its machine is being ended");
+        } else if (!againstSchedule.isEmpty()) {
+            // Neither its use nor the room elsewhere would stop the window, so they are no reasons here.
+            verdicts.keep(candidate, againstSchedule);
         } else {
             List<Reason> found = findings.get(member.name());
             verdicts.keep(
-                    candidate,
-                    Lists.join(
-                            candidate.blockers(), found != null ? found : furtherCauses(candidate), againstSchedule));
+                    candidate, Lists.join(candidate.blockers(), found != null ? found : furtherCauses(candidate)));
         }
     }
 

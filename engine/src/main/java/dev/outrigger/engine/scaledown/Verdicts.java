@@ -140,7 +140,11 @@ final class Verdicts {
         boolean inBulk = candidate.empty() || cause.isScheduled();
         List<Reason> waits =
                 earlierWaits.isEmpty() ? pacing.againstOneMore(inBulk).stream().toList() : earlierWaits;
-        record(candidate, waits.isEmpty() ? NodeDecision.Verdict.REMOVE : NodeDecision.Verdict.UNNEEDED, waits, dueAt);
+        record(
+                candidate,
+                waits.isEmpty() ? NodeDecision.Verdict.REMOVE : NodeDecision.Verdict.UNNEEDED,
+                waits.isEmpty() ? motive(candidate, cause) : waits,
+                dueAt);
         if (waits.isEmpty()) {
             pacing.started(inBulk);
             removals.add(Removal.start(
@@ -154,6 +158,20 @@ final class Verdicts {
                             .surges()
                             .waivedAmong(candidate.member().pods()))));
         }
+    }
+
+    /** Why a node goes although it may be needed. */
+    private List<Reason> motive(Candidate candidate, Removal.Cause cause) {
+        Group group = ledgers.group(candidate);
+        if (cause.isScheduled()) {
+            return List.of(ReasonCode.SCHEDULED.about(
+                    group.name(),
+                    "a window has lowered the maximum of group " + group.name() + " to "
+                            + group.bounds().max() + (cause == Removal.Cause.FORCED ? ", and forces it" : "")));
+        }
+        return cause == Removal.Cause.REPLACED
+                ? List.of(ReasonCode.REPLACEMENT.because("the cheaper room for its pods is ready"))
+                : List.of();
     }
 
     private void record(

@@ -12,13 +12,9 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
-import java.time.zone.ZoneOffsetTransition;
 import java.util.Optional;
 
-/**
- * A five-field cron expression, read on a zone's wall clock. A time that daylight saving skips happens as the clock
- * jumps, and one that it repeats happens the first time only.
- */
+/** A five-field cron expression, read on a zone's wall clock. */
 public record Recurrence(String text) {
     /** More than any zone's clock is ever set back. */
     private static final Duration LONGEST_REPEAT = Duration.ofHours(3);
@@ -69,10 +65,6 @@ public record Recurrence(String text) {
     }
 
     private static Instant instant(ZonedDateTime wallClock, ZoneId zone) {
-        LocalDateTime local = wallClock.toLocalDateTime();
-        ZoneOffsetTransition change = zone.getRules().getTransition(local);
-        return (change != null && change.isGap())
-                ? change.getInstant()
-                : local.atZone(zone).toInstant();
+        return Times.instant(wallClock.toLocalDateTime(), zone);
     }
 }

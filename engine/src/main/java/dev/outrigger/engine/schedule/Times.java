@@ -1,7 +1,9 @@
 package dev.outrigger.engine.schedule;
 
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -11,8 +13,18 @@ public sealed interface Times {
 
     Optional<Instant> nextChange(Instant now);
 
+    /** A time that daylight saving skips happens as the clock jumps, and one that it repeats happens the first time only. */
+    static Instant instant(LocalDateTime local, ZoneId zone) {
+        ZoneOffsetTransition change = zone.getRules().getTransition(local);
+        return (change != null && change.isGap())
+                ? change.getInstant()
+                : local.atZone(zone).toInstant();
+    }
+
     /** Open from each start until the next end. */
     record Recurring(Recurrence start, Recurrence end, ZoneId zone) implements Times {
+        private static final int MOST_STARTS = 400;
+
         @Override
         public boolean contain(Instant now) {
             return start.atOrBefore(now, zone)
@@ -22,7 +34,19 @@ public sealed interface Times {
 
         @Override
         public Optional<Instant> nextChange(Instant now) {
-            return (contain(now) ? end : start).after(now, zone);
+            return contain(now) ? end.after(now, zone) : nextOpening(now);
+        }
+
+        /** A start that falls on an end opens nothing. Empty if that is so for {@link #MOST_STARTS} in a row. */
+        public Optional<Instant> nextOpening(Instant now) {
+            return Stream.iterate(
+                            start.after(now, zone),
+                            Optional::isPresent,
+                            last -> last.flatMap(time -> start.after(time, zone)))
+                    .limit(MOST_STARTS)
+                    .flatMap(Optional::stream)
+                    .filter(this::contain)
+                    .findFirst();
         }
     }
 

@@ -77,14 +77,17 @@ final class WindowKeys {
         if (isDate(start) != isDate(end)) {
             throw new BadInputException("start and end must both be cron expressions, or both dates");
         }
-        if (isDate(start)
-                ? !date(end, zone).isAfter(date(start, zone))
-                : Recurrence.parse(start).equals(Recurrence.parse(end))) {
-            throw new BadInputException("end is not after start, so the window would never be open");
+        if (isDate(start)) {
+            if (!date(end, zone).isAfter(date(start, zone))) {
+                throw new BadInputException("end is not after start, so the window would never be open");
+            }
+            return new Times.Once(date(start, zone), date(end, zone));
         }
-        return isDate(start)
-                ? new Times.Once(date(start, zone), date(end, zone))
-                : new Times.Recurring(Recurrence.parse(start), Recurrence.parse(end), zone);
+        Times.Recurring times = new Times.Recurring(Recurrence.parse(start), Recurrence.parse(end), zone);
+        if (times.nextOpening(Instant.EPOCH).isEmpty()) {
+            throw new BadInputException("end falls on every start, so the window would never be open");
+        }
+        return times;
     }
 
     private static void checkSpelling(String text) {
@@ -106,11 +109,11 @@ final class WindowKeys {
                     .parseBest(text.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from, LocalDate::from);
             return time instanceof OffsetDateTime exact
                     ? exact.toInstant()
-                    : (time instanceof LocalDateTime local
+                    : Times.instant(
+                            time instanceof LocalDateTime local
                                     ? local
-                                    : LocalDate.from(time).atStartOfDay())
-                            .atZone(zone)
-                            .toInstant();
+                                    : LocalDate.from(time).atStartOfDay(),
+                            zone);
         } catch (DateTimeException malformed) {
             throw new BadInputException(
                     "'" + text + "' is not a date, such as 2026-12-24 or 2026-12-24T18:00", malformed);

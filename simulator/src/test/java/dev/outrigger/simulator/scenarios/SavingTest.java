@@ -31,6 +31,23 @@ class SavingTest extends Scenario {
     }
 
     @Test
+    void aWindowHoldsThoughNoInvocationSawItOpenOrClose() {
+        world.use(world.settings()
+                .overriddenBy(Map.of(
+                        "schedules",
+                        List.of(Map.of(
+                                "nodeGroups", "general", "start", "0 10 * * *", "end", "0 12 * * *", "min", 2)))));
+        scan();
+        assertThat(general.target()).isZero();
+
+        world.pass(ofHours(3));
+        until(() -> general.nodes().size() == 2);
+
+        world.pass(ofHours(3));
+        assertThat(minutesUntil(() -> general.target() == 0)).isLessThan(15);
+    }
+
+    @Test
     void aBudgetKeepsItsNodeAwakeUntilTheWindowForcesIt() {
         general.withNodes(1);
         world.place(world.replicaSet("shop/web").requests("1", "1Gi").minAvailable(1), "general-1", "general-1");
