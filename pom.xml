@@ -70,6 +70,12 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- The BOM names a version of this client that does not resolve. PriceTest runs this one on the BOM's core. -->
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>pricing</artifactId>
+        <version>2.40.2</version>
+      </dependency>
       <dependency>
         <groupId>org.assertj</groupId>
         <artifactId>assertj-core</artifactId>

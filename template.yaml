@@ -239,7 +239,9 @@ Resources:
                   - ec2:DescribeImages
                   - ec2:DescribeInstanceTypes
                   - ec2:DescribeLaunchTemplateVersions
+                  - ec2:DescribeSpotPriceHistory
                   - ec2:GetInstanceTypesFromInstanceRequirements
+                  - pricing:GetProducts
                 Resource: "*"
               - !If
                 - IsEks

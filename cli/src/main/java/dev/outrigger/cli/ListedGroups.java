@@ -3,6 +3,7 @@ package dev.outrigger.cli;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.Instance;
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.Quote;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.NodeGroups;
@@ -33,6 +34,11 @@ final class ListedGroups implements NodeGroups {
     @Override
     public NodeGroup read(String group, Deadline deadline) {
         return provider.read(group, deadline);
+    }
+
+    @Override
+    public Quote price(NodeGroup group, Deadline deadline) {
+        return provider.price(group, deadline);
     }
 
     @Override

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.testbed.Poll;
 import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.aws.AwsReply;
+import dev.outrigger.testbed.aws.FakePrices;
 import dev.outrigger.testbed.cluster.Admin;
 import dev.outrigger.testbed.cluster.Kubelet;
 import dev.outrigger.testbed.cluster.TestBudget;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,7 @@ import org.junit.jupiter.api.Test;
 
 /** Sleep, wake, consolidation and surges, under the real scheduler and the real workload and disruption controllers. */
 class LiveSavingTest extends LiveCluster {
+    private static final String PRICE_TAG = "k8s.io/cluster-autoscaler/node-template/autoscaling-options/hourlyprice";
     private static final String SINGLE = "/apis/apps/v1/namespaces/default/deployments/single";
 
     @Test
@@ -65,9 +69,9 @@ class LiveSavingTest extends LiveCluster {
 
     @Test
     void aLargeNodeIsReplacedByASmallerOne() throws IOException {
-        String price = "k8s.io/cluster-autoscaler/node-template/autoscaling-options/hourlyprice";
-        AWS.account().createGroup("large", "m5.8xlarge", 0, 5, 1, Map.of(price, "1.536"));
-        AWS.account().createGroup("small", "m5.xlarge", 0, 5, 0, Map.of(price, "0.192"));
+
+        AWS.account().createGroup("large", "m5.8xlarge", 0, 5, 1, Map.of(PRICE_TAG, "1.536"));
+        AWS.account().createGroup("small", "m5.xlarge", 0, 5, 0, Map.of(PRICE_TAG, "0.192"));
         Path config =
                 configuration("nodes: ['0:5:large', '0:5:small'], consolidation: true, scaleDownUnneededTime: 2m");
         Workload web = Workload.named("web").requests("3", "1Gi");
@@ -172,6 +176,38 @@ class LiveSavingTest extends LiveCluster {
             counts.add(ready.size());
         }
         return counts;
+    }
+
+    @Test
+    void pricesAreLookedUpRarelyAndOutlastAFailure() throws IOException {
+        AWS.account().createGroup("listed", "m5.xlarge", 0, 5, 0, Map.of());
+        AWS.account().createGroup("tagged", "m5.xlarge", 0, 5, 0, Map.of(PRICE_TAG, "0.15"));
+        AWS.account().createGroup("unlisted", "m5.large", 0, 5, 0, Map.of());
+        new FakePrices(AWS.proxy()).onDemand("m5.xlarge", 0.192);
+        String groups = "nodes: ['0:5:listed', '0:5:tagged', '0:5:unlisted']";
+        assertThat(pricesAfterAScan(configuration(groups))).isEqualTo("[null, 0.15, null] after 0 look-ups, []");
+        Path config = configuration(groups + ", lookUpPrices: true");
+
+        assertThat(pricesAfterAScan(config))
+                .startsWith("[0.192, 0.15, null] after 2 look-ups")
+                .contains("unlisted is unknown", "no on-demand price for m5.large");
+        assertThat(pricesAfterAScan(config)).startsWith("[0.192, 0.15, null] after 2 look-ups");
+
+        AWS.proxy().always("GetProducts", (call, forward) -> AwsReply.denied(call));
+        now = now.plus(Duration.ofDays(1));
+        assertThat(pricesAfterAScan(config))
+                .startsWith("[0.192, 0.15, null] after 4 look-ups")
+                .contains("listed is the last one known", "pricing:GetProducts is missing");
+        assertThat(pricesAfterAScan(config)).startsWith("[0.192, 0.15, null] after 4 look-ups");
+
+        assertThat(pricesAfterAScan(configuration(groups))).isEqualTo("[null, 0.15, null] after 4 look-ups, []");
+    }
+
+    private String pricesAfterAScan(Path config) {
+        JsonNode report = scan(config, folder.resolve("state"));
+        return report.get("nodeGroups").findValues("hourlyPrice") + " after "
+                + Collections.frequency(AWS.proxy().actions(), "pricing:GetProducts") + " look-ups, "
+                + report.get("notices").findValuesAsText("message");
     }
 
     private Path configuration(String entries) throws IOException {

@@ -13,6 +13,7 @@ import dev.outrigger.engine.fixture.Situation;
 import dev.outrigger.engine.fixture.Table;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.settings.Settings;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +42,7 @@ class SavingTest {
             a repeated hour does not close it    | 30 2 * * *       | 0 6 * * *        | 2026-10-25T01:10:00Z | true
             nor open it again                    | 0 22 * * *       | 30 2 * * *       | 2026-10-25T01:10:00Z | false
             a one-off, on the zone's clock       | 2026-12-24T18:00 | 2026-12-27       | 2026-12-24T17:00:00Z | true
+            a skipped one-off comes with the jump| 2027-03-28T02:30 | 2027-03-28T03:15 | 2027-03-28T01:00:00Z | true
             ends with its last date's midnight   | 2026-12-24T18:00 | 2026-12-27       | 2026-12-26T23:00:00Z | false
             """)
     void aWindowFollowsItsZonesClock(String name, String start, String end, String now, boolean open) {
@@ -56,6 +59,7 @@ class SavingTest {
             end        | 61 8 * * *   | end
             start      | 0 8 31 2 *   | start
             end        | 0 8 * * *    | never be open
+            end        | 0 8,9 * * *  | never be open
             end        | 2026-12-24   | both
             start      | 2026-13-01   | start
             timezone   | Europe/Bonn  | timezone
@@ -157,6 +161,32 @@ class SavingTest {
                         during(window("max", 0), group("general").min(2)).at("2026-06-01T20:00:00Z"),
                         "general+2")
                 .row(
+                        "a node that a window takes says so",
+                        asleep(pod("web").cpu("3").on("a")),
+                        decision -> decision.removed() + " " + decision.why("a"),
+                        "a Scheduled")
+                .holds(
+                        "a full node that it cannot take shows only what holds it",
+                        asleep(pod("web").cpu("3").on("a"), budget("web", 0)),
+                        "a",
+                        "NotEnoughPdb")
+                .frees(
+                        "scale-down-disabled holds under force",
+                        during(
+                                window("max", 0, "force", true),
+                                node("a").annotation(Annotations.SCALE_DOWN_DISABLED, "true")),
+                        "")
+                .holds(
+                        "no later window lifts a ban on removals",
+                        Situation.of(node("a")).set("schedules", List.of(window("scaleDown", false), window("max", 0))),
+                        "a",
+                        "ScaleDownDisabled")
+                .row(
+                        "a start that falls on an end is no change",
+                        during(window("min", 1, "start", "0 0 * * *", "end", "0 0 * * MON,TUE")),
+                        SavingTest::groupReasons,
+                        "no window is open for group general; the next change is at 2026-06-03T00:00:00Z")
+                .row(
                         "the next change is shown",
                         during(window("min", 0)),
                         decision ->
@@ -178,6 +208,16 @@ class SavingTest {
                         "keeps empty nodes",
                         Situation.of(node("a"), node("b"), node("c")).set("headroom", List.of(twoPods)),
                         "a")
+                .row(
+                        "shows in the plan",
+                        Situation.of().set("headroom", List.of(twoPods)),
+                        SavingTest::groupReasons,
+                        "group general is to keep room for 2 pods of cpu 3")
+                .row(
+                        "says when its shape fits no node",
+                        Situation.of(group("general").has("cpu=2")).set("headroom", List.of(twoPods)),
+                        decision -> groupReasons(decision).contains("does not fit a new node"),
+                        true)
                 .row(
                         "is no pending pod",
                         Situation.of().set("headroom", List.of(twoPods)),
@@ -230,6 +270,23 @@ class SavingTest {
                                         pod("web").cpu("3").times(2))
                                 .set("maxHourlyCost", 9),
                         "general+1")
+                .grows(
+                        "or listed in the configuration, for any provider",
+                        Situation.of(pod("web").cpu("3").times(2))
+                                .set("maxHourlyCost", 9)
+                                .set("prices", List.of(price("general", 5))),
+                        "general+1")
+                .row(
+                        "where the tag wins",
+                        Situation.of(group("general").with(group -> group.options(Labels.of("hourlyprice", "2"))))
+                                .set("prices", List.of(price("general", 5))),
+                        decision -> decision.plan().groups().get(0).hourlyPrice(),
+                        2.0)
+                .row(
+                        "and a wrong name is a notice",
+                        Situation.of().set("prices", List.of(price("generel", 5))),
+                        Decision::notices,
+                        "Configuration")
                 .row("consolidation is off by default", oversized().set("consolidation", false), replacements, "")
                 .row(
                         "a large node makes way for a small one",
@@ -261,6 +318,22 @@ class SavingTest {
                         replacements,
                         "replacing n0, n1, n2, n3 by 1 node of large saves 0.050 an hour")
                 .rows();
+    }
+
+    @Test
+    void twoPricesForOneGroupAreRefused() {
+        assertThatThrownBy(() -> Settings.parse(Map.of("prices", List.of(price("general", 1), price("general", 2)))))
+                .hasMessageContainingAll("prices", "general", "two prices");
+    }
+
+    private static Map<String, Object> price(String group, double hourly) {
+        return Map.of("nodeGroups", group, "hourlyPrice", hourly);
+    }
+
+    private static String groupReasons(Decision decision) {
+        return decision.plan().groups().get(0).reasons().stream()
+                .map(Reason::message)
+                .collect(Collectors.joining("; "));
     }
 
     /** Open from 8 to 20 o'clock each day, with these keys and values on top. */

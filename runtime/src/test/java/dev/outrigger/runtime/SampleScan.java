@@ -9,6 +9,7 @@ import dev.outrigger.engine.plan.GroupStatus;
 import dev.outrigger.engine.plan.NodeDecision;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.PodDecision;
+import dev.outrigger.engine.plan.Proposal;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.plan.Utilization;
@@ -16,6 +17,7 @@ import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Removal;
+import dev.outrigger.engine.state.Replacement;
 import dev.outrigger.engine.state.Resize;
 import dev.outrigger.engine.state.State;
 import java.time.Instant;
@@ -40,7 +42,9 @@ public final class SampleScan {
                 List.of(new PodDecision(pod(), PodDecision.Verdict.SCALE_UP, "general", null, List.of())),
                 List.of(new Resize("general", 3, 5, NOW, "for 1 pod", List.of())),
                 List.of(Removal.start("general", "i-1", new Removal.Victim("n1", "n1"), Removal.Cause.EMPTY, NOW)),
-                List.of(),
+                List.of(new Proposal(
+                        new Replacement(List.of(new Removal.Victim("n2", "n2")), Map.of("small", 1), 0.096, NOW),
+                        List.of(ReasonCode.COOLING_DOWN.because("after growth").withFix("Wait.")))),
                 Map.of(),
                 Set.of(),
                 List.of(notices),

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.outrigger.testbed.Loopback;
+import dev.outrigger.testbed.aws.AwsAccount;
 import dev.outrigger.testbed.aws.AwsCall;
 import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.aws.AwsReply;
+import dev.outrigger.testbed.aws.FakePrices;
 import dev.outrigger.testbed.cluster.ControlPlane;
 import dev.outrigger.testbed.cluster.KubernetesVersion;
 import dev.outrigger.testbed.cluster.Workload;
@@ -160,7 +162,8 @@ class LambdaPackageTest {
 
     @Test
     void theRoleHasNoRightThatTheCodeDoesNotUse() {
-        DeployedStack deployed = deploy("rights", Map.of("Configuration", "nodes: ['0:1:managed', '0:1:legacy']"));
+        DeployedStack deployed =
+                deploy("rights", Map.of("Configuration", "{nodes: ['0:1:managed', '0:1:legacy'], lookUpPrices: true}"));
         givenGroupsOfEveryKind();
 
         try (EmulatedLambda function = deployed.start()) {
@@ -296,7 +299,7 @@ class LambdaPackageTest {
                 .orElseThrow();
     }
 
-    /** A managed group that picks its types by attribute, which the emulator cannot do, and one with a launch configuration. */
+    /** A managed group that picks its types by attribute, which the emulator cannot do, and one of Spot instances with a launch configuration. */
     private static void givenGroupsOfEveryKind() {
         AWS.account()
                 .createGroup(
@@ -313,11 +316,14 @@ class LambdaPackageTest {
                         Map.of(
                                 "LaunchConfigurationName",
                                 "legacy",
+                                "SpotPrice",
+                                "1",
                                 "ImageId",
                                 "ami-12c6146b",
                                 "InstanceType",
                                 "m5.xlarge"));
         AWS.account().createGroup("legacy", 0, 1, 0, Map.of(), Map.of("LaunchConfigurationName", "legacy"));
+        new FakePrices(AWS.proxy()).onDemand("m5.xlarge", 0.192).spot("m5.xlarge", AwsAccount.ZONE, 0.07);
         AWS.proxy()
                 .always(
                         "DescribeNodegroup",

@@ -119,7 +119,7 @@ class TemplateTest {
         IamPolicy.Request assume = new IamPolicy.Request("sts:AssumeRole", role.output("RoleArn"));
 
         assertThat(new IamPolicy(stack(Map.of("Mode", "act"))).actions())
-                .filteredOn(action -> action.matches("(autoscaling|ec2|eks):.*"))
+                .filteredOn(action -> action.matches("(autoscaling|ec2|eks|pricing):.*"))
                 .containsExactlyElementsOf(new IamPolicy(role).actions());
         assertThat(new IamPolicy(stack(Map.of())).allows(assume)).isFalse();
         assertThat(new IamPolicy(stack(Map.of("ManyClusters", "true"))).allows(assume))

@@ -7,6 +7,7 @@ import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.schedule.Window;
 import dev.outrigger.engine.settings.ExpanderName;
+import dev.outrigger.engine.settings.GivenPrice;
 import dev.outrigger.engine.settings.Headroom;
 import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.ScaleUpOptions;
@@ -153,9 +154,11 @@ public final class Fleet {
         notices.addAll(unreadable().values());
         groups().forEach(group -> notices.addAll(group.warnings()));
         listing.notices().forEach(notice -> notices.add(ReasonCode.CONFIGURATION.because(notice)));
-        Stream.concat(
+        Stream.of(
                         settings.get(SavingOptions.SCHEDULES).stream().map(Window::groups),
-                        settings.get(SavingOptions.HEADROOM).stream().map(Headroom::groups))
+                        settings.get(SavingOptions.HEADROOM).stream().map(Headroom::groups),
+                        settings.get(SavingOptions.PRICES).stream().map(GivenPrice::groups))
+                .flatMap(Function.identity())
                 .flatMap(List::stream)
                 .distinct()
                 .filter(name ->
@@ -163,7 +166,7 @@ public final class Fleet {
                 .forEach(name -> notices.add(ReasonCode.CONFIGURATION
                         .about(
                                 name,
-                                "schedules or headroom name the group " + name
+                                "schedules, headroom or prices name the group " + name
                                         + ", which is not among the managed ones")
                         .withFix("Use the name that plan shows.")));
         boolean needsPrices = settings.get(SavingOptions.CONSOLIDATION)
@@ -173,7 +176,7 @@ public final class Fleet {
                 .filter(group -> needsPrices && group.hourlyPrice().isEmpty())
                 .forEach(group -> notices.add(ReasonCode.CONFIGURATION
                         .about(group.name(), "the price of group " + group.name() + " is unknown")
-                        .withFix("Give it hourlyPrice, or the per-group option hourlyprice as a tag or annotation.")));
+                        .withFix("List it under prices, or on AWS set lookUpPrices.")));
         return notices;
     }
 

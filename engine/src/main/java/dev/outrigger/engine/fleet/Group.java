@@ -10,6 +10,7 @@ import dev.outrigger.engine.plan.Words;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.GroupMemory;
+import dev.outrigger.engine.state.PriceLookUp;
 import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.State;
 import java.time.Instant;
@@ -51,7 +52,7 @@ public final class Group {
                     draft.contact != null && draft.contact.listed() ? draft.contact.since() : now,
                     true,
                     size(),
-                    options.hourlyPrice().orElse(null));
+                    price(options, state.group(source.name())).orElse(null));
         });
         prediction = predictor.predict(source, members, learned);
         orderedPrediction = kept.equals(learned) ? prediction : predictor.predict(source, members, kept);
@@ -75,7 +76,14 @@ public final class Group {
     }
 
     public Optional<Double> hourlyPrice() {
-        return options.hourlyPrice();
+        return price(options, memory);
+    }
+
+    private static Optional<Double> price(GroupOptions options, GroupMemory memory) {
+        return options.hourlyPrice()
+                .or(() -> Optional.ofNullable(memory.price())
+                        .map(PriceLookUp::known)
+                        .map(PriceLookUp.Known::hourly));
     }
 
     public Bounds bounds() {
@@ -184,6 +192,7 @@ public final class Group {
         bounds.notes().stream()
                 .filter(note -> note.code() == ReasonCode.CONFIGURATION)
                 .forEach(reasons::add);
+        reasons.addAll(PriceNotes.failure(name(), memory.price()));
         if (memory.resets() > 1) {
             reasons.add(ReasonCode.SIZE_KEEPS_BEING_RESET.about(
                     name(),
@@ -215,7 +224,13 @@ public final class Group {
                 backoff == null ? 0 : backoff.failures(),
                 prediction == null ? null : prediction.template(),
                 hourlyPrice().orElse(null),
-                Stream.of(growthBlockers(), removalBlockers(), warnings(), bounds.notes(), further)
+                Stream.of(
+                                growthBlockers(),
+                                removalBlockers(),
+                                warnings(),
+                                bounds.notes(),
+                                PriceNotes.source(name(), memory.price()),
+                                further)
                         .flatMap(List::stream)
                         .distinct()
                         .toList());

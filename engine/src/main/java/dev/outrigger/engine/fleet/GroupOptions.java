@@ -2,8 +2,10 @@ package dev.outrigger.engine.fleet;
 
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.settings.GivenPrice;
 import dev.outrigger.engine.settings.Option;
 import dev.outrigger.engine.settings.PerGroupOptions;
 import dev.outrigger.engine.settings.SavingOptions;
@@ -14,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that a group may override by tag or annotation, under Cluster Autoscaler's names. */
-final class GroupOptions {
+public final class GroupOptions {
     private static final String PRICE = "hourlyprice";
 
     private final List<Reason> mistakes = new ArrayList<>();
@@ -23,7 +25,9 @@ final class GroupOptions {
 
     GroupOptions(NodeGroup group, Settings general) {
         settings = general;
-        hourlyPrice = group.hourlyPrice();
+        hourlyPrice = Optional.ofNullable(group.hourlyPrice())
+                .or(() -> GivenPrice.of(group.name(), general))
+                .orElse(null);
         group.options().asMap().forEach((name, value) -> {
             try {
                 if (name.equalsIgnoreCase(PRICE)) {
@@ -44,6 +48,17 @@ final class GroupOptions {
                         .withFix("Mend or remove the option. Until then the group loses no node."));
             }
         });
+    }
+
+    /** Whether the configuration or a tag says what the group costs, rightly or not. */
+    public static boolean givesPrice(NodeGroup group, Settings settings) {
+        return group.hourlyPrice() != null
+                || GivenPrice.of(group.name(), settings).isPresent()
+                || namesPrice(group.options());
+    }
+
+    public static boolean namesPrice(Labels options) {
+        return options.asMap().keySet().stream().anyMatch(PRICE::equalsIgnoreCase);
     }
 
     Settings settings() {

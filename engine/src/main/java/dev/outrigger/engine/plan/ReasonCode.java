@@ -155,8 +155,14 @@ public enum ReasonCode {
     ASLEEP("Asleep", "A window has lowered the group's maximum.", "Wait for the window to close."),
     SYSTEM_PODS_GO_LAST(
             "SystemPodsGoLast", "Every group sleeps, and kube-system pods yield only after all others.", ""),
+    HEADROOM("Headroom", "The room that a group keeps free.", ""),
     HEADROOM_SHORT(
             "HeadroomShort", "A group cannot keep all of its headroom.", "Raise the group's maximum, or ask for less."),
+    PRICE("Price", "Where a group's price was looked up, and when.", ""),
+    PRICE_LOOK_UP_FAILED(
+            "PriceLookUpFailed",
+            "A group's price could not be looked up.",
+            "Mend the cause that the message names, or list the group under prices."),
     REPLACEMENT("Replacement", "Consolidation replaces the node by cheaper ones, or launched it to that end.", ""),
 
     // Groups and the cluster.

@@ -1,8 +1,10 @@
 package dev.outrigger.engine.port;
 
+import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.Instance;
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.Quote;
 import dev.outrigger.engine.model.Node;
 import java.util.List;
 
@@ -26,6 +28,11 @@ public interface NodeGroups {
      * takes a second machine, and the instance reads as {@code ENDING} once the target has been lowered.
      */
     Outcome terminate(NodeGroup group, Instance instance, Deadline deadline);
+
+    /** Looks up the price of a new machine. It throws, with the cause, if there is none to be had. */
+    default Quote price(NodeGroup group, Deadline deadline) {
+        throw new ServiceException("this provider cannot look prices up");
+    }
 
     /** Whether the Node object of an ended machine may stay behind unless Outrigger deletes it. */
     default boolean leavesNodeObjects() {

@@ -9,7 +9,6 @@ import dev.outrigger.engine.placement.Host;
 import dev.outrigger.engine.placement.Tenant;
 import dev.outrigger.engine.plan.PodDecision;
 import dev.outrigger.engine.plan.Reason;
-import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.plan.Words;
 import dev.outrigger.engine.state.Resize;
 import java.util.ArrayList;
@@ -141,11 +140,7 @@ final class Explainer {
                         && batch.sample().pod().name().equals(group.name()))
                 .mapToInt(Batch::waiting)
                 .sum();
-        if (missing > 0) {
-            reasons.add(ReasonCode.HEADROOM_SHORT.about(
-                    group.name(),
-                    "group " + group.name() + " has no room for " + Words.count(missing, "pod") + " of its headroom"));
-        }
+        reasons.addAll(Reserve.describe(group, missing));
         if (heldBelowMinimum || missing > 0) {
             reasons.addAll(launches.againstBuying(group));
         }

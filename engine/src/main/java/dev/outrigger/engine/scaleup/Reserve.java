@@ -10,9 +10,13 @@ import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.Toleration;
 import dev.outrigger.engine.placement.Room;
 import dev.outrigger.engine.placement.Tenant;
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
+import dev.outrigger.engine.plan.Words;
 import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.Headroom;
 import dev.outrigger.engine.settings.SavingOptions;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -55,6 +59,40 @@ final class Reserve {
             }
         }
         return batches;
+    }
+
+    /** What the group keeps, and how many pieces of it have no place. */
+    static List<Reason> describe(Group group, int missing) {
+        List<Reason> reasons = new ArrayList<>();
+        Prediction prediction = group.prediction();
+        for (Headroom headroom : group.settings().get(SavingOptions.HEADROOM)) {
+            if (!headroom.groups().contains(group.name()) || group.bounds().isAsleep() || prediction == null) {
+                continue;
+            }
+            String amount = headroom.pods() > 0
+                    ? Words.count(headroom.pods(), "pod") + " of " + headroom.requests()
+                    : share(group, headroom.percent() / 100) + ", which is "
+                            + BigDecimal.valueOf(headroom.percent())
+                                    .stripTrailingZeros()
+                                    .toPlainString() + "% of its requests";
+            reasons.add(ReasonCode.HEADROOM.about(
+                    group.name(), "group " + group.name() + " is to keep room for " + amount));
+            Resources node = prediction.template().allocatable();
+            if (headroom.requests().asMap().entrySet().stream()
+                    .anyMatch(request -> request.getValue() > node.get(request.getKey()))) {
+                reasons.add(ReasonCode.HEADROOM_SHORT
+                        .about(
+                                group.name(),
+                                "such a pod does not fit a new node of group " + group.name() + ", which has " + node)
+                        .withFix("Mend the requests under headroom."));
+            }
+        }
+        if (missing > 0) {
+            reasons.add(ReasonCode.HEADROOM_SHORT.about(
+                    group.name(),
+                    "group " + group.name() + " has no room for " + Words.count(missing, "pod") + " of its headroom"));
+        }
+        return reasons;
     }
 
     private static Resources share(Group group, double share) {

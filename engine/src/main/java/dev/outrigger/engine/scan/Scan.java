@@ -121,10 +121,11 @@ public final class Scan {
     /** The cloud is read after the cluster, so that every node that was seen has its machine in the listing. */
     private Observation observe() {
         Instant began = now();
-        State state = logbook.state();
-        Cluster cluster = ports.cluster().read(state.cadence().clusterVersion(), time.forCalls());
+        Cluster cluster = ports.cluster().read(logbook.state().cadence().clusterVersion(), time.forCalls());
         GroupListing groups = ports.groups().list(cluster.nodes(), time.forCalls());
-        return new Observation(began, cluster, groups, Engine.decide(cluster, groups, state, settings, now()));
+        logbook.change(state -> Prices.refreshed(state, groups, ports.groups(), settings, now(), time.forCalls()));
+        return new Observation(
+                began, cluster, groups, Engine.decide(cluster, groups, logbook.state(), settings, now()));
     }
 
     /** A failed read should cost one tick, not a whole lease. */

@@ -25,6 +25,14 @@ public final class SavingOptions {
             "Windows of time that override groups' bounds. Where they overlap, the later entry wins.");
     public static final Option<List<Headroom>> HEADROOM =
             SECTION.add("headroom", Headroom.TYPE.list(), "", "Room to keep free, with no placeholder pods.");
+    public static final Option<List<GivenPrice>> PRICES = SECTION.add(
+            "prices", GivenPrice.LIST, "", "What the groups' nodes cost. A group's own tag or annotation wins.");
+    public static final Option<Boolean> LOOK_UP_PRICES = SECTION.add(
+            "lookUpPrices",
+            BOOLEAN,
+            "false",
+            "Takes the price of each group that is given none from the price list or the Spot history.",
+            ProviderName.AWS);
     public static final Option<Double> MAX_HOURLY_COST = SECTION.add(
             "maxHourlyCost",
             PRICE,
@@ -44,7 +52,10 @@ public final class SavingOptions {
 
     /** Groups that are found by discovery are not known yet; a scan gives a notice for those. */
     static List<Rule> rules() {
-        return List.of(namesGroups(SCHEDULES, Window::groups), namesGroups(HEADROOM, Headroom::groups));
+        return List.of(
+                namesGroups(SCHEDULES, Window::groups),
+                namesGroups(HEADROOM, Headroom::groups),
+                namesGroups(PRICES, GivenPrice::groups));
     }
 
     private static <T> Rule namesGroups(Option<List<T>> option, Function<T, List<String>> groups) {

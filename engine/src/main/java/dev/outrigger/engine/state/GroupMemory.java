@@ -32,10 +32,11 @@ public record GroupMemory(
         @Nullable Learned learned,
         @Nullable Purchase purchase,
         @Nullable Purchase futile,
+        @Nullable PriceLookUp price,
         int raisedTo,
         int resets) {
-    public static final GroupMemory EMPTY =
-            new GroupMemory(null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null, 0, 0);
+    public static final GroupMemory EMPTY = new GroupMemory(
+            null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null, null, 0, 0);
 
     /**
      * Since when the listings have shown the group without a break, or have failed to.
@@ -88,6 +89,7 @@ public record GroupMemory(
                 draft.learned,
                 draft.purchase,
                 draft.futile,
+                draft.price,
                 draft.raisedTo,
                 draft.resets);
     }
@@ -106,6 +108,7 @@ public record GroupMemory(
         public @Nullable Learned learned;
         public @Nullable Purchase purchase;
         public @Nullable Purchase futile;
+        public @Nullable PriceLookUp price;
         public int raisedTo;
         public int resets;
 
@@ -122,6 +125,7 @@ public record GroupMemory(
             learned = memory.learned;
             purchase = memory.purchase;
             futile = memory.futile;
+            price = memory.price;
             raisedTo = memory.raisedTo;
             resets = memory.resets;
         }

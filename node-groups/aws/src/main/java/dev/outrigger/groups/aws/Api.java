@@ -27,6 +27,8 @@ enum Api {
     DESCRIBE_INSTANCE_TYPES("ec2:DescribeInstanceTypes"),
     DESCRIBE_IMAGES("ec2:DescribeImages"),
     GET_TYPES_FROM_REQUIREMENTS("ec2:GetInstanceTypesFromInstanceRequirements"),
+    DESCRIBE_SPOT_PRICES("ec2:DescribeSpotPriceHistory"),
+    GET_PRODUCTS("pricing:GetProducts"),
     DESCRIBE_NODEGROUP("eks:DescribeNodegroup");
 
     private static final Duration LONGEST_CALL = Duration.ofSeconds(25);

@@ -4,6 +4,7 @@ import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.Instance;
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.Quote;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.port.Check;
@@ -11,6 +12,8 @@ import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Diagnosable;
 import dev.outrigger.engine.port.NodeGroups;
 import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.settings.GivenPrice;
+import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +27,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
@@ -37,12 +41,16 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
     private final Clients clients;
     private final AutoScaling autoScaling;
     private final GroupReader reader;
+    private final GroupPrices prices;
+    private final Predicate<String> needsPrice;
 
-    private AwsNodeGroups(Selection selection, Clients clients) {
+    private AwsNodeGroups(Selection selection, Clients clients, Predicate<String> needsPrice) {
         this.selection = selection;
         this.clients = clients;
         this.autoScaling = new AutoScaling(clients);
         this.reader = new GroupReader(selection, autoScaling, clients);
+        this.prices = new GroupPrices(autoScaling, clients);
+        this.needsPrice = needsPrice;
     }
 
     /**
@@ -51,7 +59,11 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
      * @param sdk may set the region, credentials or endpoint of each client; the SDK's environment supplies the rest
      */
     public static AwsNodeGroups create(Settings settings, Consumer<AwsClientBuilder<?, ?>> sdk) {
-        return new AwsNodeGroups(Selection.of(settings), new Clients(sdk));
+        return new AwsNodeGroups(
+                Selection.of(settings),
+                new Clients(sdk),
+                group -> settings.get(SavingOptions.LOOK_UP_PRICES)
+                        && GivenPrice.of(group, settings).isEmpty());
     }
 
     @Override
@@ -90,13 +102,16 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
 
     @Override
     public NodeGroup read(String name, Deadline deadline) {
-        AutoScalingGroup group = autoScaling.named(List.of(name), deadline).stream()
-                .findFirst()
-                .orElseThrow(() -> new ServiceException(missing(name)));
+        AutoScalingGroup group = describe(name, deadline);
         if (!selection.includes(group)) {
             throw new ServiceException("Auto Scaling group " + name + " no longer has the discovery tags");
         }
         return reader.read(group, false, notice -> {}, deadline);
+    }
+
+    @Override
+    public Quote price(NodeGroup group, Deadline deadline) {
+        return prices.quote(describe(group.name(), deadline), deadline);
     }
 
     @Override
@@ -129,12 +144,18 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
 
     @Override
     public List<Check> diagnose(Deadline deadline) {
-        return new Diagnosis(selection, autoScaling, clients, deadline).run();
+        return new Diagnosis(selection, autoScaling, clients, deadline).run(needsPrice);
     }
 
     @Override
     public void close() {
         clients.close();
+    }
+
+    private AutoScalingGroup describe(String name, Deadline deadline) {
+        return autoScaling.named(List.of(name), deadline).stream()
+                .findFirst()
+                .orElseThrow(() -> new ServiceException(missing(name)));
     }
 
     private String missing(String name) {

@@ -61,7 +61,14 @@ final class Clients implements AutoCloseable {
 
     synchronized <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C extends SdkClient> C open(
             B builder) {
+        return open(builder, unchanged -> {});
+    }
+
+    /** {@code last} overrides what the entry has set. */
+    synchronized <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C extends SdkClient> C open(
+            B builder, Consumer<B> last) {
         sdk.accept(builder);
+        last.accept(builder);
         try {
             C client = builder.httpClient(http).build();
             opened.add(client);

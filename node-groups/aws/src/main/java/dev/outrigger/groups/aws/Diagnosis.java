@@ -2,13 +2,17 @@ package dev.outrigger.groups.aws;
 
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.fleet.GroupOptions;
 import dev.outrigger.engine.group.NodeTemplate;
+import dev.outrigger.engine.group.Quote;
+import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.port.Deadline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
@@ -29,7 +33,7 @@ final class Diagnosis {
         this.deadline = deadline;
     }
 
-    List<Check> run() {
+    List<Check> run(Predicate<String> needsPrice) {
         SortedMap<String, AutoScalingGroup> groups = new TreeMap<>();
         boolean listed = allowed(Api.DESCRIBE_GROUPS, () -> groups.putAll(autoScaling.find(selection, deadline)));
         if (listed) {
@@ -40,6 +44,10 @@ final class Diagnosis {
             allowed(Api.DESCRIBE_REFRESHES, () -> autoScaling.activeRefresh(groups.firstKey(), deadline));
             Launches launches = new Launches(autoScaling, clients);
             groups.forEach((name, group) -> checkPrediction(name, group, launches));
+            GroupPrices prices = new GroupPrices(autoScaling, clients);
+            groups.values().stream()
+                    .filter(group -> needsPrice.test(group.autoScalingGroupName()))
+                    .forEach(group -> checkPrice(group, prices));
             checks.add(Check.passed(
                     "rights to act",
                     "not tried, since Auto Scaling has no dry run; acting needs " + Api.SET_DESIRED_CAPACITY.action
@@ -81,6 +89,20 @@ final class Diagnosis {
                         check, hold.message(), hold.fix().isEmpty() ? "Wait until it is gone." : hold.fix())));
     }
 
+    private void checkPrice(AutoScalingGroup group, GroupPrices prices) {
+        attempt("price of " + group.autoScalingGroupName(), () -> {
+            Tags tags = Tags.of(group);
+            Labels managedTags = ManagedGroup.behind(tags, clients, deadline)
+                    .map(ManagedGroup::tags)
+                    .orElse(Labels.NONE);
+            if (GroupOptions.namesPrice(new Tags(managedTags.with(tags.all())).options())) {
+                return "a tag gives it";
+            }
+            Quote quote = prices.quote(group, deadline);
+            return quote.hourly() + " an hour, " + quote.basis();
+        });
+    }
+
     private boolean allowed(Api api, Runnable call) {
         return attempt(api.action, () -> {
             call.run();
@@ -103,7 +125,7 @@ final class Diagnosis {
                     Check.failed(
                             name,
                             String.valueOf(failure.getMessage()),
-                            "Mend what the message names. From a VPC, Auto Scaling, EC2 and EKS each need NAT or an endpoint."));
+                            "Mend what the message names. From a VPC, Auto Scaling, EC2, EKS and the price list each need NAT or an endpoint."));
         }
         return false;
     }

@@ -52,7 +52,7 @@ final class Ec2Catalog {
             LaunchTemplateSpecification own = override.launchTemplateSpecification();
             ResponseLaunchTemplateData data = (own == null ? main : version(own, deadline)).launchTemplateData();
             for (MachineType type : types(typeNames(override, data, deadline), deadline)) {
-                launches.add(new Launch(type, cpus(type, data), volumes(data)));
+                launches.add(new Launch(type, cpus(type, data), volumes(data), market(data)));
             }
         }
         if (launches.isEmpty()) {
@@ -166,6 +166,14 @@ final class Ec2Catalog {
                         || data.cpuOptions().threadsPerCore() == null
                 ? type.cpus()
                 : data.cpuOptions().coreCount() * data.cpuOptions().threadsPerCore();
+    }
+
+    private static Launch.Market market(ResponseLaunchTemplateData data) {
+        return Launch.Market.of(
+                data.instanceMarketOptions() == null
+                        ? null
+                        : data.instanceMarketOptions().marketTypeAsString(),
+                data.placement() == null ? null : data.placement().tenancyAsString());
     }
 
     private static Map<String, Integer> volumes(ResponseLaunchTemplateData data) {

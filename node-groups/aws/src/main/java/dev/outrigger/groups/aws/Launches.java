@@ -50,7 +50,16 @@ final class Launches {
                 .forEach(device -> volumes.put(device.deviceName(), device.ebs().volumeSize()));
         MachineType type =
                 catalog().types(List.of(configuration.instanceType()), deadline).get(0);
-        return new Launch(type, type.cpus(), volumes);
+        return new Launch(
+                type,
+                type.cpus(),
+                volumes,
+                Launch.Market.of(
+                        configuration.spotPrice() == null
+                                        || configuration.spotPrice().isEmpty()
+                                ? null
+                                : "spot",
+                        configuration.placementTenancy()));
     }
 
     private synchronized Ec2Catalog catalog() {

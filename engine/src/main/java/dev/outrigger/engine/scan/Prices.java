@@ -1,0 +1,73 @@
+package dev.outrigger.engine.scan;
+
+import dev.outrigger.engine.BadInputException;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.fleet.GroupOptions;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.Quote;
+import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.NodeGroups;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.PriceLookUp;
+import dev.outrigger.engine.state.State;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the remembered prices up to date before a decision. It rarely asks, and never fails the scan. */
+final class Prices {
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(30);
+
+    /** A stored time that lies further ahead was written by a wrong clock. */
+    private static final Duration LONGEST_PAUSE = Duration.ofDays(2);
+
+    /** Pending pods wait for the look-ups, so those get this fraction of the time that is left. */
+    private static final int SHARE_OF_TIME = 4;
+
+    private Prices() {}
+
+    static State refreshed(
+            State state, GroupListing listing, NodeGroups cloud, Settings settings, Instant now, Deadline scan) {
+        Duration allowance = scan.remaining().dividedBy(SHARE_OF_TIME);
+        Deadline deadline = scan.less(allowance.multipliedBy(SHARE_OF_TIME - 1));
+        State next = state;
+        for (NodeGroup group : listing.groups()) {
+            PriceLookUp last = state.group(group.name()).price();
+            if (!settings.get(SavingOptions.LOOK_UP_PRICES) || GroupOptions.givesPrice(group, settings)) {
+                next = last == null ? next : next.editGroup(group.name(), draft -> draft.price = null);
+            } else if (isDue(last, group, now) && deadline.remaining().compareTo(allowance.dividedBy(2)) > 0) {
+                // One that could only run out of time is left to the next scan, so that it does not count as failed.
+                PriceLookUp latest = lookUp(group, last, cloud, now, deadline);
+                next = next.editGroup(group.name(), draft -> draft.price = latest);
+            }
+        }
+        return next;
+    }
+
+    private static boolean isDue(@Nullable PriceLookUp last, NodeGroup group, Instant now) {
+        return last == null
+                || !now.isBefore(last.nextAttempt())
+                || last.nextAttempt().isAfter(now.plus(LONGEST_PAUSE))
+                || !last.templateVersion().equals(group.templateVersion());
+    }
+
+    private static PriceLookUp lookUp(
+            NodeGroup group, @Nullable PriceLookUp last, NodeGroups cloud, Instant now, Deadline deadline) {
+        try {
+            Quote quote = cloud.price(group, deadline);
+            return new PriceLookUp(
+                    group.templateVersion(),
+                    now.plus(quote.goodFor()),
+                    new PriceLookUp.Known(quote.hourly(), quote.basis(), now),
+                    null);
+        } catch (ServiceException | BadInputException failure) {
+            return new PriceLookUp(
+                    group.templateVersion(),
+                    now.plus(PAUSE_AFTER_FAILURE),
+                    last == null ? null : last.known(),
+                    String.valueOf(failure.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.outrigger.groups.aws;
+
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.group.Quote;
+import dev.outrigger.engine.model.WellKnownLabels;
+import dev.outrigger.engine.port.Deadline;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
+import software.amazon.awssdk.services.autoscaling.model.InstancesDistribution;
+
+/** Prices a group at the most that its next machine can cost: the dearest type, in the dearest zone and market. */
+final class GroupPrices {
+    private static final Duration LIST_PRICES_LAST = Duration.ofDays(1);
+    private static final Duration SPOT_PRICES_LAST = Duration.ofHours(1);
+
+    private final Clients clients;
+    private final Launches launches;
+    private @Nullable PriceList priceList;
+    private @Nullable SpotHistory spotHistory;
+
+    GroupPrices(AutoScaling autoScaling, Clients clients) {
+        this.clients = clients;
+        this.launches = new Launches(autoScaling, clients);
+    }
+
+    synchronized Quote quote(AutoScalingGroup group, Deadline deadline) {
+        List<Launch> kinds = launches.resolve(group, deadline).launches();
+        if (kinds.stream().anyMatch(kind -> kind.market() == Launch.Market.OTHER)) {
+            throw new ServiceException("it launches on dedicated or reserved capacity, which has prices of its own");
+        }
+        List<String> types = kinds.stream()
+                .map(kind -> kind.type().name())
+                .distinct()
+                .sorted()
+                .toList();
+        boolean windows = runsWindows(group, deadline);
+        if (isAllSpot(group, kinds)) {
+            spotHistory = spotHistory == null ? new SpotHistory(clients) : spotHistory;
+            return dearest(
+                    spotHistory.hourly(types, group.availabilityZones(), windows, deadline), "Spot", SPOT_PRICES_LAST);
+        }
+        for (String zone : group.availabilityZones()) {
+            if (zone.length() > clients.region().length() + 1) {
+                throw new ServiceException("the region's prices do not hold in the zone " + zone);
+            }
+        }
+        priceList = priceList == null ? new PriceList(clients) : priceList;
+        Map<String, Double> prices = priceList.hourly(types, windows, deadline);
+        for (String type : types) {
+            if (!prices.containsKey(type)) {
+                throw new ServiceException(
+                        "the price list has no on-demand price for " + type + " in " + clients.region());
+            }
+        }
+        return dearest(prices, "on-demand", LIST_PRICES_LAST);
+    }
+
+    private static Quote dearest(Map<String, Double> prices, String market, Duration goodFor) {
+        Map.Entry<String, Double> dearest = prices.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .orElseThrow(() ->
+                        new ServiceException("none of its instance types has a " + market + " price in its zones"));
+        return new Quote(
+                dearest.getValue(),
+                "the " + market + " price of " + dearest.getKey()
+                        + (prices.size() > 1 ? ", the dearest of " + prices.size() + " types" : ""),
+                goodFor);
+    }
+
+    private static boolean isAllSpot(AutoScalingGroup group, List<Launch> kinds) {
+        InstancesDistribution mix = group.mixedInstancesPolicy() == null
+                ? null
+                : group.mixedInstancesPolicy().instancesDistribution();
+        return mix == null
+                ? kinds.stream().allMatch(kind -> kind.market() == Launch.Market.SPOT)
+                : Objects.requireNonNullElse(mix.onDemandBaseCapacity(), 0) == 0
+                        && Objects.equals(mix.onDemandPercentageAboveBaseCapacity(), 0);
+    }
+
+    private boolean runsWindows(AutoScalingGroup group, Deadline deadline) {
+        Tags tags = Tags.of(group);
+        return tags.labels().has(WellKnownLabels.OS, "windows")
+                || ManagedGroup.behind(tags, clients, deadline)
+                        .filter(managed -> managed.imageType().startsWith("WINDOWS"))
+                        .isPresent();
+    }
+}

@@ -1,0 +1,105 @@
+package dev.outrigger.groups.aws;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.port.Deadline;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.pricing.PricingClient;
+import software.amazon.awssdk.services.pricing.model.Filter;
+import software.amazon.awssdk.services.pricing.model.FilterType;
+import software.amazon.awssdk.services.pricing.model.GetProductsRequest;
+import software.amazon.awssdk.services.pricing.model.GetProductsResponse;
+
+/** On-demand prices, from the Price List Query API. Only a look-up loads this class. */
+final class PriceList {
+    /** A filter's value may be 1,024 characters long. */
+    private static final int TYPES_PER_CALL = 35;
+
+    private static final int PAGE = 100;
+
+    private final ObjectMapper json = new ObjectMapper();
+    private final String region;
+    private final PricingClient pricing;
+
+    PriceList(Clients clients) {
+        region = clients.region();
+        Region endpoint = endpointFor(region);
+        pricing = clients.open(PricingClient.builder(), builder -> builder.region(endpoint));
+    }
+
+    /** Few regions serve the API, and each knows the prices of its whole partition. */
+    static Region endpointFor(String region) {
+        if (region.matches("us-gov-.*|.*-iso.?-.*|eusc-.*")) {
+            throw new ServiceException("Outrigger knows no price list for " + region);
+        }
+        return switch (region.substring(0, Math.max(0, region.indexOf('-')))) {
+            case "cn" -> Region.CN_NORTHWEST_1;
+            case "eu" -> Region.EU_CENTRAL_1;
+            case "ap" -> Region.AP_SOUTH_1;
+            default -> Region.US_EAST_1;
+        };
+    }
+
+    /** By instance type, for those that it lists. Where several products match, the dearest. */
+    Map<String, Double> hourly(List<String> types, boolean windows, Deadline deadline) {
+        Map<String, Double> prices = new TreeMap<>();
+        for (int from = 0; from < types.size(); from += TYPES_PER_CALL) {
+            GetProductsRequest.Builder request = GetProductsRequest.builder()
+                    .serviceCode("AmazonEC2")
+                    .formatVersion("aws_v1")
+                    .maxResults(PAGE)
+                    .filters(
+                            filter(
+                                    FilterType.ANY_OF,
+                                    "instanceType",
+                                    String.join(
+                                            ",", types.subList(from, Math.min(types.size(), from + TYPES_PER_CALL)))),
+                            filter(FilterType.TERM_MATCH, "regionCode", region),
+                            filter(FilterType.TERM_MATCH, "operatingSystem", windows ? "Windows" : "Linux"),
+                            filter(FilterType.TERM_MATCH, "tenancy", "Shared"),
+                            filter(FilterType.TERM_MATCH, "preInstalledSw", "NA"),
+                            filter(FilterType.TERM_MATCH, "capacitystatus", "Used"),
+                            filter(FilterType.TERM_MATCH, "marketoption", "OnDemand"));
+            GetProductsResponse page;
+            do {
+                page = Api.GET_PRODUCTS.read(
+                        deadline,
+                        timeouts -> pricing.getProducts(
+                                request.overrideConfiguration(timeouts).build()));
+                page.priceList().forEach(product -> read(product, prices));
+                request.nextToken(page.nextToken());
+            } while (page.nextToken() != null && !page.nextToken().isEmpty());
+        }
+        return prices;
+    }
+
+    /** Each product is a JSON document inside a string. The list has placeholders of zero, which are no price. */
+    private void read(String text, Map<String, Double> prices) {
+        JsonNode product;
+        try {
+            product = json.readTree(text);
+        } catch (JsonProcessingException malformed) {
+            throw new ServiceException(Api.GET_PRODUCTS.action + " gave a product that is not JSON", malformed);
+        }
+        for (JsonNode term : product.at("/terms/OnDemand")) {
+            for (JsonNode dimension : term.path("priceDimensions")) {
+                double price = dimension
+                        .path("pricePerUnit")
+                        .path(region.startsWith("cn-") ? "CNY" : "USD")
+                        .asDouble();
+                if (price > 0 && dimension.path("unit").asText().matches("Hrs|Hours")) {
+                    prices.merge(product.at("/product/attributes/instanceType").asText(), price, Math::max);
+                }
+            }
+        }
+    }
+
+    private static Filter filter(FilterType type, String field, String value) {
+        return Filter.builder().type(type).field(field).value(value).build();
+    }
+}
