@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Takes a removal as far as it can go now: taint, look again, evict, wait, terminate, confirm. Or it gives the node back. */
 final class Remover {
     private static final Duration LONGEST_DRAIN_BACKOFF = Duration.ofHours(2);
+    private static final Duration FIRST_REPLACEMENT_BACKOFF = Duration.ofHours(6);
+    private static final Duration LONGEST_REPLACEMENT_BACKOFF = Duration.ofDays(4);
 
     /** A machine that still runs this long after an unanswered call was not ended by it. */
     private static final Duration LONGEST_DOUBT = Duration.ofHours(1);
@@ -219,17 +221,25 @@ final class Remover {
         logbook.close(removal);
         logbook.note(Action.Kind.REMOVAL_ABANDONED, removal, why);
         if (victim != null && !shift.standsDown()) {
-            logbook.editGroup(removal.group(), draft -> draft.lastFailedRemoval = shift.now());
-            Duration first = shift.settings().get(ScaleDownOptions.UNREMOVABLE_NODE_RECHECK_TIMEOUT);
+            backOff(removal, victim.uid(), why);
+        }
+    }
+
+    private void backOff(Removal removal, String nodeUid, String why) {
+        Instant now = shift.now();
+        logbook.editGroup(removal.group(), draft -> draft.lastFailedRemoval = now);
+        Duration first = shift.settings().get(ScaleDownOptions.UNREMOVABLE_NODE_RECHECK_TIMEOUT);
+        Duration longest = Collections.max(List.of(first, LONGEST_DRAIN_BACKOFF));
+        logbook.change(state -> state.withTimers(
+                state.timers().withFailedDrain(nodeUid, earlier -> Backoff.after(earlier, now, first, longest, why))));
+        // The scheduler may have placed the pods otherwise than the plan did, and would again. Each try buys a node.
+        if (removal.cause() == Removal.Cause.REPLACED
+                && !removal.progress().evictedFrom().isEmpty()) {
             logbook.change(state -> state.withTimers(state.timers()
-                    .withFailedDrain(
-                            victim.uid(),
+                    .withFailedReplacement(
+                            nodeUid,
                             earlier -> Backoff.after(
-                                    earlier,
-                                    shift.now(),
-                                    first,
-                                    Collections.max(List.of(first, LONGEST_DRAIN_BACKOFF)),
-                                    why))));
+                                    earlier, now, FIRST_REPLACEMENT_BACKOFF, LONGEST_REPLACEMENT_BACKOFF, why))));
         }
     }
 }

@@ -114,7 +114,10 @@ public final class ScaleDown {
         if (calm && fleet.settings().get(SavingOptions.CONSOLIDATION)) {
             for (Consolidation.Finding finding : new Consolidation(
                             ledgers, new Shopping(fleet, ledgers.room(), repairs))
-                    .find(undecided(all, verdicts))) {
+                    .find(undecided(all, verdicts).stream()
+                            .filter(candidate ->
+                                    timers.againstReplacing(candidate).isEmpty())
+                            .toList())) {
                 List<Reason> replacement = List.of(verdicts.propose(finding));
                 finding.victims()
                         .forEach(victim -> verdicts.keep(
@@ -169,7 +172,11 @@ public final class ScaleDown {
         } else {
             List<Reason> found = findings.get(member.name());
             verdicts.keep(
-                    candidate, Lists.join(candidate.blockers(), found != null ? found : furtherCauses(candidate)));
+                    candidate,
+                    Lists.join(
+                            candidate.blockers(),
+                            found != null ? found : furtherCauses(candidate),
+                            timers.againstReplacing(candidate).stream().toList()));
         }
     }
 

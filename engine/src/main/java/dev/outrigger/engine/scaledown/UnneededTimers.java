@@ -80,19 +80,34 @@ final class UnneededTimers {
                 + Durations.format(Duration.between(since, dueAt)) + " later, at " + dueAt));
     }
 
+    /** Why consolidation leaves the node alone. */
+    Optional<Reason> againstReplacing(Candidate candidate) {
+        return fleet.state()
+                .timers()
+                .failedReplacement(candidate.member().node().uid())
+                .filter(backoff -> backoff.isRunningAt(fleet.now()))
+                .map(backoff ->
+                        ReasonCode.DRAIN_BACKOFF.because("its last replacement was undone, and none starts before "
+                                + backoff.until() + ": " + backoff.message()));
+    }
+
     /** Only these nodes keep a timer. */
     Timers keptFor(List<Candidate> unneeded, Map<String, String> failedReplacements) {
         Map<String, Timers.Unneeded> timers = new TreeMap<>();
         unneeded.forEach(candidate -> timers.put(
                 candidate.timerKey(), new Timers.Unneeded(candidate.member().name(), since(candidate))));
         Map<String, Backoff> failedDrains = new TreeMap<>(fleet.state().timers().failedDrains());
-        failedDrains
-                .values()
-                .removeIf(backoff -> backoff.isStaleAt(fleet.now(), fleet.now().minus(FAILED_DRAIN_MEMORY)));
+        failedDrains.values().removeIf(this::isForgotten);
         failedReplacements.forEach((uid, why) -> failedDrains.compute(
                 Digest.of(uid),
                 (unused, earlier) ->
                         Backoff.after(earlier, fleet.now(), AFTER_FAILED_REPLACEMENT, FAILED_DRAIN_MEMORY, why)));
         return new Timers(settingsDigest, timers, failedDrains);
+    }
+
+    /** Counted from its end, or the longest back-offs would start again from the shortest. */
+    private boolean isForgotten(Backoff backoff) {
+        Duration length = Duration.between(backoff.lastFailure(), backoff.until());
+        return backoff.isStaleAt(fleet.now(), fleet.now().minus(length).minus(FAILED_DRAIN_MEMORY));
     }
 }

@@ -4,6 +4,7 @@ import dev.outrigger.engine.fleet.Fleet;
 import dev.outrigger.engine.fleet.Group;
 import dev.outrigger.engine.fleet.Layout;
 import dev.outrigger.engine.fleet.Member;
+import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.placement.Tenant;
 import dev.outrigger.engine.plan.Reason;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Ties pending pods to the nodes that were bought for them, through a stored sample of them. It is the guard
@@ -67,7 +69,10 @@ final class Purchases {
                 List<Tenant> unhelped = boughtIn(group.name(), batches).stream()
                         .flatMap(batch -> batch.unplaced().stream())
                         .toList();
-                boolean inVain = !unhelped.isEmpty() && hasIdleNodeSince(purchase.at(), group, layout);
+                boolean inVain = !unhelped.isEmpty()
+                        && idleNodesSince(purchase.at(), group, layout)
+                                .findAny()
+                                .isPresent();
                 group.remember(draft -> {
                     draft.purchase = null;
                     draft.futile = inVain
@@ -105,20 +110,23 @@ final class Purchases {
                 .findFirst();
     }
 
+    /** A cordoned node is idle for a reason of its own, so it holds the group back only until the time for a retry. */
     private boolean stillHolds(GroupMemory.Purchase futile, Group group, Layout layout) {
         Instant retryAt = futile.at()
                 .plus(group.settings().get(ScaleUpOptions.MAX_NODE_PROVISION_TIME))
                 .plus(group.settings().get(ScaleUpOptions.MAX_NODE_GROUP_BACKOFF_DURATION));
         return futile.templateVersion().equals(group.source().templateVersion())
-                && (fleet.now().isBefore(retryAt) || hasIdleNodeSince(futile.at(), group, layout));
+                && (fleet.now().isBefore(retryAt)
+                        || idleNodesSince(futile.at(), group, layout).anyMatch(node -> !node.cordoned()));
     }
 
-    private static boolean hasIdleNodeSince(Instant time, Group group, Layout layout) {
+    private static Stream<Node> idleNodesSince(Instant time, Group group, Layout layout) {
         return group.members().stream()
-                .anyMatch(member -> member.is(Member.Condition.READY)
+                .filter(member -> member.is(Member.Condition.READY)
                         && member.node().created().isAfter(time.minus(Cadence.CLOCK_SLACK))
                         && layout.host(member).tenants().stream()
-                                .allMatch(tenant -> tenant.pod().endsWithNode()));
+                                .allMatch(tenant -> tenant.pod().endsWithNode()))
+                .map(Member::node);
     }
 
     private boolean includes(GroupMemory.Purchase purchase, Batch batch) {

@@ -2,6 +2,7 @@ package dev.outrigger.engine.state;
 
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,19 @@ import org.jspecify.annotations.Nullable;
 public record Timers(String settingsDigest, Map<String, Unneeded> unneeded, Map<String, Backoff> failedDrains) {
     public static final Timers NONE = new Timers("", Map.of(), Map.of());
 
+    private static final String REPLACEMENT = "/replacement";
+
     /** A running timer. The node's name is there for people. */
     public record Unneeded(String node, Instant since) {}
+
+    /** After a replacement of the node that was undone with pods already evicted. It holds back only another one. */
+    public Optional<Backoff> failedReplacement(String nodeUid) {
+        return Optional.ofNullable(failedDrains.get(Digest.of(nodeUid + REPLACEMENT)));
+    }
+
+    public Timers withFailedReplacement(String nodeUid, Function<@Nullable Backoff, Backoff> next) {
+        return withFailedDrain(nodeUid + REPLACEMENT, next);
+    }
 
     public Timers withFailedDrain(String nodeUid, Function<@Nullable Backoff, Backoff> next) {
         Map<String, Backoff> changed = new TreeMap<>(failedDrains);

@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.simulator.cloud.Group;
 import dev.outrigger.simulator.cloud.Machine;
+import dev.outrigger.simulator.cluster.ClusterEvent;
 import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.faults.Call;
 import dev.outrigger.simulator.faults.Interceptor;
@@ -121,6 +123,21 @@ class MisleadingViewTest extends Scenario {
         givenPendingPods(2);
 
         assertThat(until(() -> other.target() == 2)).isLessThan(ofMinutes(2));
+    }
+
+    @Test
+    void aNewNodeThatSomeoneCordonsDoesNotHoldItsGroupBackForEver() {
+        world.set(ScaleDownOptions.ENABLED, "false");
+        Workload big = pendingIn(general, 1);
+        world.timeline().listen(event -> {
+            if (event instanceof ClusterEvent.ReadinessChanged ready
+                    && ready.node().name().equals("general-1")) {
+                edit("general-1", List.of(), true, Labels.NONE);
+            }
+        });
+
+        assertThat(minutesUntil(() -> big.readyPods() == 1)).as(story()).isLessThan(60);
+        assertThat(reasonsGiven()).contains(ReasonCode.NODES_NOT_USED);
     }
 
     @Test

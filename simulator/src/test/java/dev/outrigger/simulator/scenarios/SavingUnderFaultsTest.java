@@ -6,12 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.schedule.Times;
 import dev.outrigger.engine.schedule.Window;
+import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.Headroom;
 import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.state.Action;
+import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.faults.Call;
 import dev.outrigger.simulator.faults.Interceptor;
 import java.time.Duration;
@@ -121,6 +125,26 @@ class SavingUnderFaultsTest extends Scenario {
         intercept(Interceptor.once(Call.Kind.RESIZE, Call::throttled));
 
         assertThat(minutesUntil(this::hasEnded)).as(story()).isLessThan(5);
+    }
+
+    @Test
+    void aReplacementThatTheSchedulerSpoilsIsNotTriedAgainForHours() {
+        Workload web = givenAnOversizedNode();
+        until(() -> isDraining("large-1"));
+        // Stands for any placement that leaves a pod with no room but on the old node.
+        Workload stranded = world.replicaSet("shop/stranded")
+                .selecting(Group.POOL_LABEL, "large")
+                .replicas(1);
+        until(() -> stranded.readyPods() == 1);
+        stranded.replicas(0);
+        web.replicas(0);
+        world.place(world.replicaSet("shop/next").requests("3", "1Gi"), "large-1");
+        world.set(ScaleDownOptions.UTILIZATION_THRESHOLD, "0.1").set(GeneralOptions.SCAN_INTERVAL, "1m");
+        world.run(Duration.ofHours(3));
+
+        assertThat(endedNodes()).as(story()).doesNotContain("large-1");
+        assertThat(evictions()).hasSize(1);
+        assertThat(reasonsGiven()).contains(ReasonCode.DRAIN_BACKOFF);
     }
 
     @Test
