@@ -85,7 +85,7 @@ class JsonStateStoreTest {
             unneeded.put(Digest.of(name), new Timers.Unneeded(name, since));
         }
 
-        store.save(FullState.build().withTimers(new Timers("settings", unneeded, Map.of())), null, DEADLINE);
+        store.save(FullState.build().withTimers(new Timers("settings", unneeded, Map.of(), Map.of())), null, DEADLINE);
 
         assertThat(documents.read(DEADLINE).orElseThrow().bytes().length).isLessThan(200_000);
     }

@@ -124,6 +124,9 @@ final class Drain {
 
     /** Done once every one of them is on its way out. */
     private Step evictAll(List<Pod> pods) {
+        if (guarded(pods).stream().anyMatch(this::awaitsItsJob)) {
+            return Step.WAIT;
+        }
         boolean moving = pods.stream().anyMatch(Pod::isTerminating);
         String refusal = null;
         for (Pod pod : pods) {
@@ -207,6 +210,12 @@ final class Drain {
                 && !isUnjudgedJobPod(pod);
     }
 
+    /** The view may not show what an earlier scan's eviction has cost the Job, or will once it lands. */
+    private boolean awaitsItsJob(Pod pod) {
+        return disruptions.countsAgainstJob(pod)
+                && shift.plan().state().timers().jobEvictions().containsKey(pod.controllerKey());
+    }
+
     /** A view that lacks a Job's newest pod may also lack the failure of the one before it. */
     private boolean isUnjudgedJobPod(Pod pod) {
         return pod.controllerKey().startsWith("Job/")
@@ -218,6 +227,11 @@ final class Drain {
         Eviction eviction = shift.api().evict(pod, grace, shift.time().forEffect());
         if (eviction.result() == Eviction.Result.EVICTED || eviction.result() == Eviction.Result.UNAVAILABLE) {
             disruptions.spend(List.of(pod));
+            if (disruptions.countsAgainstJob(pod)) {
+                shift.logbook()
+                        .change(state ->
+                                state.withTimers(state.timers().withJobEviction(pod.controllerKey(), shift.now())));
+            }
         }
         if (eviction.result() == Eviction.Result.EVICTED) {
             shift.logbook().note(Action.Kind.POD_EVICTED, removal.group(), pod.key(), 1, "evicted from " + node.name());

@@ -91,6 +91,11 @@ public final class Disruptions {
                 .forEach(job -> evicted.merge(job, 1, Integer::sum));
     }
 
+    /** Whether evicting it counts towards the failure of its Job. */
+    public boolean countsAgainstJob(Pod pod) {
+        return workloads.fate(pod).isEvicted() && limitedJob(pod) != null;
+    }
+
     /** One entry for each eviction that draws on a budget. */
     List<Budget> charges(List<Pod> pods) {
         return pods.stream()

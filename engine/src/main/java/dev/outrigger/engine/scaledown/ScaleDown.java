@@ -115,8 +115,9 @@ public final class ScaleDown {
             for (Consolidation.Finding finding : new Consolidation(
                             ledgers, new Shopping(fleet, ledgers.room(), repairs))
                     .find(undecided(all, verdicts).stream()
-                            .filter(candidate ->
-                                    timers.againstReplacing(candidate).isEmpty())
+                            .filter(candidate -> timers.againstReplacing(candidate)
+                                            .isEmpty()
+                                    && HeadroomTakers.on(candidate, ledgers).isEmpty())
                             .toList())) {
                 List<Reason> replacement = List.of(verdicts.propose(finding));
                 finding.victims()
@@ -135,6 +136,7 @@ public final class ScaleDown {
     /** Books the room, the budgets and the slack that its removal takes, or notes why it stays. */
     private boolean reserve(Candidate candidate) {
         List<Reason> reasons = ledgers.limitsOn(candidate.member());
+        HeadroomTakers.on(candidate, ledgers).ifPresent(reasons::add);
         try (Journal.Trial trial = ledgers.room().journal().trial()) {
             reasons.addAll(ledgers.evacuation().attempt(ledgers.host(candidate)));
             if (!trial.keepIf(reasons.isEmpty())) {

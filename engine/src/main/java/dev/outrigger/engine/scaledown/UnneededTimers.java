@@ -10,6 +10,7 @@ import dev.outrigger.engine.settings.ScaleDownOptions;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.Settling;
 import dev.outrigger.engine.state.Timers;
 import java.time.Duration;
 import java.time.Instant;
@@ -102,7 +103,9 @@ final class UnneededTimers {
                 Digest.of(uid),
                 (unused, earlier) ->
                         Backoff.after(earlier, fleet.now(), AFTER_FAILED_REPLACEMENT, FAILED_DRAIN_MEMORY, why)));
-        return new Timers(settingsDigest, timers, failedDrains);
+        Map<String, Instant> jobEvictions = new TreeMap<>(fleet.state().timers().jobEvictions());
+        jobEvictions.values().removeIf(time -> !Settling.lasts(time, fleet.now()));
+        return new Timers(settingsDigest, timers, failedDrains, jobEvictions);
     }
 
     /** Counted from its end, or the longest back-offs would start again from the shortest. */

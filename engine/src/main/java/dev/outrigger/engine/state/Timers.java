@@ -11,9 +11,14 @@ import org.jspecify.annotations.Nullable;
  * Per-node times, each filed under a {@link Digest} that includes its node's UID.
  *
  * @param settingsDigest of the settings under which the nodes were found unneeded
+ * @param jobEvictions when a pod of a Job was last asked to leave, by the Job's key, until that has settled
  */
-public record Timers(String settingsDigest, Map<String, Unneeded> unneeded, Map<String, Backoff> failedDrains) {
-    public static final Timers NONE = new Timers("", Map.of(), Map.of());
+public record Timers(
+        String settingsDigest,
+        Map<String, Unneeded> unneeded,
+        Map<String, Backoff> failedDrains,
+        Map<String, Instant> jobEvictions) {
+    public static final Timers NONE = new Timers("", Map.of(), Map.of(), Map.of());
 
     private static final String REPLACEMENT = "/replacement";
 
@@ -32,6 +37,12 @@ public record Timers(String settingsDigest, Map<String, Unneeded> unneeded, Map<
     public Timers withFailedDrain(String nodeUid, Function<@Nullable Backoff, Backoff> next) {
         Map<String, Backoff> changed = new TreeMap<>(failedDrains);
         changed.compute(Digest.of(nodeUid), (unused, earlier) -> next.apply(earlier));
-        return new Timers(settingsDigest, unneeded, changed);
+        return new Timers(settingsDigest, unneeded, changed, jobEvictions);
+    }
+
+    public Timers withJobEviction(String job, Instant time) {
+        Map<String, Instant> changed = new TreeMap<>(jobEvictions);
+        changed.put(job, time);
+        return new Timers(settingsDigest, unneeded, failedDrains, changed);
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.model.WellKnownLabels;
 import dev.outrigger.engine.model.WellKnownTaints;
@@ -26,6 +27,7 @@ import dev.outrigger.simulator.faults.Interceptor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -290,6 +292,24 @@ class DrainTest extends Scenario {
         world.run(ofMinutes(2));
 
         assertThat(job.readyPods()).as(story()).isEqualTo(1);
+    }
+
+    @Test
+    void anEvictionThatLandsLateCountsAgainstItsJobBeforeAnotherIsMade() {
+        givenSpareNodes(2);
+        Workload job = world.job("shop/report").backoffLimit(1).runsFor(ofMinutes(60));
+        world.place(job, SPARE, "general-3");
+        intercept(Interceptor.once(Call.Kind.EVICT, call -> {
+            String drained = call.argument(Pod.class).nodeName();
+            annotate(Objects.requireNonNull(drained), Annotations.SCALE_DOWN_DISABLED, "true");
+            world.timeline().after(ofSeconds(20), call::send);
+            return call.timedOut();
+        }));
+        world.set(ScaleDownOptions.UNNEEDED_TIME, "0s").set(ScaleDownOptions.DELAY_AFTER_FAILURE, "0s");
+        world.set(GeneralOptions.SCAN_INTERVAL, "5s").run(ofMinutes(5));
+
+        assertThat(evictions()).as(story()).hasSize(1);
+        assertThat(job.readyPods()).isEqualTo(2);
     }
 
     @Test

@@ -149,16 +149,29 @@ class SavingUnderFaultsTest extends Scenario {
 
     @Test
     void evictedPodsGoWhereThePlanHadRoomAndLeaveTheHeadroomFree() {
-        world.use(world.settings()
-                .with(SavingOptions.HEADROOM, List.of(new Headroom(GENERAL, 1, Resources.of(3900, 1L << 30), 0))));
-        givenSpareNodes(2);
-        world.place(world.replicaSet("shop/web").requests("300m", "1Gi"), SPARE);
+        givenAPodToDrainAndANodeOfHeadroom(world.replicaSet("shop/web"));
         world.run(ofMinutes(30));
 
         assertThat(endedNodes()).as(story()).containsExactly(SPARE);
         assertThat(evictions()).hasSize(1);
         assertThat(did(Action.Kind.GREW)).isFalse();
         assertThat(isMarked("general-3")).isFalse();
+    }
+
+    @Test
+    void aPodThatNoTaintKeepsOffTheHeadroomIsNotEvicted() {
+        givenAPodToDrainAndANodeOfHeadroom(world.replicaSet("shop/anywhere").tolerating(""));
+        world.run(ofMinutes(30));
+
+        assertThat(evictions()).as(story()).isEmpty();
+        assertThat(general.target()).isEqualTo(3);
+    }
+
+    private void givenAPodToDrainAndANodeOfHeadroom(Workload workload) {
+        world.use(world.settings()
+                .with(SavingOptions.HEADROOM, List.of(new Headroom(GENERAL, 1, Resources.of(3900, 1L << 30), 0))));
+        givenSpareNodes(2);
+        world.place(workload.requests("300m", "1Gi"), SPARE);
     }
 
     private Times between(Duration start, Duration end) {
