@@ -3,6 +3,7 @@ package dev.outrigger.cli;
 import dev.outrigger.cli.overview.Phrases;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
+import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.StateStore;
 import dev.outrigger.engine.scan.Mode;
@@ -63,18 +64,21 @@ final class ScanCommand extends Subcommand {
         if (result instanceof ScanResult.Completed completed) {
             console.out().flush();
             Notices.tell(console, completed, settings);
-            failIfTheCloudRefused(completed.actions());
+            failIfAChangeWasRefused(completed);
         }
         return DONE;
     }
 
     /** The scan has coped, but whoever runs it on a schedule must hear of a missing right or a broken group. */
-    private static void failIfTheCloudRefused(List<Action> actions) {
-        List<String> failures = actions.stream()
+    private static void failIfAChangeWasRefused(ScanResult.Completed scan) {
+        List<String> failures = scan.actions().stream()
                 .filter(action ->
                         action.kind() == Action.Kind.GROWTH_FAILED || action.kind() == Action.Kind.TERMINATION_FAILED)
                 .map(action -> Phrases.of(action.kind()) + " for " + action.subject() + ": " + action.message())
                 .toList();
+        if (scan.notices().stream().anyMatch(notice -> notice.code() == ReasonCode.CHANGE_DENIED)) {
+            throw new BadInputException(failures.isEmpty() ? "a change was denied" : String.join("\n", failures));
+        }
         if (!failures.isEmpty()) {
             throw new ServiceException(String.join("\n", failures));
         }

@@ -142,7 +142,7 @@ class LiveClusterTest extends LiveCluster {
     }
 
     @Test
-    void aScanThatTheCloudRefusesStillReportsAndThenFails() throws IOException {
+    void aScanThatLacksARightStillReportsAndThenExitsWithTwo() throws IOException {
         Path config = group("refused", 1);
         machines("refused").forEach(admin::create);
         admin.create(Workload.named("first")
@@ -157,7 +157,7 @@ class LiveClusterTest extends LiveCluster {
                 () -> run("scan", "--config", config, "--state", folder.resolve("state")),
                 run -> run.code() != 0);
 
-        assertThat(scan.code()).isEqualTo(1);
+        assertThat(scan.code()).isEqualTo(2);
         assertThat(scan.out()).containsSubsequence("Actions taken", "growth failed");
         assertThat(scan.err()).contains("growth failed for refused", "SetDesiredCapacity");
     }

@@ -1,6 +1,9 @@
 package dev.outrigger.engine.act;
 
+import dev.outrigger.engine.plan.Reason;
+import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.port.Deadline;
+import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.engine.port.StateStore;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.GroupMemory;
@@ -9,7 +12,9 @@ import dev.outrigger.engine.state.Resize;
 import dev.outrigger.engine.state.State;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -26,6 +31,7 @@ public final class Logbook {
     private final Clock clock;
     private final Deadline deadline;
     private final List<Action> actions = new ArrayList<>();
+    private final Set<Reason> denials = new LinkedHashSet<>();
     private State state;
     private @Nullable String version;
     private boolean wantsAnotherScan;
@@ -44,6 +50,11 @@ public final class Logbook {
 
     public List<Action> actions() {
         return List.copyOf(actions);
+    }
+
+    /** A notice for each change that was denied. */
+    public List<Reason> denials() {
+        return List.copyOf(denials);
     }
 
     /** Whether something was put off that the next tick should take up. */
@@ -74,6 +85,14 @@ public final class Logbook {
 
     void note(Action.Kind kind, Removal removal, String message) {
         note(kind, removal.group(), removal.subject(), 1, message);
+    }
+
+    /** Passes the outcome of a change on, and keeps it for the operator if only they can mend it. */
+    Outcome noteDenial(Outcome outcome) {
+        if (outcome instanceof Outcome.Refused refused && refused.denied()) {
+            denials.add(ReasonCode.CHANGE_DENIED.because(refused.message()));
+        }
+        return outcome;
     }
 
     /** Stores this stage of a removal in place of the last, and returns it. */

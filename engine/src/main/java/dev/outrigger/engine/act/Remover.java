@@ -160,7 +160,7 @@ final class Remover {
         if (outcome.isEmpty()) {
             return new Step.GiveUp("someone else is removing the node");
         }
-        if (outcome.get() instanceof Outcome.Refused refused && !refused.passing()) {
+        if (logbook.noteDenial(outcome.get()) instanceof Outcome.Refused refused && !refused.passing()) {
             return new Step.GiveUp("the node could not be tainted: " + refused.message());
         }
         if (!(outcome.get() instanceof Outcome.Accepted)) {

@@ -109,7 +109,8 @@ final class Resizer {
             postpone(resize, "the group changed while the scan ran");
             return;
         }
-        Outcome outcome = shift.cloud().resize(fresh, resize.to(), shift.time().forEffect());
+        Outcome outcome = logbook.noteDenial(
+                shift.cloud().resize(fresh, resize.to(), shift.time().forEffect()));
         logbook.setResize(resize.group(), resize.dated(shift.now()));
         if (resize.isGrowth()) {
             logbook.editGroup(resize.group(), draft -> draft.lastGrowth = shift.now());

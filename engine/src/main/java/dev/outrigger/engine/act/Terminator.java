@@ -73,7 +73,7 @@ final class Terminator {
             throw beforeTheCall;
         }
         return conclude(
-                shift.cloud().terminate(group, instance, deadline),
+                logbook.noteDenial(shift.cloud().terminate(group, instance, deadline)),
                 removal,
                 terminating.enter(Removal.Phase.TERMINATING, shift.now()));
     }

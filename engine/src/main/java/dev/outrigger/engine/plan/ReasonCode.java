@@ -207,6 +207,10 @@ public enum ReasonCode {
             "Paused",
             "Outrigger is paused.",
             "Remove the annotation outrigger.dev/paused from the kube-system namespace, and set paused to false."),
+    CHANGE_DENIED(
+            "ChangeDenied",
+            "The cloud or the API server did not let Outrigger make a change.",
+            "Grant the missing right, or mend the credentials; doctor names what it can."),
     OUT_OF_TIME(
             "OutOfTime",
             "The scan neared its deadline and left work to the next.",

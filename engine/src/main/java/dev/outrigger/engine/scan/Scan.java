@@ -9,6 +9,7 @@ import dev.outrigger.engine.act.Shift;
 import dev.outrigger.engine.act.TimeLimit;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.plan.Lists;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
@@ -95,7 +96,7 @@ public final class Scan {
                 seen.cluster(),
                 plan,
                 logbook.actions(),
-                Stream.concat(plan.notices().stream(), outOfTime.stream()).toList(),
+                Lists.join(plan.notices(), logbook.denials(), outOfTime.stream().toList()),
                 logbook.state());
         return mode == Mode.ACT && outOfTime.isEmpty() ? publish(result) : result;
     }

@@ -1,24 +1,30 @@
 package dev.outrigger.engine.settings;
 
+import dev.outrigger.engine.BadInputException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A validated configuration. Anything not given has its default. */
 public final class Settings {
-    public static final Settings DEFAULTS = new Settings(Values.NONE);
+    public static final Settings DEFAULTS = new Settings(Values.NONE, Map.of());
 
     private final Values values;
 
-    private Settings(Values values) {
+    /** Where each key was written. Settings that differ only in this are equal. */
+    private final Map<String, String> places;
+
+    private Settings(Values values, Map<String, String> places) {
         this.values = values;
+        this.places = places;
     }
 
     /**
      * From a tree of scalars, lists and maps, whose keys are strings or {@link WrittenKey}s. Throws one
-     * {@link dev.outrigger.engine.BadInputException} that lists every mistake.
+     * {@link BadInputException} that lists every mistake.
      */
     public static Settings parse(Map<?, ?> tree) {
         return DEFAULTS.overriddenBy(tree);
@@ -26,8 +32,12 @@ public final class Settings {
 
     /** As {@link #parse}, with these settings where the tree is silent. */
     public Settings overriddenBy(Map<?, ?> tree) {
+        Map<String, String> written = new HashMap<>(places);
+        for (Object key : tree.keySet()) {
+            Options.KEYS.find(key.toString()).ifPresent(option -> written.put(option.key(), WrittenKey.placeOf(key)));
+        }
         try {
-            return new Settings(Options.KEYS.read(tree, values));
+            return new Settings(Options.KEYS.read(tree, values), written);
         } catch (Mistakes.Found found) {
             throw found.asBadInput();
         }
@@ -44,7 +54,22 @@ public final class Settings {
     public <T> Settings with(Option<T> option, T value) {
         Map<String, Object> changed = new HashMap<>(values.given());
         changed.put(option.key(), value);
-        return new Settings(new Values(Map.copyOf(changed), Set.of()));
+        return new Settings(new Values(Map.copyOf(changed), Set.of()), places);
+    }
+
+    /** Words a mistake that only a provider can find, as the parser does its own: the place, the key and the cause. */
+    public String mistake(Option<?> option, String cause) {
+        String place = places.getOrDefault(option.key(), "");
+        return (place.isEmpty() ? "" : place + ": ") + option.key() + ": " + cause;
+    }
+
+    /** An option's value in a provider's own terms. The reader's complaint gets the place and the key. */
+    public <T, R> R read(Option<T> option, Function<T, R> reader) {
+        try {
+            return reader.apply(get(option));
+        } catch (BadInputException wrong) {
+            throw new BadInputException(mistake(option, String.valueOf(wrong.getMessage())), wrong);
+        }
     }
 
     /** One for each given key that has no meaning in a function. */

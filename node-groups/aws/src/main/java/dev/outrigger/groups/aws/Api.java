@@ -86,7 +86,7 @@ enum Api {
             RuntimeException explained = explain(failure);
             String message = String.valueOf(explained.getMessage());
             if (explained instanceof BadInputException) {
-                return new Outcome.Refused(message, false);
+                return Outcome.Refused.denied(message);
             }
             if (failure instanceof AwsServiceException answer
                     && answer.statusCode() < 500

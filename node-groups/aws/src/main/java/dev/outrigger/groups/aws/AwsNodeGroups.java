@@ -12,20 +12,14 @@ import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Diagnosable;
 import dev.outrigger.engine.port.NodeGroups;
 import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.port.ParallelListing;
 import dev.outrigger.engine.settings.GivenPrice;
 import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.Settings;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -34,7 +28,7 @@ import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
 /** Auto Scaling groups, those of EKS managed node groups included. Keep one between scans: it caches what it predicts. */
 public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseable {
-    /** Enough that one slow group delays no other, and few enough to stay clear of the account's throttling. */
+
     private static final int GROUPS_AT_ONCE = 4;
 
     private final Selection selection;
@@ -69,35 +63,17 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
     @Override
     public GroupListing list(List<Node> nodes, Deadline deadline) {
         SortedMap<String, AutoScalingGroup> found = autoScaling.find(selection, deadline);
-        Set<String> notices = new ConcurrentSkipListSet<>(selection.unmatchedSearches(found.values()));
-        Map<String, String> unreadable = new TreeMap<>();
+        ParallelListing listing = new ParallelListing(GROUPS_AT_ONCE);
+        selection.unmatchedSearches(found.values()).forEach(listing::notice);
         selection.names().stream()
                 .filter(name -> !found.containsKey(name))
-                .forEach(name -> unreadable.put(name, missing(name)));
-
+                .forEach(name -> listing.missing(name, missing(name)));
         Set<String> examples = instancesWithASoundNode(nodes);
-        List<NodeGroup> groups = new ArrayList<>();
-        ExecutorService threads = Executors.newFixedThreadPool(GROUPS_AT_ONCE);
-        try {
-            Map<String, Future<NodeGroup>> reads = new TreeMap<>();
-            found.forEach((name, group) -> {
-                boolean predict = Launches.currentInstances(group).noneMatch(examples::contains);
-                reads.put(name, threads.submit(() -> reader.read(group, predict, notices::add, deadline)));
-            });
-            for (Map.Entry<String, Future<NodeGroup>> read : reads.entrySet()) {
-                try {
-                    groups.add(read.getValue().get());
-                } catch (ExecutionException failure) {
-                    unreadable.put(read.getKey(), String.valueOf(failure.getMessage()));
-                }
-            }
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new ServiceException("interrupted while reading the Auto Scaling groups", interrupted);
-        } finally {
-            threads.shutdownNow();
-        }
-        return new GroupListing(groups, unreadable, List.copyOf(notices));
+        return listing.read(found.keySet(), name -> {
+            AutoScalingGroup group = Objects.requireNonNull(found.get(name));
+            boolean predict = Launches.currentInstances(group).noneMatch(examples::contains);
+            return reader.read(group, predict, listing::notice, deadline);
+        });
     }
 
     @Override

@@ -52,8 +52,10 @@ record Selection(SortedMap<String, NamedGroup> named, List<Search> searches) {
         if (named.isEmpty() && values.isEmpty()) {
             String cluster = settings.get(ProviderOptions.CLUSTER_NAME);
             if (cluster.isEmpty()) {
-                mistakes.add("provider aws needs nodes (MIN:MAX:NAME), nodeGroupAutoDiscovery (" + EXAMPLE
-                        + "CLUSTER) or clusterName");
+                mistakes.add(settings.mistake(
+                        ProviderOptions.PROVIDER,
+                        "aws needs nodes (MIN:MAX:NAME), nodeGroupAutoDiscovery (" + EXAMPLE
+                                + "CLUSTER) or clusterName"));
             }
             values = List.of(EXAMPLE + cluster);
         }
@@ -62,8 +64,9 @@ record Selection(SortedMap<String, NamedGroup> named, List<Search> searches) {
             parse(value.strip())
                     .ifPresentOrElse(
                             searches::add,
-                            () -> mistakes.add("nodeGroupAutoDiscovery: '" + value + "' is not a tag search (such as "
-                                    + EXAMPLE + "CLUSTER)"));
+                            () -> mistakes.add(settings.mistake(
+                                    ProviderOptions.NODE_GROUP_AUTO_DISCOVERY,
+                                    "'" + value + "' is not a tag search (such as " + EXAMPLE + "CLUSTER)")));
         }
         if (!mistakes.isEmpty()) {
             throw new BadInputException(String.join("\n", mistakes));

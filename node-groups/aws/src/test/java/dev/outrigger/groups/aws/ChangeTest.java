@@ -53,7 +53,7 @@ class ChangeTest {
         AWS.proxy().always(TERMINATE, (call, forward) -> AwsReply.denied(call));
 
         assertThat(terminate(seen, group.deadline))
-                .isEqualTo(new Outcome.Refused("the right autoscaling:" + TERMINATE + " is missing", false));
+                .isEqualTo(Outcome.Refused.denied("the right autoscaling:" + TERMINATE + " is missing"));
     }
 
     @Test
