@@ -113,6 +113,9 @@ public final class OciSession {
             return Outcome.ACCEPTED;
         } catch (BmcException e) {
             int status = e.getStatusCode();
+            if (isDenial(status)) {
+                return Outcome.Refused.denied(describe(call, e));
+            }
             return isRefusal(status)
                     ? new Outcome.Refused(describe(call, e), status == 409 || status == 412 || status == THROTTLED)
                     : new Outcome.Unknown(describe(call, e));
@@ -153,7 +156,7 @@ public final class OciSession {
                 int status = e.getStatusCode();
                 Duration pause = FIRST_PAUSE.multipliedBy(1L << (attempt - 1));
                 if (attempt == ATTEMPTS || !worthRepeating.test(status) || hasPassed(deadline.less(pause))) {
-                    throw status == 401 || status == 403 || status == 404
+                    throw isDenial(status)
                             ? new BadInputException(describe(call, e), e)
                             : new ServiceException(describe(call, e), e);
                 }
@@ -197,6 +200,11 @@ public final class OciSession {
                         .formatted(answer, region().getRegionId(), call.policyFor(credentials.subject()));
             default -> answer + " (" + failure.getUnmodifiedMessage() + ")";
         };
+    }
+
+    /** OCI answers a missing right with 404, as it does a resource that does not exist. */
+    private static boolean isDenial(int status) {
+        return status == 401 || status == 403 || status == 404;
     }
 
     private static boolean isRefusal(int status) {

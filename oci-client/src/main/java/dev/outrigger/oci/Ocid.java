@@ -18,11 +18,10 @@ public final class Ocid {
         return parts.matches() && List.of(types).contains(parts.group(1));
     }
 
-    /** Returns {@code text}, or throws a message that names {@code setting}. */
-    public static String require(String setting, String text, String... types) {
+    /** Returns {@code text}, or throws. */
+    public static String require(String text, String... types) {
         if (!isOf(text, types)) {
-            throw new BadInputException(
-                    "%s: '%s' is not a %s OCID (such as ocid1.%3$s.oc1...)".formatted(setting, text, types[0]));
+            throw new BadInputException("'%s' is not a %s OCID (such as ocid1.%2$s.oc1...)".formatted(text, types[0]));
         }
         return text;
     }

@@ -1,9 +1,8 @@
 package dev.outrigger.function.aws;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.engine.BadInputException;
+import dev.outrigger.runtime.function.Json;
 import java.util.List;
 
 /**
@@ -16,7 +15,7 @@ record ClusterEntry(String mode, String kubeconfigSecret, String role, String re
     private static final List<String> KEYS = List.of("mode", "kubeconfigSecret", "role", "region");
 
     static ClusterEntry parse(String parameter, String text) {
-        JsonNode entry = Json.object(parameter, text.getBytes(UTF_8));
+        JsonNode entry = Json.object(parameter, text);
         entry.forEachEntry((key, value) -> {
             if (!KEYS.contains(key) || !value.isTextual()) {
                 throw new BadInputException(parameter + ": cannot use '" + key + "'; the keys are "

@@ -1,9 +1,8 @@
 package dev.outrigger.function.aws;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.engine.BadInputException;
+import dev.outrigger.runtime.function.Json;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 
@@ -15,7 +14,7 @@ import java.time.format.DateTimeParseException;
  */
 record TickMessage(String cluster, boolean startsMinute, Instant staleAt) {
     static TickMessage parse(String body) {
-        JsonNode tick = Json.object("the SQS message", body.getBytes(UTF_8));
+        JsonNode tick = Json.object("the SQS message", body);
         try {
             return new TickMessage(
                     tick.required("cluster").asText(),

@@ -11,6 +11,7 @@ import dev.outrigger.runtime.Adapters;
 import dev.outrigger.runtime.Connector;
 import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.runtime.function.Host;
+import dev.outrigger.runtime.function.Json;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.store.dynamodb.DynamoDbDocumentStore;
 import dev.outrigger.testbed.aws.AwsEmulator;
@@ -147,6 +148,6 @@ final class SimulatedFleet {
     }
 
     private static JsonNode json(String text) {
-        return Json.object("the reply", text.getBytes(UTF_8));
+        return Json.object("the reply", text);
     }
 }

@@ -54,7 +54,11 @@ record Deployment(
     }
 
     private static String ocid(Map<String, String> environment, String key, String... types) {
-        return Ocid.require(key, text(environment, key), types);
+        String text = text(environment, key);
+        if (!Ocid.isOf(text, types)) {
+            throw new BadInputException(key + ": '" + text + "' is not a " + types[0] + " OCID");
+        }
+        return text;
     }
 
     private static <T> T choice(Map<String, String> environment, String key, Map<String, T> choices) {

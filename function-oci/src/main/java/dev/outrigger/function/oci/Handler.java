@@ -2,7 +2,6 @@ package dev.outrigger.function.oci;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fnproject.fn.api.InputEvent;
 import com.fnproject.fn.api.OutputEvent;
@@ -19,6 +18,7 @@ import dev.outrigger.runtime.Provider;
 import dev.outrigger.runtime.Wiring;
 import dev.outrigger.runtime.function.ClusterFunction;
 import dev.outrigger.runtime.function.Host;
+import dev.outrigger.runtime.function.Json;
 import dev.outrigger.runtime.function.Log;
 import dev.outrigger.runtime.function.Payload;
 import dev.outrigger.store.ocinosql.NoSqlStore;
@@ -80,7 +80,7 @@ public final class Handler {
         if (Heartbeat.isAlarmMessage(payload)) {
             Started running = start();
             int scans = running.heartbeat().beat(payload, running.function()::tick, deadline);
-            return bytes(JsonNodeFactory.instance.objectNode().put("scans", scans));
+            return bytes(Json.newObject().put("scans", scans));
         }
         Payload request = Payload.of(payload);
         return start().function().invoke(request, UUID.randomUUID().toString(), MOST_REPLY_BYTES, deadline);
@@ -120,8 +120,7 @@ public final class Handler {
                 Log.Level.ERROR,
                 message,
                 new TreeMap<>(Map.of("event", "invocationFailed", "errorType", type, "callId", event.getCallID())));
-        return bytes(
-                JsonNodeFactory.instance.objectNode().put("errorType", type).put("errorMessage", message));
+        return bytes(Json.newObject().put("errorType", type).put("errorMessage", message));
     }
 
     private static byte[] bytes(ObjectNode reply) {

@@ -1,15 +1,34 @@
 package dev.outrigger.runtime.function;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.BadInputException;
 
 /** The functions' one mapper. It is strict, so that a repeated {@code dryRun} cannot turn into a real scan. */
-final class Json {
+public final class Json {
     static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
     private Json() {}
+
+    public static ObjectNode newObject() {
+        return MAPPER.createObjectNode();
+    }
+
+    /** The name stands for the text in messages. */
+    public static ObjectNode object(String name, String text) {
+        try {
+            if (MAPPER.readTree(text) instanceof ObjectNode object) {
+                return object;
+            }
+            throw new BadInputException(name + " must be a JSON object");
+        } catch (JsonProcessingException malformed) {
+            throw new BadInputException(name + " is not valid JSON, or repeats a key");
+        }
+    }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param tags all must match; {@code namespace.key} is a defined tag
  */
 record Discovery(String compartment, @Nullable String cluster, Map<String, String> tags, int min, int max) {
-    private static final String SETTING = "nodeGroupAutoDiscovery";
+
     private static final List<String> PARTS = List.of("compartmentId", "clusterId", "nodepoolTags", "min", "max");
 
     static Discovery parse(String text) {
@@ -36,8 +36,8 @@ record Discovery(String compartment, @Nullable String cluster, Map<String, Strin
         }
         String cluster = parts.get("clusterId");
         Discovery discovery = new Discovery(
-                Ocid.require(SETTING, required(parts, "compartmentId"), "compartment", "tenancy"),
-                cluster == null ? null : Ocid.require(SETTING, cluster, "cluster"),
+                Ocid.require(required(parts, "compartmentId"), "compartment", "tenancy"),
+                cluster == null ? null : Ocid.require(cluster, "cluster"),
                 tags(required(parts, "nodepoolTags")),
                 size(parts, "min"),
                 size(parts, "max"));
@@ -104,7 +104,6 @@ record Discovery(String compartment, @Nullable String cluster, Map<String, Strin
     }
 
     private static BadInputException mistake(String what) {
-        return new BadInputException(
-                SETTING + ": " + what + ". Write compartmentId:<OCID>,nodepoolTags:k1=v1&k2=v2,min:<n>,max:<n>");
+        return new BadInputException(what + ". Write compartmentId:<OCID>,nodepoolTags:k1=v1&k2=v2,min:<n>,max:<n>");
     }
 }

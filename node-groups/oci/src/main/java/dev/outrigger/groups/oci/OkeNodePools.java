@@ -12,18 +12,20 @@ import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Diagnosable;
 import dev.outrigger.engine.port.NodeGroups;
 import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.port.ParallelListing;
 import dev.outrigger.engine.settings.NamedGroup;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.oci.OciSession;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** OKE managed node pools. A group's name is its pool's OCID, as in the add-on's priority expander and events. */
 public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseable {
+    private static final int POOLS_AT_ONCE = 4;
     private static final String NONE_FOUND = "no node pool has the tags of nodeGroupAutoDiscovery";
 
     private final PoolSelection selection;
@@ -38,10 +40,13 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
     @Override
     public GroupListing list(List<Node> nodes, Deadline deadline) {
         List<String> pools = selection.find(oke, deadline);
-        return pools.isEmpty()
-                ? new GroupListing(List.of(), Map.of(), List.of(NONE_FOUND))
-                : PoolListing.of(
-                        pools, (pool, notices, limit) -> describe(oke.pool(pool, limit), notices, limit), deadline);
+        ParallelListing listing = new ParallelListing(POOLS_AT_ONCE);
+        if (pools.isEmpty()) {
+            listing.notice(NONE_FOUND);
+        }
+        // Pools that hang must leave time to act on the others.
+        Deadline limit = Deadline.after(deadline.timeout(Duration.ofMinutes(1)).dividedBy(2));
+        return listing.read(pools, pool -> describe(oke.pool(pool, limit), listing::notice, limit));
     }
 
     @Override
@@ -174,7 +179,7 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
         try {
             pool = oke.pool(group.name(), deadline);
         } catch (BadInputException | ServiceException e) {
-            return new Outcome.Refused(String.valueOf(e.getMessage()), e instanceof ServiceException);
+            return Outcome.Refused.before(e);
         }
         return change.apply(pool);
     }

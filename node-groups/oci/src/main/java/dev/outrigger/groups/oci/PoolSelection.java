@@ -10,7 +10,6 @@ import dev.outrigger.engine.settings.NamedGroup;
 import dev.outrigger.engine.settings.ProviderOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.oci.Ocid;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -27,31 +26,34 @@ record PoolSelection(
         List<Discovery> discoveries,
         @Nullable String cluster) {
     static PoolSelection of(Settings settings) {
-        List<NamedGroup> named = settings.get(ProviderOptions.NODES);
-        List<String> discoveryTexts = settings.get(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY);
-        if (named.isEmpty() == discoveryTexts.isEmpty()) {
-            throw new BadInputException("provider oci needs exactly one of nodes and nodeGroupAutoDiscovery, but "
-                    + (named.isEmpty() ? "neither is" : "both are") + " given");
+        List<NamedGroup> named = settings.read(ProviderOptions.NODES, PoolSelection::requirePools);
+        List<Discovery> discoveries = settings.read(
+                ProviderOptions.NODE_GROUP_AUTO_DISCOVERY,
+                texts -> texts.stream().map(Discovery::parse).toList());
+        if (named.isEmpty() == discoveries.isEmpty()) {
+            throw new BadInputException(settings.mistake(
+                    ProviderOptions.PROVIDER,
+                    "oci needs exactly one of nodes and nodeGroupAutoDiscovery, but "
+                            + (named.isEmpty() ? "neither is" : "both are") + " given"));
         }
-        Set<String> seen = new HashSet<>();
-        for (NamedGroup group : named) {
-            if (!seen.add(Ocid.require("nodes", group.name(), "nodepool"))) {
-                throw new BadInputException("nodes: " + group.name() + " is given twice");
-            }
-        }
-        List<Discovery> discoveries =
-                discoveryTexts.stream().map(Discovery::parse).toList();
+
         Set<String> clusters = new TreeSet<>();
         discoveries.stream().map(Discovery::cluster).filter(Objects::nonNull).forEach(clusters::add);
-        String clusterName = settings.get(ProviderOptions.CLUSTER_NAME);
-        if (!clusterName.isEmpty()) {
-            clusters.add(Ocid.require("clusterName", clusterName, "cluster"));
+        if (!settings.get(ProviderOptions.CLUSTER_NAME).isEmpty()) {
+            clusters.add(settings.read(ProviderOptions.CLUSTER_NAME, name -> Ocid.require(name, "cluster")));
         }
         if (clusters.size() > 1) {
-            throw new BadInputException("the settings name more than one cluster: " + String.join(" and ", clusters));
+            throw new BadInputException(settings.mistake(
+                    ProviderOptions.NODE_GROUP_AUTO_DISCOVERY,
+                    "the settings name more than one cluster: " + String.join(" and ", clusters)));
         }
         return new PoolSelection(
                 named, discoveries, clusters.stream().findFirst().orElse(null));
+    }
+
+    private static List<NamedGroup> requirePools(List<NamedGroup> named) {
+        named.forEach(group -> Ocid.require(group.name(), "nodepool"));
+        return named;
     }
 
     /** The OCIDs of the selected pools, in a stable order. */

@@ -8,6 +8,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.settings.WrittenKey;
 import dev.outrigger.testbed.oci.FakeNodePool;
 import dev.outrigger.testbed.oci.FakeOci;
 import java.util.Map;
@@ -108,6 +110,14 @@ class PoolSelectionTest extends OkeTestBase {
         assertThatThrownBy(() -> poolsOf(keys))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(words);
+    }
+
+    @Test
+    void aMistakeKeepsThePlaceOfItsKey() {
+        Settings settings =
+                Settings.parse(Map.of("provider", "oci", new WrittenKey("nodes", "config.yaml:2"), "0:1:general"));
+
+        assertThatThrownBy(() -> PoolSelection.of(settings)).hasMessageStartingWith("config.yaml:2: nodes: 'general'");
     }
 
     private static Arguments discovery(String text, String words) {

@@ -40,7 +40,7 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
 
     /** {@code table} is an OCID. The stack creates it, with the string columns {@code id} and {@code document}. */
     public NoSqlStore(OciSession session, String table) {
-        this.table = Ocid.require("the state table", table, "nosqltable");
+        this.table = Ocid.require(table, "nosqltable");
         this.session = session;
         this.client = session.client(NosqlClient.builder());
     }
