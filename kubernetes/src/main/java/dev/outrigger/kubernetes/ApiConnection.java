@@ -28,9 +28,15 @@ public final class ApiConnection implements AutoCloseable {
     private static final int PAGE_SIZE = 250;
 
     private final Transport transport;
+    private final String manifest;
 
     private ApiConnection(Access access) {
-        transport = new Transport(access);
+        this(new Transport(access), ReadFailure.USUAL_MANIFEST);
+    }
+
+    private ApiConnection(Transport transport, String manifest) {
+        this.transport = transport;
+        this.manifest = manifest;
     }
 
     /** As kubectl: with no file, {@code KUBECONFIG} or {@code ~/.kube/config}; with no context, the current one. */
@@ -57,6 +63,11 @@ public final class ApiConnection implements AutoCloseable {
         return transport.address();
     }
 
+    /** The same connection, for objects whose rights come from another manifest, which a refusal then names. */
+    public ApiConnection grantedBy(String otherManifest) {
+        return new ApiConnection(transport, otherManifest);
+    }
+
     /** A consistent read. Empty if there is no such object. */
     public Optional<JsonNode> get(String path, Deadline deadline) {
         try {
@@ -65,7 +76,7 @@ public final class ApiConnection implements AutoCloseable {
             if (failure.why() == ReadFailure.Cause.NOT_FOUND) {
                 return Optional.empty();
             }
-            throw failure.asError();
+            throw failure.asError(manifest);
         }
     }
 
@@ -95,7 +106,10 @@ public final class ApiConnection implements AutoCloseable {
 
     /** As {@link #send}, where only the outcome matters. A conflict and throttling are passing refusals. */
     public Outcome change(String method, String path, @Nullable JsonNode body, Deadline deadline) {
-        return send(method, path, body, deadline).outcome();
+        Reply reply = send(method, path, body, deadline);
+        return reply.status() == 403
+                ? Outcome.Refused.denied(reply.message() + "; " + manifest + " grants what Outrigger needs")
+                : reply.outcome();
     }
 
     /** Drops idle connections. A later request makes a new one. */

@@ -12,7 +12,6 @@ import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.kubernetes.access.Json;
 import dev.outrigger.kubernetes.access.ReadFailure;
-import dev.outrigger.kubernetes.access.Reply;
 import dev.outrigger.kubernetes.decode.Interner;
 import dev.outrigger.kubernetes.decode.Kind;
 import java.time.Instant;
@@ -24,7 +23,6 @@ import java.util.List;
 final class Diagnosis {
     private static final String SERVER = "Kubernetes API server";
     private static final String RIVALS = "Other autoscalers";
-    private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
     private static final String MANIFEST = "infra/rbac.yaml";
     private static final int OLDEST_MINOR_VERSION = 21;
 
@@ -104,21 +102,16 @@ final class Diagnosis {
 
     private void review(String subject, List<Right> rights, String manifest, String groups) {
         int before = checks.size();
-        for (Right right : rights) {
-            Reply reply = connection.send("POST", REVIEWS, right.review(), deadline);
-            if (!reply.succeeded()) {
-                checks.add(Check.failed(
-                        subject,
-                        "they cannot be checked: " + reply.message(),
-                        "Check the credentials, then try again."));
-                return;
-            }
-            if (!reply.body().at("/status/allowed").asBoolean()) {
-                checks.add(Check.failed(
-                        "Kubernetes right: " + right,
-                        "not granted",
-                        "Apply " + manifest + ", and put this identity in the group " + groups + "."));
-            }
+        try {
+            rights.stream()
+                    .filter(right -> !right.isGranted(connection, deadline))
+                    .forEach(right -> checks.add(Check.failed(
+                            "Kubernetes right: " + right,
+                            "not granted",
+                            "Apply " + manifest + ", and put this identity in the group " + groups + ".")));
+        } catch (ServiceException failure) {
+            checks.add(Check.failed(
+                    subject, String.valueOf(failure.getMessage()), "Check the credentials, then try again."));
         }
         if (checks.size() == before) {
             checks.add(Check.passed(subject, "all " + rights.size() + " are granted"));

@@ -2,10 +2,13 @@ package dev.outrigger.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.model.Deployment;
+import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.settings.GeneralOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.kubernetes.access.Json;
+import dev.outrigger.kubernetes.access.Reply;
 import dev.outrigger.kubernetes.decode.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,8 +16,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** One verb on one resource. An empty namespace or name means all of them. */
-record Right(String verb, String group, String resource, String namespace, String name) {
+public record Right(String verb, String group, String resource, String namespace, String name) {
     static final String SURGE_MANIFEST = "infra/rbac-surge.yaml";
+
+    private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 
     static List<Right> toRead() {
         List<Right> rights = new ArrayList<>(List.of(core("get", "nodes")));
@@ -57,7 +62,16 @@ record Right(String verb, String group, String resource, String namespace, Strin
         return new Right(verb, "", resource, "", "");
     }
 
-    JsonNode review() {
+    /** Asks the API server. Throws {@link ServiceException} if it does not say. */
+    public boolean isGranted(ApiConnection connection, Deadline deadline) {
+        Reply reply = connection.send("POST", REVIEWS, review(), deadline);
+        if (!reply.succeeded()) {
+            throw new ServiceException("the rights cannot be checked: " + reply.message());
+        }
+        return reply.body().at("/status/allowed").asBoolean();
+    }
+
+    private JsonNode review() {
         String[] parts = (resource + "/").split("/", -1);
         ObjectNode review =
                 Json.object().put("apiVersion", "authorization.k8s.io/v1").put("kind", "SelfSubjectAccessReview");
@@ -72,10 +86,10 @@ record Right(String verb, String group, String resource, String namespace, Strin
         return review;
     }
 
-    /** As {@code kubectl auth can-i} takes it. */
     @Override
     public String toString() {
-        return verb + " " + resource + (group.isEmpty() ? "" : "." + group) + (name.isEmpty() ? "" : "/" + name)
+        String qualified = group.isEmpty() ? resource : resource.replaceFirst("^[^/]*", "$0." + group);
+        return verb + " " + qualified + (name.isEmpty() ? "" : "/" + name)
                 + (namespace.isEmpty() ? "" : " in " + namespace);
     }
 }

@@ -8,20 +8,16 @@ import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetSocketAddress;
-import java.net.Proxy;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import okhttp3.Headers;
-import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
 /** Reads kubeconfigs by kubectl's rules: of several files, the first to define a name wins. */
@@ -108,8 +104,7 @@ public final class Kubeconfig {
             throw new BadInputException(
                     "insecure-skip-tls-verify is honoured only for a server on this machine; give certificate-authority-data instead");
         }
-        access.proxy =
-                proxy(cluster.text("proxy-url").isEmpty() ? environmentProxy(access) : cluster.text("proxy-url"));
+        access.proxy = new Proxies(environment).choose(cluster.text("proxy-url"), access);
         access.impersonation = impersonation(user);
         return access;
     }
@@ -164,30 +159,5 @@ public final class Kubeconfig {
             throw new BadInputException("as and as-groups must be one line of ASCII each");
         }
         return headers.build();
-    }
-
-    private String environmentProxy(Access access) {
-        String host = "." + access.server.host();
-        boolean exempt = access.isLoopback()
-                || Stream.of(variable("NO_PROXY").split("[, ]+"))
-                        .anyMatch(name -> name.equals("*") || host.endsWith("." + name.replaceFirst("^\\*?\\.", "")));
-        return exempt ? "" : variable("HTTPS_PROXY");
-    }
-
-    private String variable(String name) {
-        return environment.getOrDefault(name, environment.getOrDefault(name.toLowerCase(Locale.ROOT), ""));
-    }
-
-    private static Proxy proxy(String address) {
-        if (address.isEmpty()) {
-            return Proxy.NO_PROXY;
-        }
-        HttpUrl url = HttpUrl.parse("http://" + address.replaceFirst("^(http|socks5h?)://", ""));
-        if (url == null || !url.username().isEmpty() || address.startsWith("https:")) {
-            throw new BadInputException("the proxy must be http://host:port or socks5://host:port, with no password");
-        }
-        return new Proxy(
-                address.startsWith("socks") ? Proxy.Type.SOCKS : Proxy.Type.HTTP,
-                InetSocketAddress.createUnresolved(url.host(), url.port()));
     }
 }

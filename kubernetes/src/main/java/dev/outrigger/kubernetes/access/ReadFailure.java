@@ -5,6 +5,8 @@ import dev.outrigger.engine.ServiceException;
 
 /** A read that failed, before it is known whether the caller can do without it. */
 public final class ReadFailure extends RuntimeException {
+    public static final String USUAL_MANIFEST = "infra/rbac.yaml";
+
     private static final long serialVersionUID = 1L;
 
     /** What went wrong, as far as callers act on the difference. */
@@ -51,16 +53,25 @@ public final class ReadFailure extends RuntimeException {
 
     @Override
     public String getMessage() {
+        return message(USUAL_MANIFEST);
+    }
+
+    private String message(String manifest) {
         String advice = why == Cause.FORBIDDEN
-                ? "; infra/rbac.yaml grants what Outrigger needs, and doctor names what is missing"
+                ? "; " + manifest + " grants what Outrigger needs, and doctor names what is missing"
                 : reply.status() == 401 ? "; the credentials are wrong or have expired" : "";
         return "cannot read " + request + ": " + reply.message() + advice;
     }
 
     /** The error for callers outside this module. */
     public RuntimeException asError() {
+        return asError(USUAL_MANIFEST);
+    }
+
+    /** The same, where another manifest grants the right. */
+    public RuntimeException asError(String manifest) {
         return why == Cause.FORBIDDEN || why == Cause.UNTRUSTED
-                ? new BadInputException(getMessage())
-                : new ServiceException(getMessage());
+                ? new BadInputException(message(manifest))
+                : new ServiceException(message(manifest));
     }
 }

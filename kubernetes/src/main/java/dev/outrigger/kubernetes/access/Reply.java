@@ -60,6 +60,9 @@ public final class Reply {
         if (succeeded()) {
             return Outcome.ACCEPTED;
         }
+        if (status == 401 || status == 403) {
+            return Outcome.Refused.denied(message());
+        }
         if (status == NOT_SENT || (status / 100 == 4 && status != 408)) {
             return new Outcome.Refused(message(), status == NOT_SENT || status == 409 || status == 429);
         }
