@@ -9,7 +9,8 @@ import java.util.stream.Stream;
 
 /**
  * Stands in for the controllers of a {@link MachineApi}, one pass at a time. Like the real ones, it deletes marked Machines
- * first and then any, and a deleted Machine lingers behind a finalizer. It never deletes a Node.
+ * first and then any; like those before Cluster API 1.9, it ranks one with no Node as high as a marked one. A deleted Machine
+ * lingers behind a finalizer. It never deletes a Node.
  */
 public final class MachineController {
     private final MachineApi api;
@@ -53,7 +54,8 @@ public final class MachineController {
         List<JsonNode> live = api.list("Machine").stream()
                 .filter(machine -> !isDeleted(machine)
                         && machine.at("/metadata/ownerReferences/0/uid").equals(owner.at("/metadata/uid")))
-                .sorted(Comparator.comparing(machine -> !api.isMarked(machine)))
+                .sorted(Comparator.comparing(machine ->
+                        !api.isMarked(machine) && machine.path("status").has("nodeRef")))
                 .toList();
         int replicas = owner.at("/spec/replicas").asInt();
         live.stream()

@@ -1,7 +1,5 @@
 package dev.outrigger.groups.machineapi;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.group.GroupListing;
@@ -9,7 +7,7 @@ import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.port.Check;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.NodeGroups;
-import dev.outrigger.kubernetes.access.Reply;
+import dev.outrigger.kubernetes.Right;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,21 +15,12 @@ import java.util.List;
 record Diagnosis(NodeGroups groups, Management management, Selection selection, Deadline deadline) {
     private static final String RIGHTS = "Machine API rights";
     private static final String DISCOVERY = "node group discovery";
-    private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
-
-    private record Right(String verb, Management.Resource resource, String subresource) {
-        @Override
-        public String toString() {
-            return verb + " " + resource.plural() + "." + resource.group()
-                    + (subresource.isEmpty() ? "" : "/" + subresource);
-        }
-    }
 
     List<Check> run(boolean acting) {
         List<Check> checks = new ArrayList<>();
         try {
             management.forgetDiscovery();
-            checks.addAll(review(rights(acting)));
+            checks.addAll(review(acting));
             checks.addAll(findings(groups.list(List.of(), deadline)));
         } catch (BadInputException | ServiceException failure) {
             checks.add(
@@ -43,53 +32,41 @@ record Diagnosis(NodeGroups groups, Management management, Selection selection, 
         return checks;
     }
 
-    private List<Right> rights(boolean acting) {
-        Management.Resource machines = management.require(Machine.KIND, deadline);
-        List<Management.Resource> scalables = management.flavor().scalableKinds.stream()
+    private List<Right> rights(boolean acting, String namespace) {
+        String group = management.flavor().apiGroup;
+        String machines = management.require(Machine.KIND, deadline).plural();
+        List<String> scalables = management.flavor().scalableKinds.stream()
                 .flatMap(kind -> management.find(kind, deadline).stream())
+                .map(Management.Resource::plural)
                 .toList();
-        List<Right> rights = new ArrayList<>(List.of(new Right("list", machines, "")));
-        scalables.forEach(resource -> rights.add(new Right("list", resource, "")));
+        List<Right> rights = new ArrayList<>(List.of(new Right("list", group, machines, namespace, "")));
+        scalables.forEach(plural -> rights.add(new Right("list", group, plural, namespace, "")));
         if (acting) {
-            rights.add(new Right("get", machines, ""));
-            rights.add(new Right("patch", machines, ""));
-            scalables.forEach(resource -> rights.add(new Right("patch", resource, "scale")));
+            rights.add(new Right("get", group, machines, namespace, ""));
+            rights.add(new Right("patch", group, machines, namespace, ""));
+            scalables.forEach(plural -> rights.add(new Right("patch", group, plural + "/scale", namespace, "")));
         }
         return rights;
     }
 
-    private List<Check> review(List<Right> rights) {
-        List<Check> missing = new ArrayList<>();
-        for (String namespace : selection.namespaces()) {
-            String where = namespace.isEmpty() ? "all namespaces" : namespace;
-            String remedy = "Apply " + management.flavor().rbacFile
-                    + (namespace.isEmpty()
-                            ? ", and name its namespace in nodeGroupAutoDiscovery."
-                            : " in that namespace.");
-            rights.stream()
-                    .filter(right -> !isGranted(right, namespace))
-                    .forEach(right -> missing.add(
-                            Check.failed("Machine API right: " + right + " in " + where, "not granted", remedy)));
-        }
+    private List<Check> review(boolean acting) {
+        List<Right> rights = selection.namespaces().stream()
+                .flatMap(namespace -> rights(acting, namespace).stream())
+                .toList();
+        List<Check> missing = rights.stream()
+                .filter(right -> !right.isGranted(management.connection(), deadline))
+                .map(this::missing)
+                .toList();
         return missing.isEmpty() ? List.of(Check.passed(RIGHTS, "all " + rights.size() + " are granted")) : missing;
     }
 
-    private boolean isGranted(Right right, String namespace) {
-        ObjectNode review = JsonNodeFactory.instance
-                .objectNode()
-                .put("apiVersion", "authorization.k8s.io/v1")
-                .put("kind", "SelfSubjectAccessReview");
-        review.withObject("/spec/resourceAttributes")
-                .put("verb", right.verb())
-                .put("group", right.resource().group())
-                .put("resource", right.resource().plural())
-                .put("subresource", right.subresource())
-                .put("namespace", namespace);
-        Reply reply = management.connection().send("POST", REVIEWS, review, deadline);
-        if (!reply.succeeded()) {
-            throw new ServiceException("the rights cannot be checked: " + reply.message());
-        }
-        return reply.body().at("/status/allowed").asBoolean();
+    private Check missing(Right right) {
+        boolean everywhere = right.namespace().isEmpty();
+        return Check.failed(
+                "Machine API right: " + right + (everywhere ? " in all namespaces" : ""),
+                "not granted",
+                "Apply " + management.flavor().rbacFile
+                        + (everywhere ? ", and name its namespace in nodeGroupAutoDiscovery." : " in that namespace."));
     }
 
     private static List<Check> findings(GroupListing listing) {

@@ -24,12 +24,6 @@ final class Holds {
         return found.holds;
     }
 
-    /** What to run to take a Machine's mark off. */
-    static String unmarking(Scalable scalable, Machine machine) {
-        return "kubectl -n " + scalable.namespace() + " annotate machines." + scalable.flavor().apiGroup + " "
-                + machine.name() + " " + scalable.flavor().deleteMark() + "-";
-    }
-
     private void findPauses() {
         if (Fields.isDeleted(scalable.object()) || Fields.isDeleted(group.cluster())) {
             add(Hold.Scope.BOTH, "is being deleted", "");
@@ -95,7 +89,12 @@ final class Holds {
                 .ifPresent(machine -> add(
                         Hold.Scope.REMOVAL,
                         "would lose Machine " + machine.name() + " first, which someone else has marked for deletion",
-                        "Delete that Machine, or run: " + unmarking(scalable, machine)));
+                        "Delete that Machine, or run: " + unmarking(machine)));
+    }
+
+    private String unmarking(Machine machine) {
+        return "kubectl -n " + scalable.namespace() + " annotate machines." + scalable.flavor().apiGroup + " "
+                + machine.name() + " " + scalable.flavor().deleteMark() + "-";
     }
 
     private void add(Hold.Scope scope, String predicate, String fix) {

@@ -9,6 +9,7 @@ import java.time.Instant;
  *
  * @param owner the key of its MachineSet or MachinePool
  * @param failure why it will never run; empty unless it has failed
+ * @param tiesWithAMark its controller may delete it as readily as a marked one
  */
 record Machine(
         String name,
@@ -19,6 +20,7 @@ record Machine(
         Instant created,
         String failure,
         Mark mark,
+        boolean tiesWithAMark,
         boolean paused,
         boolean deleting) {
     static final String KIND = "Machine";
@@ -46,6 +48,7 @@ record Machine(
                 Instant.parse(Fields.text(object, "/metadata/creationTimestamp")),
                 failure(object),
                 mark(object.at("/metadata/annotations"), flavor),
+                tiesWithAMark(object, flavor),
                 Fields.isPaused(object),
                 Fields.isDeleted(object));
     }
@@ -84,6 +87,22 @@ record Machine(
         return stated.isEmpty() && Fields.text(object, "/status/phase").equals("Failed")
                 ? "its phase is Failed"
                 : stated;
+    }
+
+    /**
+     * OpenShift ranks a failed Machine as high as a marked one. Cluster API did so before 1.9, and also with one whose
+     * Node is missing or not healthy. Those releases are the ones that write no v1beta2 status.
+     */
+    private static boolean tiesWithAMark(JsonNode object, Flavor flavor) {
+        boolean oldClusterApi = flavor == Flavor.CLUSTER_API
+                && Fields.text(object, "/apiVersion").endsWith("/v1beta1")
+                && !object.path("status").has("v1beta2");
+        boolean unhealthy = Fields.text(object, "/status/nodeRef/name").isEmpty()
+                || object.at("/status/conditions")
+                        .valueStream()
+                        .anyMatch(condition -> Fields.text(condition, "/type").equals("NodeHealthy")
+                                && !Fields.text(condition, "/status").equals("True"));
+        return !failure(object).isEmpty() || (oldClusterApi && unhealthy);
     }
 
     private static Mark mark(JsonNode annotations, Flavor flavor) {

@@ -108,7 +108,7 @@ public final class MachineApiGroups implements NodeGroups, Diagnosable {
             return write.apply(
                     known != null && known.asNodeGroup(null).equals(group) ? known : survey(group.name(), deadline));
         } catch (ServiceException | BadInputException failure) {
-            return new Outcome.Refused(String.valueOf(failure.getMessage()), failure instanceof ServiceException);
+            return Outcome.Refused.before(failure);
         }
     }
 

@@ -8,6 +8,7 @@ import dev.outrigger.engine.group.Hold;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Outcome;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Ends one Machine: marks it, counts again, and lowers replicas by one. The count is what makes a repeat safe, for once
  * replicas has been lowered it no longer equals the number of live Machines until the marked one is being deleted.
+ *
+ * <p>A mark that an unfinished removal left on another Machine is taken off, but only once the victim has its own. Should
+ * that removal's decrement still arrive, the controller then never has to choose for itself.
  */
 final class MachineRemoval {
     private static final int MOST_LOOKS = 10;
@@ -26,7 +30,7 @@ final class MachineRemoval {
     private final Machine victim;
     private final Supplier<MachineGroup> reader;
     private final Deadline deadline;
-    private final String machinePath;
+    private final Management.Resource machineResource;
     private final Management.Resource groupResource;
 
     MachineRemoval(
@@ -40,8 +44,7 @@ final class MachineRemoval {
         this.victim = victim;
         this.reader = reader;
         this.deadline = deadline;
-        machinePath =
-                management.require(Machine.KIND, deadline).at(before.scalable().namespace(), victim.name());
+        machineResource = management.require(Machine.KIND, deadline);
         groupResource = management.require(before.scalable().kind(), deadline);
     }
 
@@ -53,14 +56,20 @@ final class MachineRemoval {
         if (objection.isPresent()) {
             return objection.get();
         }
-        Outcome marked = victim.isMarked() ? Outcome.ACCEPTED : setMark(Machine.OUR_MARK);
+        Outcome marked = victim.isMarked() ? Outcome.ACCEPTED : setMark(victim, Machine.OUR_MARK);
         if (!(marked instanceof Outcome.Accepted)) {
             return marked;
         }
+        for (Machine leftover : othersMarked(before)) {
+            Outcome unmarked = setMark(leftover, null);
+            if (!(unmarked instanceof Outcome.Accepted)) {
+                return staysMarked(unmarked.message());
+            }
+        }
         try {
             Outcome lowered = decrement(reader.get());
-            // A mark from an earlier call stays, as that call's decrement may still be on its way.
-            return lowered instanceof Outcome.Refused && !victim.isMarked() ? withdraw(lowered) : lowered;
+            // After an earlier call's mark one stays, as that call's decrement may still be on its way.
+            return lowered instanceof Outcome.Refused && before.marked().isEmpty() ? withdraw(lowered) : lowered;
         } catch (ServiceException | BadInputException failure) {
             return staysMarked(String.valueOf(failure.getMessage()));
         }
@@ -72,7 +81,8 @@ final class MachineRemoval {
         }
         Scalable scalable = now.scalable();
         if (scalable.replicas() != before.scalable().replicas()
-                || now.machine(victim.id()).filter(Machine::isMarked).isEmpty()) {
+                || now.machine(victim.id()).filter(Machine::isMarked).isEmpty()
+                || !othersMarked(now).isEmpty()) {
             return later(scalable.key() + " changed while Machine " + victim.name() + " was being marked");
         }
         Outcome outcome = objection(now)
@@ -104,18 +114,19 @@ final class MachineRemoval {
                     later(group.scalable().key() + " has " + group.live().size() + " Machines for "
                             + group.scalable().replicas() + " replicas, and its controller has yet to catch up"));
         }
-        for (Machine other : group.live()) {
-            if (other.isMarked() && !other.id().equals(victim.id())) {
-                return Optional.of(
-                        later("Machine " + other.name() + " is marked for deletion too. If it is to stay, run: "
-                                + Holds.unmarking(group.scalable(), other)));
-            }
-            // Some controllers rank a failed Machine as high as a marked one.
-            if (other.hasFailed() && !victim.hasFailed()) {
-                return Optional.of(later("Machine " + other.name() + " has failed, and could be deleted in its place"));
-            }
-        }
-        return Optional.empty();
+        return group.live().stream()
+                .filter(other ->
+                        other.hasFailed() ? !victim.hasFailed() : other.tiesWithAMark() && !victim.tiesWithAMark())
+                .findFirst()
+                .map(other ->
+                        later("Machine " + other.name() + (other.hasFailed() ? " has failed" : " has no healthy node")
+                                + ", and could be deleted in its place"));
+    }
+
+    private List<Machine> othersMarked(MachineGroup group) {
+        return group.marked().stream()
+                .filter(machine -> !machine.id().equals(victim.id()))
+                .toList();
     }
 
     /** Unmarking while a deletion is due would let the controller choose another Machine. */
@@ -124,9 +135,8 @@ final class MachineRemoval {
         if (isGoing(now)) {
             return Outcome.ACCEPTED;
         }
-        boolean safe = now.isSteady()
-                && now.marked().stream().allMatch(machine -> machine.id().equals(victim.id()));
-        return safe && setMark(null) instanceof Outcome.Accepted ? refusal : staysMarked(refusal.message());
+        boolean safe = now.isSteady() && othersMarked(now).isEmpty();
+        return safe && setMark(victim, null) instanceof Outcome.Accepted ? refusal : staysMarked(refusal.message());
     }
 
     private boolean isGoing(MachineGroup group) {
@@ -134,20 +144,27 @@ final class MachineRemoval {
     }
 
     /** The UID keeps the patch off a later Machine of the same name. */
-    private Outcome setMark(@Nullable String value) {
+    private Outcome setMark(Machine machine, @Nullable String value) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.putObject("metadata")
-                .put("uid", victim.uid())
+                .put("uid", machine.uid())
                 .putObject("annotations")
                 .put(management.flavor().deleteMark(), value);
-        return management.patch(machinePath, patch, deadline);
+        return management.patch(pathOf(machine), patch, deadline);
+    }
+
+    private String pathOf(Machine machine) {
+        return machineResource.at(before.scalable().namespace(), machine.name());
     }
 
     /** The group's next Machine cannot go until this one is being deleted, which usually takes a moment only. */
     private void awaitController() {
         try {
             for (int look = 0; look < MOST_LOOKS && deadline.remaining().compareTo(TIME_TO_SPARE) > 0; look++) {
-                if (management.get(machinePath, deadline).map(Fields::isDeleted).orElse(true)) {
+                if (management
+                        .get(pathOf(victim), deadline)
+                        .map(Fields::isDeleted)
+                        .orElse(true)) {
                     return;
                 }
                 Thread.sleep(BETWEEN_LOOKS.toMillis());

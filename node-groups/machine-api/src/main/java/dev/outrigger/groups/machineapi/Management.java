@@ -10,13 +10,11 @@ import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.kubernetes.ApiConnection;
-import dev.outrigger.kubernetes.access.Reply;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** The API server that holds the Machines, addressed by kind. */
 final class Management {
@@ -40,7 +38,7 @@ final class Management {
     }
 
     Management(ApiConnection connection, Flavor flavor) {
-        this.connection = connection;
+        this.connection = connection.grantedBy(flavor.rbacFile);
         this.flavor = flavor;
     }
 
@@ -89,12 +87,12 @@ final class Management {
     }
 
     Optional<JsonNode> get(String path, Deadline deadline) {
-        return reading(() -> connection.get(path, deadline));
+        return connection.get(path, deadline);
     }
 
     /** A collection that has vanished since discovery is a failure: it must not read as empty. */
     void list(String path, Deadline deadline, Consumer<JsonNode> item) {
-        if (!reading(() -> connection.list(path, deadline, item))) {
+        if (!connection.list(path, deadline, item)) {
             throw new ServiceException(connection.server() + " no longer serves " + path);
         }
     }
@@ -108,10 +106,7 @@ final class Management {
     }
 
     Outcome patch(String path, JsonNode patch, Deadline deadline) {
-        Reply reply = connection.send("PATCH", path, patch, deadline);
-        return reply.status() == 403
-                ? new Outcome.Refused(reply.message() + "; " + flavor.rbacFile + " grants what Outrigger needs", false)
-                : reply.outcome();
+        return connection.change("PATCH", path, patch, deadline);
     }
 
     private Map<String, String> discover(String root, Deadline deadline) {
@@ -121,16 +116,6 @@ final class Management {
                 .filter(resource -> !Fields.text(resource, "/name").contains("/"))
                 .forEach(resource -> plurals.put(Fields.text(resource, "/kind"), Fields.text(resource, "/name")));
         return plurals;
-    }
-
-    /** The server names the missing right; the connection's advice names the manifest for nodes and pods. */
-    private <T> T reading(Supplier<T> read) {
-        try {
-            return read.get();
-        } catch (BadInputException refused) {
-            throw new BadInputException(
-                    String.valueOf(refused.getMessage()).replace("infra/rbac.yaml", flavor.rbacFile), refused);
-        }
     }
 
     private static String root(String group, String version) {

@@ -33,9 +33,10 @@ record Selection(List<Search> searches) {
     }
 
     static Selection of(Settings settings) {
-        List<String> written = settings.get(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY);
-        return new Selection((written.isEmpty() ? List.of(PREFIX) : written)
-                .stream().map(text -> search(text, settings)).toList());
+        return new Selection(settings.read(
+                ProviderOptions.NODE_GROUP_AUTO_DISCOVERY,
+                written -> (written.isEmpty() ? List.of(PREFIX) : written)
+                        .stream().map(text -> search(text, settings)).toList()));
     }
 
     boolean matches(Scalable object) {
@@ -74,7 +75,7 @@ record Selection(List<Search> searches) {
     }
 
     private static BadInputException mistake(String text, String why) {
-        return new BadInputException("nodeGroupAutoDiscovery '" + text + "' is wrong: " + why
+        return new BadInputException("'" + text + "' is wrong: " + why
                 + "; write it as clusterapi:namespace=NAMESPACE,clusterName=NAME,LABEL=VALUE");
     }
 }

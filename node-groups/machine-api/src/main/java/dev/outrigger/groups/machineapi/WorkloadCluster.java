@@ -29,8 +29,10 @@ public final class WorkloadCluster {
                 || !searches.stream()
                         .allMatch(search -> search.namespace().equals(namespace)
                                 && search.cluster().equals(cluster))) {
-            throw new BadInputException("separateWorkloadCluster needs one namespace and one cluster, as in"
-                    + " nodeGroupAutoDiscovery: clusterapi:namespace=NAMESPACE,clusterName=NAME");
+            throw new BadInputException(
+                    settings.mistake(
+                            ProviderOptions.SEPARATE_WORKLOAD_CLUSTER,
+                            "needs one namespace and one cluster, as in nodeGroupAutoDiscovery: clusterapi:namespace=NAMESPACE,clusterName=NAME"));
         }
         String secret = "Secret " + namespace + "/" + cluster + "-kubeconfig";
         String path = "/api/v1/namespaces/" + segment(namespace) + "/secrets/" + segment(cluster + "-kubeconfig");

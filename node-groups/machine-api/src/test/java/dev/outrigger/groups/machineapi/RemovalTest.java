@@ -35,6 +35,34 @@ final class RemovalTest {
     }
 
     @Test
+    void aMarkThatAnotherRemovalLeftIsTakenOff() {
+        bench.api.annotate("Machine", "machine-1", MARK, "outrigger");
+
+        assertThat(bench.terminate("machine-2")).isEqualTo(Outcome.ACCEPTED);
+        bench.controller.settle();
+
+        assertThat(bench.api.machines()).containsExactly("machine-1", "machine-3");
+        assertThat(bench.api.markedMachines()).isEmpty();
+    }
+
+    @Test
+    void afterTakingALeftoverMarkOffARefusalLeavesTheVictimMarked() {
+        bench.api.annotate("Machine", "machine-1", MARK, "outrigger");
+        forbidScaling();
+
+        assertThat(bench.terminate("machine-2")).isInstanceOf(Outcome.Refused.class);
+
+        assertThat(bench.api.markedMachines()).containsExactly("machine-2");
+    }
+
+    @Test
+    void aMachineWithNoNodeDelaysNothingFromClusterApi19On() {
+        bench.api.patch("Machine", "machine-3", "status: {nodeRef: null, v1beta2: {conditions: []}}");
+
+        assertThat(bench.terminate("machine-2")).isEqualTo(Outcome.ACCEPTED);
+    }
+
+    @Test
     void aRepeatOnAnOldReadLowersNothing() {
         NodeGroup old = bench.read();
         Instance victim = Bench.instance(old, "machine-2");
@@ -60,7 +88,8 @@ final class RemovalTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            Machine           | machine-1 | metadata: {annotations: {cluster.x-k8s.io/delete-machine: outrigger}} | machine-1 is marked for deletion too
+            Machine           | machine-1 | status: {nodeRef: null}                                               | machine-1 has no healthy node
+            Machine           | machine-1 | status: {conditions: [{type: NodeHealthy, status: Unknown}]}          | machine-1 has no healthy node
             Machine           | machine-1 | metadata: {annotations: {cluster.x-k8s.io/delete-machine: ""}}        | someone else has marked
             Machine           | machine-1 | status: {phase: Failed}                                               | machine-1 has failed
             MachineDeployment | workers   | spec: {replicas: 4}                                                   | 3 Machines for 4 replicas
@@ -89,13 +118,10 @@ final class RemovalTest {
 
     @Test
     void aRefusedDecrementTakesTheMarkOffAndNamesTheRight() {
-        bench.restrict(
-                "outrigger-machines-act",
-                "[{apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [get, patch]}]",
-                "patch machinedeployments.cluster.x-k8s.io/scale");
+        forbidScaling();
 
         assertThat(bench.terminate("machine-2")).isInstanceOfSatisfying(Outcome.Refused.class, refused -> {
-            assertThat(refused.passing()).isFalse();
+            assertThat(refused.denied()).isTrue();
             assertThat(refused.message())
                     .contains("cannot patch", "machinedeployments/scale", "infra/rbac-cluster-api.yaml");
         });
@@ -131,6 +157,13 @@ final class RemovalTest {
 
         assertThat(bench.provider.resize(bench.read(), 2, bench.deadline)).isInstanceOf(Outcome.Refused.class);
         assertThat(bench.provider.resize(bench.read(), 3, bench.deadline)).isEqualTo(Outcome.ACCEPTED);
+    }
+
+    private void forbidScaling() {
+        bench.restrict(
+                "outrigger-machines-act",
+                "[{apiGroups: [cluster.x-k8s.io], resources: [machines], verbs: [get, patch]}]",
+                "patch machinedeployments.cluster.x-k8s.io/scale");
     }
 
     private static void assertPostponed(Outcome outcome, String why) {
