@@ -62,6 +62,21 @@ class BadInputTest {
         assertThat(folder.resolve("s")).doesNotExist();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            aws | --node-group-auto-discovery: tag=a | nodeGroupAutoDiscovery: 'tag=a' is not a tag search
+            gke | clusterName: shop                  | clusterName: provider gke needs projects/
+            """)
+    void aMistakeThatOnlyTheProviderCanSeeHasItsFileAndLine(String provider, String line, String cause)
+            throws IOException {
+        Path config = Files.writeString(folder.resolve("config.yaml"), "provider: " + provider + "\n\n" + line);
+
+        Run run = Run.of("plan", "--snapshot", Example.CLUSTER, "--config", config);
+
+        assertThat(run.err()).contains(config + ":3: " + cause);
+        assertThat(run.code()).isEqualTo(2);
+    }
+
     @Test
     void noCommandShowsTheCommands() {
         Run run = Run.of();

@@ -15,7 +15,6 @@ import java.net.URLDecoder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +36,7 @@ public final class FakeGoogleCloud implements AutoCloseable {
     public static final String ZONE = REGION + "-b";
     public static final String CLUSTER = "projects/" + PROJECT + "/locations/" + ZONE + "/clusters/shop";
     public static final String IDENTITY_PROVIDER =
-            "projects/123/locations/global/workloadIdentityPools/aws/providers/outrigger";
+            "projects/123/locations/global/workloadIdentityPools/from-aws/providers/outrigger";
 
     static final String PROJECT_URL = "https://www.googleapis.com/compute/v1/projects/" + PROJECT;
 
@@ -67,7 +66,8 @@ public final class FakeGoogleCloud implements AutoCloseable {
     private final List<Request> requests = new CopyOnWriteArrayList<>();
     private final Map<String, Reply> faults = new ConcurrentHashMap<>();
     private final Set<String> denied = ConcurrentHashMap.newKeySet();
-    private final Set<String> requestIds = new HashSet<>();
+    private final Map<String, FakeOperation> operations = new ConcurrentHashMap<>();
+    private volatile Map<String, Object> operationEnd = FakeOperation.SUCCESS;
     private volatile Map<String, Object> apiServer = Map.of();
     private volatile String token = "token-" + UUID.randomUUID();
 
@@ -109,6 +109,15 @@ public final class FakeGoogleCloud implements AutoCloseable {
     /** Every call whose path ends so gets this error from now on. */
     public void fail(String pathEnding, int status, String reason) {
         faults.put(pathEnding, error(status, reason, reason));
+    }
+
+    /** Changes are taken from now on, but their operations end with this error and change nothing. */
+    public void failOperations(int status, String code) {
+        operationEnd = FakeOperation.failure(status, code);
+    }
+
+    public void stallOperations() {
+        operationEnd = FakeOperation.RUNNING;
     }
 
     public List<Request> requests() {
@@ -214,6 +223,10 @@ public final class FakeGoogleCloud implements AutoCloseable {
             described.put("name", type);
             return needing("compute.machineTypes.get", () -> described);
         }
+        FakeOperation operation = operations.get(path.replace("/zones/" + ZONE + "/operations/", ""));
+        if (operation != null) {
+            return needing("compute.zoneOperations.get", operation::look);
+        }
         for (FakeInstanceGroup group : groups) {
             if (path.equals("/regions/" + REGION + "/instanceTemplates/" + group.templateName())) {
                 return needing("compute.instanceTemplates.get", group::asTemplate);
@@ -238,13 +251,16 @@ public final class FakeGoogleCloud implements AutoCloseable {
         return error(404, "notFound", "The resource '" + request.path() + "' was not found");
     }
 
+    /** A repeated request ID gets the first one's operation. */
     private Reply operation(Request request, BooleanSupplier effect) {
-        Reply reply = needing(CHANGE_GROUP, () -> Map.of("name", "operation", "status", "RUNNING"));
-        String id = request.parameters().get("requestId");
-        boolean applies = reply.status() == 200 && (id == null || requestIds.add(id));
-        return applies && !effect.getAsBoolean()
-                ? error(400, "invalid", "The instance is not a member of the group")
-                : reply;
+        String name = "operation-"
+                + request.parameters()
+                        .getOrDefault("requestId", UUID.randomUUID().toString());
+        return needing(
+                CHANGE_GROUP,
+                () -> operations
+                        .computeIfAbsent(name, unused -> new FakeOperation(name, effect, operationEnd))
+                        .started());
     }
 
     private Reply needing(String permission, Supplier<Object> body) {

@@ -19,14 +19,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Signs in, asks Google which of the needed permissions are held, and reads the groups. */
-record Diagnosis(NodeGroups groups, Google google, Selection selection) {
+record Diagnosis(NodeGroups groups, Google google, Selection selection, boolean acting) {
     private static final String DISCOVERY = "node group discovery";
-    private static final List<String> PERMISSIONS = List.of(
-            "container.clusters.get",
-            InstanceGroups.GET,
-            "compute.instanceTemplates.get",
-            "compute.machineTypes.get",
-            InstanceGroups.UPDATE);
+    private static final List<String> TO_READ = List.of(
+            "container.clusters.get", InstanceGroups.GET, "compute.instanceTemplates.get", "compute.machineTypes.get");
+    private static final List<String> TO_ACT = List.of(InstanceGroups.UPDATE, Operations.GET);
 
     List<Check> run(Deadline deadline) {
         List<Check> checks = attempt("Google sign-in", "Set up the credential as docs/gke.md describes.", () -> {
@@ -51,6 +48,8 @@ record Diagnosis(NodeGroups groups, Google google, Selection selection) {
     }
 
     private List<Check> permissions(Deadline deadline) {
+        List<String> needed =
+                acting ? Stream.concat(TO_READ.stream(), TO_ACT.stream()).toList() : TO_READ;
         GenericUrl url = new GenericUrl("https://cloudresourcemanager.googleapis.com/v1/projects/" + selection.project()
                 + ":testIamPermissions");
         GenericJson answer = google.read(
@@ -61,18 +60,17 @@ record Diagnosis(NodeGroups groups, Google google, Selection selection) {
                         .getRequestFactory()
                         .buildPostRequest(
                                 url,
-                                new JsonHttpContent(
-                                        GsonFactory.getDefaultInstance(), Map.of("permissions", PERMISSIONS)))
+                                new JsonHttpContent(GsonFactory.getDefaultInstance(), Map.of("permissions", needed)))
                         .setParser(google.compute.getObjectParser())
                         .execute()
                         .parseAs(GenericJson.class));
         List<?> held = answer.get("permissions") instanceof List<?> list ? list : List.of();
-        return PERMISSIONS.stream()
+        return needed.stream()
                 .map(permission -> held.contains(permission)
                         ? Check.passed(permission, "allowed")
                         : Check.failed(
                                 permission,
-                                permission.equals(InstanceGroups.UPDATE) ? "missing; only acting needs it" : "missing",
+                                TO_ACT.contains(permission) ? "missing; only acting needs it" : "missing",
                                 "Grant a role with " + permission + " on project " + selection.project() + "."))
                 .toList();
     }

@@ -17,24 +17,17 @@ import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.Diagnosable;
 import dev.outrigger.engine.port.NodeGroups;
 import dev.outrigger.engine.port.Outcome;
+import dev.outrigger.engine.port.ParallelListing;
 import dev.outrigger.engine.settings.Range;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.engine.state.Digest;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,7 +39,7 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
     private static final Duration SIGN_IN_TIME = Duration.ofSeconds(15);
     private static final int GROUPS_AT_ONCE = 8;
 
-    /** How to reach the cluster's API server as the same Google identity. The certificate authority is PEM text. */
+    /** How to reach the cluster's API server as the same Google identity. The certificate authority is PEM text, or empty for a public one. */
     public record ApiServer(String url, String certificateAuthority, Supplier<String> token) {}
 
     private final Selection selection;
@@ -83,52 +76,36 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
             throw new ServiceException(
                     selection.cluster() + " has no API endpoint; its status is " + cluster.getStatus());
         }
+        // A cluster with no IP endpoint gives its DNS name, whose certificate is not signed by the cluster's authority.
+        String authority = cluster.getEndpoint().endsWith(".gke.goog")
+                ? ""
+                : new String(Base64.getDecoder().decode(cluster.getMasterAuth().getClusterCaCertificate()), UTF_8);
         return new ApiServer(
-                "https://" + cluster.getEndpoint(),
-                new String(Base64.getDecoder().decode(cluster.getMasterAuth().getClusterCaCertificate()), UTF_8),
-                () -> google.token(Deadline.after(SIGN_IN_TIME)));
+                "https://" + cluster.getEndpoint(), authority, () -> google.token(Deadline.after(SIGN_IN_TIME)));
     }
 
     @Override
     public GroupListing list(List<Node> nodes, Deadline deadline) {
-        List<PoolGroup> selected = selected(deadline);
-        Map<String, String> unreadable = new TreeMap<>();
-        Set<String> notices = Collections.synchronizedSet(new TreeSet<>());
+        Map<String, PoolGroup> selected = selected(deadline);
+        ParallelListing listing = new ParallelListing(GROUPS_AT_ONCE);
         selection.named().keySet().stream()
-                .filter(address ->
-                        selected.stream().noneMatch(group -> group.address().equals(address)))
-                .forEach(address -> unreadable.put(address.name(), missing(address.name() + " in " + address.zone())));
+                .filter(address -> selected.values().stream()
+                        .noneMatch(group -> group.address().equals(address)))
+                .forEach(address -> listing.missing(address.name(), missing(address.name() + " in " + address.zone())));
         selection.searches().stream()
-                .filter(search ->
-                        selected.stream().noneMatch(group -> group.name().startsWith(search.prefix())))
-                .forEach(search -> notices.add(missing("whose name starts with '" + search.prefix() + "'")));
-
-        List<NodeGroup> groups = new ArrayList<>();
-        ExecutorService threads = Executors.newFixedThreadPool(GROUPS_AT_ONCE);
-        Map<String, CompletableFuture<NodeGroup>> reads = new TreeMap<>();
-        selected.forEach(group -> reads.put(
-                group.name(),
-                CompletableFuture.supplyAsync(() -> describe(group, true, notices::add, deadline), threads)));
-        threads.shutdown();
-        reads.forEach((name, read) -> {
-            try {
-                groups.add(read.join());
-            } catch (CompletionException failure) {
-                unreadable.put(
-                        name,
-                        String.valueOf(
-                                Objects.requireNonNull(failure.getCause()).getMessage()));
-            }
-        });
-        return new GroupListing(groups, unreadable, List.copyOf(notices));
+                .filter(search -> selected.keySet().stream().noneMatch(name -> name.startsWith(search.prefix())))
+                .forEach(search -> listing.notice(missing("whose name starts with '" + search.prefix() + "'")));
+        return listing.read(
+                selected.keySet(),
+                name -> describe(Objects.requireNonNull(selected.get(name)), true, listing::notice, deadline));
     }
 
     @Override
     public NodeGroup read(String name, Deadline deadline) {
-        PoolGroup group = selected(deadline).stream()
-                .filter(candidate -> candidate.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new ServiceException(missing(name)));
+        PoolGroup group = selected(deadline).get(name);
+        if (group == null) {
+            throw new ServiceException(missing(name));
+        }
         return describe(group, false, notice -> {}, deadline);
     }
 
@@ -152,7 +129,12 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
 
     @Override
     public List<Check> diagnose(Deadline deadline) {
-        return new Diagnosis(this, google, selection).run(deadline);
+        return new Diagnosis(this, google, selection, /* acting= */ true).run(deadline);
+    }
+
+    @Override
+    public List<Check> diagnoseObserver(Deadline deadline) {
+        return new Diagnosis(this, google, selection, /* acting= */ false).run(deadline);
     }
 
     private Outcome change(NodeGroup group, Function<InstanceGroup, Outcome> call) {
@@ -188,11 +170,14 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
         return result.build();
     }
 
-    private List<PoolGroup> selected(Deadline deadline) {
-        List<PoolGroup> groups = PoolGroup.of(cluster(deadline)).stream()
-                .filter(group -> selection.includes(group.address()))
-                .toList();
-        groups.forEach(group -> addresses.put(group.name(), group.address()));
+    private Map<String, PoolGroup> selected(Deadline deadline) {
+        Map<String, PoolGroup> groups = new TreeMap<>();
+        for (PoolGroup group : PoolGroup.of(cluster(deadline))) {
+            if (selection.includes(group.address())) {
+                groups.put(group.name(), group);
+                addresses.put(group.name(), group.address());
+            }
+        }
         return groups;
     }
 

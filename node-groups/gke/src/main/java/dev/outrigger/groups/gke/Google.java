@@ -29,7 +29,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -93,32 +92,29 @@ final class Google {
         }
     }
 
-    Outcome change(String permission, String subject, Deadline deadline, Callable<Operation> call) {
+    /** Sends a change to an instance group once, and follows its operation, which may still fail, to the end. */
+    Outcome change(String permission, InstanceGroup group, Deadline deadline, Callable<Operation> call) {
         try {
             token(deadline);
         } catch (BadInputException | ServiceException failure) {
-            return new Outcome.Refused(String.valueOf(failure.getMessage()), failure instanceof ServiceException);
+            return Outcome.Refused.before(failure);
         }
         if (deadline.remaining().compareTo(Duration.ZERO) <= 0) {
-            return new Outcome.Refused("no time was left to change " + subject, true);
+            return new Outcome.Refused("no time was left to change " + group.name(), true);
         }
         try {
-            Operation operation = within(deadline, call);
-            return operation.getError() == null
-                    ? Outcome.ACCEPTED
-                    : new Outcome.Refused(
-                            operation.getError().getErrors().stream()
-                                    .map(error -> error.getCode() + ": " + error.getMessage())
-                                    .collect(Collectors.joining("; ")),
-                            false);
+            return new Operations(this, group).follow(within(deadline, call), deadline);
         } catch (IOException failure) {
-            String message =
-                    String.valueOf(explain(permission, subject, failure).getMessage());
-            return failure instanceof GoogleJsonResponseException answer
-                            && answer.getDetails() != null
-                            && answer.getStatusCode() < 500
-                    ? new Outcome.Refused(message, isPassing(answer))
-                    : new Outcome.Unknown(message);
+            RuntimeException explained = explain(permission, group.name(), failure);
+            String message = String.valueOf(explained.getMessage());
+            if (!(failure instanceof GoogleJsonResponseException answer)
+                    || answer.getDetails() == null
+                    || answer.getStatusCode() >= 500) {
+                return new Outcome.Unknown(message);
+            }
+            return explained instanceof BadInputException
+                    ? Outcome.Refused.denied(message)
+                    : new Outcome.Refused(message, isPassing(answer));
         }
     }
 

@@ -37,8 +37,10 @@ final class GoogleSignIn {
         Matcher name = PROVIDER.matcher(provider);
         if (!name.matches()) {
             throw new BadInputException(
-                    "googleIdentityProvider: '" + provider
-                            + "' is not of the form projects/NUMBER/locations/global/workloadIdentityPools/POOL/providers/PROVIDER");
+                    settings.mistake(
+                            ProviderOptions.GOOGLE_IDENTITY_PROVIDER,
+                            "'" + provider
+                                    + "' is not of the form projects/NUMBER/locations/global/workloadIdentityPools/POOL/providers/PROVIDER"));
         }
         AwsCredentials.Builder federated = AwsCredentials.newBuilder()
                 .setHttpTransportFactory(() -> transport)
@@ -48,8 +50,9 @@ final class GoogleSignIn {
                 .setScopes(account.isEmpty() ? List.of(CLOUD_SCOPE) : SCOPES);
         if (!account.isEmpty()) {
             if (!ACCOUNT.matcher(account).matches()) {
-                throw new BadInputException("googleServiceAccount: '" + account
-                        + "' is not an address such as NAME@PROJECT.iam.gserviceaccount.com");
+                throw new BadInputException(settings.mistake(
+                        ProviderOptions.GOOGLE_SERVICE_ACCOUNT,
+                        "'" + account + "' is not an address such as NAME@PROJECT.iam.gserviceaccount.com"));
             }
             federated.setServiceAccountImpersonationUrl(
                     "https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/" + account

@@ -64,7 +64,7 @@ record InstanceGroups(Google google) {
     Outcome resize(InstanceGroup group, int target, Deadline deadline) {
         return google.change(
                 UPDATE,
-                group.name(),
+                group,
                 deadline,
                 () -> managers()
                         .resize(group.project(), group.zone(), group.name(), target)
@@ -79,7 +79,7 @@ record InstanceGroups(Google google) {
                 .setSkipInstancesOnValidationError(true);
         return google.change(
                 UPDATE,
-                group.name(),
+                group,
                 deadline,
                 () -> managers()
                         .deleteInstances(group.project(), group.zone(), group.name(), request)

@@ -7,7 +7,6 @@ import com.google.api.services.container.model.NodePoolAutoscaling;
 import dev.outrigger.engine.group.Hold;
 import dev.outrigger.engine.settings.Range;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,7 +25,7 @@ record PoolGroup(InstanceGroup address, NodePool pool, boolean autopilot) {
                 InstanceGroup.parse(url).ifPresent(address -> groups.add(new PoolGroup(address, pool, autopilot)));
             }
         }
-        groups.sort(Comparator.comparing(PoolGroup::name));
+
         return groups;
     }
 

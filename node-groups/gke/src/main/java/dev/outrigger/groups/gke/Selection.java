@@ -33,8 +33,10 @@ record Selection(String project, String cluster, Map<InstanceGroup, Range> named
         String name = settings.get(ProviderOptions.CLUSTER_NAME);
         Matcher cluster = (name.startsWith("gke_") ? CONTEXT_NAME : RESOURCE_NAME).matcher(name);
         if (!cluster.matches()) {
-            mistakes.add("clusterName: provider gke needs projects/PROJECT/locations/LOCATION/clusters/NAME"
-                    + (name.isEmpty() ? "" : ", not '" + name + "'"));
+            mistakes.add(settings.mistake(
+                    ProviderOptions.CLUSTER_NAME,
+                    "provider gke needs projects/PROJECT/locations/LOCATION/clusters/NAME"
+                            + (name.isEmpty() ? "" : ", not '" + name + "'")));
         }
         Map<InstanceGroup, Range> named = new LinkedHashMap<>();
         for (NamedGroup group : settings.get(ProviderOptions.NODES)) {
@@ -42,8 +44,10 @@ record Selection(String project, String cluster, Map<InstanceGroup, Range> named
                     .ifPresentOrElse(
                             address -> named.put(address, new Range(group.min(), group.max())),
                             () -> mistakes.add(
-                                    "nodes: '" + group.name() + "' is not an instance group's URL "
-                                            + "(https://www.googleapis.com/compute/v1/projects/PROJECT/zones/ZONE/instanceGroups/NAME)"));
+                                    settings.mistake(
+                                            ProviderOptions.NODES,
+                                            "'" + group.name() + "' is not an instance group's URL "
+                                                    + "(https://www.googleapis.com/compute/v1/projects/PROJECT/zones/ZONE/instanceGroups/NAME)")));
         }
         List<Search> searches = new ArrayList<>();
         for (String value : settings.get(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY)) {
@@ -51,8 +55,10 @@ record Selection(String project, String cluster, Map<InstanceGroup, Range> named
                     .ifPresentOrElse(
                             searches::add,
                             () -> mistakes.add(
-                                    "nodeGroupAutoDiscovery: '" + value
-                                            + "' is not of the form mig:namePrefix=PREFIX,min=0,max=10, with max at least 1 and min"));
+                                    settings.mistake(
+                                            ProviderOptions.NODE_GROUP_AUTO_DISCOVERY,
+                                            "'" + value
+                                                    + "' is not of the form mig:namePrefix=PREFIX,min=0,max=10, with max at least 1 and min")));
         }
         if (!mistakes.isEmpty()) {
             throw new BadInputException(String.join("\n", mistakes));

@@ -58,9 +58,10 @@ class AccessTest {
         assertThat(cloud.requests().get(1).body()).contains("userinfo.email");
     }
 
-    @Test
-    void givesTheClustersAddressAuthorityAndToken() {
-        cloud.serveCluster("127.0.0.1:6443", "PEM", "the-token");
+    @ParameterizedTest
+    @CsvSource({"127.0.0.1:6443, PEM", "gke-1a2b-123.europe-west1-b.gke.goog, ''"})
+    void givesTheClustersAddressAndTokenAndTheAuthorityThatSignsThatAddress(String endpoint, String authority) {
+        cloud.serveCluster(endpoint, "PEM", "the-token");
 
         GkeNodeGroups.ApiServer server = provider(Providers.CLUSTER).apiServer(deadline);
 
@@ -68,12 +69,12 @@ class AccessTest {
                         server.url(),
                         server.certificateAuthority(),
                         server.token().get()))
-                .containsExactly("https://127.0.0.1:6443", "PEM", "the-token");
+                .containsExactly("https://" + endpoint, authority, "the-token");
     }
 
     @ParameterizedTest
     @CsvSource({
-        "projects/123/locations/global/workloadIdentityPools/aws/providers/other, invalid_target",
+        "projects/123/locations/global/workloadIdentityPools/from-aws/providers/other, invalid_target",
         "my-provider, googleIdentityProvider: 'my-provider'"
     })
     void aWrongIdentityProviderIsBadInput(String name, String words) {
@@ -96,13 +97,24 @@ class AccessTest {
         }
     }
 
-    @Test
-    void aMissingPermissionIsNamed() {
-        cloud.deny("container.clusters.get");
+    @ParameterizedTest
+    @ValueSource(strings = {"container.clusters.get", "compute.instanceGroupManagers.get"})
+    void aMissingPermissionIsNamed(String permission) {
+        cloud.deny(permission);
 
         assertThatThrownBy(() -> provider(Providers.CLUSTER).list(List.of(), deadline))
                 .isInstanceOf(BadInputException.class)
-                .hasMessageContaining("container.clusters.get");
+                .hasMessageContaining(permission);
+    }
+
+    @Test
+    void anObserverNeedsNoPermissionToAct() {
+        cloud.deny("compute.instanceGroupManagers.update");
+        cloud.deny("compute.zoneOperations.get");
+
+        assertThat(provider(Providers.ALL_POOLS).diagnoseObserver(deadline))
+                .hasSize(6)
+                .allMatch(Check::passed);
     }
 
     @ParameterizedTest
@@ -112,10 +124,11 @@ class AccessTest {
                 "compute.instanceGroupManagers.get",
                 "compute.instanceGroupManagers.update",
                 "compute.instanceTemplates.get",
-                "compute.machineTypes.get"
+                "compute.machineTypes.get",
+                "compute.zoneOperations.get"
             })
     void diagnosisNamesEachMissingPermissionAndChangesNothing(String permission) {
-        assertThat(provider(Providers.ALL_POOLS).diagnose(deadline)).hasSize(7).allMatch(Check::passed);
+        assertThat(provider(Providers.ALL_POOLS).diagnose(deadline)).hasSize(8).allMatch(Check::passed);
         cloud.deny(permission);
 
         assertThat(provider(Providers.ALL_POOLS).diagnose(deadline))

@@ -10,6 +10,7 @@ import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.testbed.contract.NodeGroupsContract;
 import dev.outrigger.testbed.google.FakeGoogleCloud;
 import dev.outrigger.testbed.google.FakeInstanceGroup;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -129,6 +130,49 @@ class GkeNodeGroupsTest extends NodeGroupsContract {
         assertThat(outcome instanceof Outcome.Refused refused && refused.passing())
                 .isEqualTo(Boolean.TRUE.equals(passing));
         assertThat(sent("/resize")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"403, QUOTA_EXCEEDED, false", "400, RESOURCE_NOT_READY, true", "503, INTERNAL_ERROR,"})
+    void anOperationThatFailsAfterItWasTakenIsNotAccepted(int status, String code, Boolean passing) {
+        givenGroupOf(2);
+        cloud.failOperations(status, code);
+        NodeGroup group = read();
+
+        for (Outcome outcome : List.of(
+                provider.resize(group, 3, deadline),
+                provider.terminate(group, group.instances().get(0), deadline))) {
+            assertThat(outcome.message()).contains(code);
+            assertThat(outcome)
+                    .isEqualTo(
+                            passing == null
+                                    ? new Outcome.Unknown(outcome.message())
+                                    : new Outcome.Refused(outcome.message(), passing));
+        }
+    }
+
+    @Test
+    void anOperationWhoseEndIsNotSeenIsUnknown() {
+        givenGroupOf(1);
+        NodeGroup group = read();
+        cloud.stallOperations();
+        assertThat(provider.resize(group, 2, () -> Duration.ofSeconds(1))).isInstanceOf(Outcome.Unknown.class);
+
+        cloud.deny("compute.zoneOperations.get");
+        assertThat(provider.resize(group, 2, deadline))
+                .isInstanceOfSatisfying(
+                        Outcome.Unknown.class,
+                        unknown -> assertThat(unknown.message()).contains("compute.zoneOperations.get"));
+    }
+
+    @Test
+    void aMissingRightToChangeIsADenial() {
+        givenGroupOf(1);
+        cloud.deny("compute.instanceGroupManagers.update");
+
+        Outcome outcome = provider.resize(read(), 2, deadline);
+
+        assertThat(outcome).isEqualTo(Outcome.Refused.denied(outcome.message()));
     }
 
     @Test
