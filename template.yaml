@@ -48,7 +48,7 @@ Parameters:
   SubnetIds:
     Type: CommaDelimitedList
     Default: ""
-    Description: Private subnets that reach the API server, and AWS through NAT or endpoints. Empty for a public endpoint.
+    Description: Up to nine private subnets that reach the API server, and AWS through NAT or endpoints. Empty for a public endpoint.
   VpcId:
     Type: String
     Default: ""
@@ -118,6 +118,7 @@ Resources:
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       # SAM does not see a changed parameter, but a version whose description changes is published anew.
+      # The description's limit of 256 characters allows nine subnets.
       VersionDescription: !Join [" ", [!Ref MemorySize, MB, !Join [" ", !Ref SubnetIds]]]
       LoggingConfig:
         LogGroup: !Ref Logs
@@ -433,7 +434,8 @@ Resources:
             {"type": "log", "width": 24, "properties": {"title": "Actions and warnings", "region": "${AWS::Region}", "view": "table",
               "query": "SOURCE '${Logs}' | filter level in ['WARN', 'ERROR'] or ispresent(nodeGroup) | fields @timestamp, cluster, event, subject, message | sort @timestamp desc | limit 100"}}
           ]}
-        - Find: !Sub SEARCH('{Outrigger/${AWS::StackName},Cluster} MetricName=
+        # A search needs quotes around a namespace that has a hyphen, as a stack's name may.
+        - Find: !Sub SEARCH('{\"Outrigger/${AWS::StackName}\",Cluster} MetricName=
 
 Outputs:
   Function:

@@ -213,6 +213,18 @@ class TemplateTest {
     }
 
     @Test
+    void theDashboardQuotesItsNamespaceInEverySearch() {
+        Stack stack = new Stack(Stack.MAIN, "outrigger-prod", Map.of("ClusterName", "prod"));
+
+        JsonNode body = Stack.parse(
+                stack.only("AWS::CloudWatch::Dashboard").get("DashboardBody").asText());
+
+        assertThat(body.findValuesAsText("expression"))
+                .isNotEmpty()
+                .allMatch(search -> search.startsWith("SEARCH('{\"Outrigger/outrigger-prod\",Cluster} MetricName=\""));
+    }
+
+    @Test
     void aFurtherClusterHasTheAlarmsOfTheFirst() {
         Stack further =
                 new Stack(Stack.FURTHER_CLUSTER, "prod", Map.of("OutriggerStack", "outrigger", "ClusterName", "prod"));
