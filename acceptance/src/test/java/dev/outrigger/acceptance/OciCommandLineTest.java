@@ -10,7 +10,6 @@ import dev.outrigger.oci.OciSession;
 import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.store.ocinosql.NoSqlStore;
 import dev.outrigger.testbed.ChildProcess;
-import dev.outrigger.testbed.Programs;
 import dev.outrigger.testbed.cluster.Json;
 import dev.outrigger.testbed.oci.FakeNodePool;
 import dev.outrigger.testbed.oci.FakeOci;
@@ -97,15 +96,11 @@ class OciCommandLineTest {
     }
 
     private Run run(List<String> arguments) throws IOException {
-        List<String> java = new ArrayList<>(List.of(
-                "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), "dev.outrigger.cli.Main"));
-        java.addAll(arguments);
-        Path out = folder.resolve("out");
-        ProcessBuilder command = ChildProcess.command(Programs.java(), java).redirectOutput(out.toFile());
+        ProcessBuilder command = CommandLine.in(folder, arguments);
         command.environment().putAll(oci.user(folder));
         try (ChildProcess process = ChildProcess.start(command)) {
             int exit = process.awaitExit();
-            return new Run(exit, Files.readString(out), process.output());
+            return new Run(exit, Files.readString(CommandLine.output(folder)), process.output());
         }
     }
 }

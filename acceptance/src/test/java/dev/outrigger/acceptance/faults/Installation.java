@@ -3,6 +3,7 @@ package dev.outrigger.acceptance.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.acceptance.CommandLine;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.port.DocumentStore;
@@ -122,28 +123,8 @@ final class Installation implements AutoCloseable {
     /** Runs the next minute's scan to its end, or until a trap calls {@link #kill}. */
     Run scan() throws IOException {
         now = now.plus(PERIOD);
-        Path output = folder.resolve("output.json");
-        ProcessBuilder command = ChildProcess.command(
-                        Programs.java(),
-                        List.of(
-                                "-XX:TieredStopAtLevel=1",
-                                "-XX:+UseSerialGC",
-                                "-cp",
-                                System.getProperty("java.class.path"),
-                                "dev.outrigger.cli.Main",
-                                "scan",
-                                "--kubeconfig",
-                                "kubeconfig",
-                                "--config",
-                                "config.yaml",
-                                "--state",
-                                "state",
-                                "--now",
-                                now.toString(),
-                                "--output",
-                                "json"))
-                .directory(folder.toFile())
-                .redirectOutput(output.toFile());
+        Path output = CommandLine.output(folder);
+        ProcessBuilder command = CommandLine.scan(folder, now);
         command.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
         command.environment().putAll(aws.environment());
         command.environment().put("AWS_SECRET_ACCESS_KEY", SECRET_KEY);

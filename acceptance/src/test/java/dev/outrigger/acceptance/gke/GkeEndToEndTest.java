@@ -3,6 +3,7 @@ package dev.outrigger.acceptance.gke;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.acceptance.CommandLine;
 import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Programs;
 import dev.outrigger.testbed.cluster.Admin;
@@ -46,6 +47,7 @@ class GkeEndToEndTest {
     @BeforeEach
     void install() throws IOException {
         admin.apply(Programs.projectRoot().resolve("infra/rbac.yaml"));
+        Files.copy(plane.outriggerKubeconfig(), folder.resolve("kubeconfig"));
         Files.writeString(folder.resolve("config.yaml"), """
                 provider: gke
                 clusterName: %s
@@ -106,28 +108,8 @@ class GkeEndToEndTest {
 
     private JsonNode scan() throws IOException {
         now = now.plus(Duration.ofMinutes(1));
-        Path output = folder.resolve("report.json");
-        ProcessBuilder command = ChildProcess.command(
-                        Programs.java(),
-                        List.of(
-                                "-XX:TieredStopAtLevel=1",
-                                "-XX:+UseSerialGC",
-                                "-cp",
-                                System.getProperty("java.class.path"),
-                                "dev.outrigger.cli.Main",
-                                "scan",
-                                "--kubeconfig",
-                                plane.outriggerKubeconfig().toAbsolutePath().toString(),
-                                "--config",
-                                "config.yaml",
-                                "--state",
-                                "state",
-                                "--now",
-                                now.toString(),
-                                "--output",
-                                "json"))
-                .directory(folder.toFile())
-                .redirectOutput(output.toFile());
+        Path output = CommandLine.output(folder);
+        ProcessBuilder command = CommandLine.scan(folder, now);
         command.environment()
                 .putAll(Map.of(
                         "GOOGLE_APPLICATION_CREDENTIALS",

@@ -3,6 +3,7 @@ package dev.outrigger.acceptance.machineapi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.acceptance.CommandLine;
 import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Programs;
 import dev.outrigger.testbed.Relay;
@@ -20,7 +21,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -166,9 +166,7 @@ class MachineApiEndToEndTest {
     private void killScanWhen(Relay relay, BooleanSupplier condition) throws IOException {
         relay.when(condition, () -> Objects.requireNonNull(running).close());
         for (int minute = 0; relay.isArmed(); minute++) {
-            assertThat(minute)
-                    .as(Files.readString(folder.resolve("report.txt")))
-                    .isLessThan(5);
+            assertThat(minute).as(Files.readString(CommandLine.output(folder))).isLessThan(5);
             scan(() -> relay.isArmed() ? 0 : KILLED);
             workload.awaitRunning("web", 1);
         }
@@ -181,15 +179,8 @@ class MachineApiEndToEndTest {
 
     private void scan(IntSupplier expectedExit) throws IOException {
         now = now.plus(PERIOD);
-        Path report = folder.resolve("report.txt");
-        List<String> arguments = new ArrayList<>(
-                List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path")));
-        arguments.addAll(List.of("dev.outrigger.cli.Main", "scan", "--now=" + now));
-        arguments.addAll(List.of("--kubeconfig=kubeconfig", "--config=config.yaml", "--state=state"));
-        ProcessBuilder command = ChildProcess.command(Programs.java(), arguments)
-                .directory(folder.toFile())
-                .redirectOutput(report.toFile());
-        try (ChildProcess process = ChildProcess.start(command)) {
+        Path report = CommandLine.output(folder);
+        try (ChildProcess process = ChildProcess.start(CommandLine.scan(folder, now))) {
             running = process;
             assertThat(process.awaitExit()).as(process::output).isEqualTo(expectedExit.getAsInt());
             assertThat(process.output() + Files.readString(report)).doesNotContain(plane.outriggerToken());

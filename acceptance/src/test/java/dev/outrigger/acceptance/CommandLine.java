@@ -1,0 +1,44 @@
+package dev.outrigger.acceptance;
+
+import dev.outrigger.testbed.ChildProcess;
+import dev.outrigger.testbed.Programs;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The real command line as a process of its own, for the caller to give an environment and to start. */
+public final class CommandLine {
+    private CommandLine() {}
+
+    /** It runs in the folder, and its standard output goes to {@link #output}. */
+    public static ProcessBuilder in(Path folder, List<String> arguments) {
+        List<String> java = new ArrayList<>(List.of(
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "dev.outrigger.cli.Main"));
+        java.addAll(arguments);
+        return ChildProcess.command(Programs.java(), java)
+                .directory(folder.toFile())
+                .redirectOutput(output(folder).toFile());
+    }
+
+    /** A scan with the folder's {@code kubeconfig}, {@code config.yaml} and {@code state}, which reports in JSON. */
+    public static ProcessBuilder scan(Path folder, Instant now) {
+        return in(
+                folder,
+                List.of(
+                        "scan",
+                        "--kubeconfig=kubeconfig",
+                        "--config=config.yaml",
+                        "--state=state",
+                        "--output=json",
+                        "--now=" + now));
+    }
+
+    public static Path output(Path folder) {
+        return folder.resolve("output");
+    }
+}
