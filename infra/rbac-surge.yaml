@@ -1,4 +1,5 @@
 # Lets Outrigger restart the Deployments that are annotated outrigger.dev/surge. Apply it together with rbac.yaml.
+# On OKE and GKE, add the subject that you bound to outrigger-act.
 #
 # Whoever may patch a Deployment may change what it runs. To grant less, replace the ClusterRoleBinding by a RoleBinding
 # in each namespace that needs it, or list the Deployments under resourceNames.
@@ -18,3 +19,4 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: outrigger-surge}
 subjects:
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: outrigger}
+  - {kind: ServiceAccount, namespace: kube-system, name: outrigger}

@@ -1,5 +1,7 @@
 package dev.outrigger.engine.scan;
 
+import java.util.function.BiFunction;
+
 import dev.outrigger.engine.BadInputException;
 import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.fleet.GroupOptions;
@@ -29,7 +31,7 @@ final class Prices {
     private Prices() {}
 
     static State refreshed(
-            State state, GroupListing listing, NodeGroups cloud, Settings settings, Instant now, Deadline scan) {
+            State state, GroupListing listing, BiFunction<NodeGroup, Deadline, Quote> cloud, Settings settings, Instant now, Deadline scan) {
         Duration allowance = scan.remaining().dividedBy(SHARE_OF_TIME);
         Deadline deadline = scan.less(allowance.multipliedBy(SHARE_OF_TIME - 1));
         State next = state;
@@ -54,15 +56,16 @@ final class Prices {
     }
 
     private static PriceLookUp lookUp(
-            NodeGroup group, @Nullable PriceLookUp last, NodeGroups cloud, Instant now, Deadline deadline) {
+            NodeGroup group, @Nullable PriceLookUp last, BiFunction<NodeGroup, Deadline, Quote> cloud, Instant now, Deadline deadline) {
         try {
-            Quote quote = cloud.price(group, deadline);
+            Quote quote = cloud.apply(group, deadline);
             return new PriceLookUp(
                     group.templateVersion(),
                     now.plus(quote.goodFor()),
                     new PriceLookUp.Known(quote.hourly(), quote.basis(), now),
                     null);
-        } catch (ServiceException | BadInputException failure) {
+        } catch (RuntimeException failure) {
+ // Any kind: an answer that the provider did not expect must not stop the scaling.
             return new PriceLookUp(
                     group.templateVersion(),
                     now.plus(PAUSE_AFTER_FAILURE),

@@ -1,0 +1,78 @@
+package dev.outrigger.engine.scan;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.State;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import dev.outrigger.engine.state.PriceLookUp;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.engine.group.Quote;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Supplier;
+
+/** When prices are asked for. What a scan makes of them is shown from the command line. */
+class PricesTest {
+    private static final Instant NOW = Instant.parse("2026-06-01T12:00:00Z");
+    private static final Settings ON = Settings.DEFAULTS.with(SavingOptions.LOOK_UP_PRICES, true);
+
+    private final List<String> asked = new ArrayList<>();
+    private Supplier<Quote> answer = () -> new Quote(0.1, "a list price", Duration.ofHours(1));
+    private Duration timeLeft;
+    private State state = State.EMPTY;
+
+    @Test
+    void aPriceIsAskedAgainOnceItIsOldOrTheTemplateHasChanged() {
+        refresh(0, "v1", "a");
+        refresh(59, "v1", "a");
+        assertThat(asked).hasSize(1);
+
+        refresh(60, "v1", "a");
+        refresh(61, "v2", "a");
+        assertThat(asked).hasSize(3);
+    }
+
+    @Test
+    void anyFailureKeepsTheLastPriceAndPauses() {
+        refresh(0, "v1", "a");
+        answer = () -> {
+            throw new IllegalStateException("unforeseen");
+        };
+
+        refresh(60, "v1", "a");
+        refresh(89, "v1", "a");
+
+        assertThat(state.group("a").price()).isEqualTo(new PriceLookUp("v1", NOW.plus(Duration.ofMinutes(90)), new PriceLookUp.Known(0.1, "a list price", NOW), "unforeseen"));
+        assertThat(asked).hasSize(2);
+    }
+
+    @Test
+    void slowLookUpsLeaveTheOtherGroupsToTheNextScans() {
+        Quote quote = answer.get();
+        answer = () -> {
+            timeLeft = timeLeft.minusSeconds(5);
+            return quote;
+        };
+
+        refresh(0, "v1", "a", "b", "c");
+        assertThat(asked).containsExactly("a", "b");
+
+        refresh(1, "v1", "a", "b", "c");
+        assertThat(asked).containsExactly("a", "b", "c");
+    }
+
+    /** A scan that has a minute. */
+    private void refresh(int minute, String templateVersion, String... groups) {
+        timeLeft = Duration.ofMinutes(1);
+        GroupListing listing = GroupListing.of(Stream.of(groups).map(name -> NodeGroup.builder(name, 0, 1, 0).templateVersion(templateVersion).build()).toList());
+        state = Prices.refreshed(state, listing, (group, deadline) -> {
+            asked.add(group.name());
+            return answer.get();
+        }, ON, NOW.plus(Duration.ofMinutes(minute)), () -> timeLeft);
+    }
+}
