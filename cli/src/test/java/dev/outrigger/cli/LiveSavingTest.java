@@ -110,7 +110,7 @@ class LiveSavingTest extends LiveCluster {
             admin.create(Workload.named("single").requests("500m", "1Gi").deployment(1));
             admin.patch(
                     SINGLE,
-                    "{metadata: {annotations: {outrigger.dev/surge: 'true'}}, spec: {progressDeadlineSeconds: 150}}");
+                    "{metadata: {annotations: {outrigger.dev/surge: 'true'}}, spec: {progressDeadlineSeconds: 30}}");
             admin.create(TestBudget.over("single").minAvailable(1));
             Poll.until("it is available", () -> {
                 kubelet.sync();
@@ -127,7 +127,8 @@ class LiveSavingTest extends LiveCluster {
                     admin.get(Admin.PODS).at("/metadata/resourceVersion").asText();
 
             // With no kubelet at work, the first new pod never becomes ready.
-            scanUntil(config, () -> admin.pods("single").size() == 2);
+            scanUntil(config, this::isRestarted);
+            Poll.until("the new pod exists", () -> admin.pods("single").size() == 2);
             assertThat(run(
                                     "explain",
                                     "node/" + old.at("/spec/nodeName").asText(),
@@ -137,17 +138,17 @@ class LiveSavingTest extends LiveCluster {
                                     folder.resolve("state"))
                             .prose())
                     .contains("Deployment single has a new pod ready");
-            scanUntil(
-                    config,
-                    () -> admin.get(SINGLE)
-                            .at("/spec/template/metadata/annotations")
-                            .isEmpty());
+            scanUntil(config, () -> !isRestarted());
             Poll.until(
                     "the new pod is being deleted",
                     () -> admin.pods("single").toString().contains("deletionTimestamp"));
             assertThat(admin.pods("single")).contains(old);
 
             kubelet.start();
+            scanUntil(config, this::isRestarted);
+            Poll.until(
+                    "the old pod has gone",
+                    () -> admin.pods("single").stream().map(Admin::name).noneMatch(Admin.name(old)::equals));
             scanUntil(config, () -> AWS.account().desiredCapacity("surging") == 1);
 
             assertThat(admin.awaitRunning("single", 1)
@@ -160,6 +161,10 @@ class LiveSavingTest extends LiveCluster {
                     .doesNotContain(0)
                     .endsWith(1);
         }
+    }
+
+    private boolean isRestarted() {
+        return !admin.get(SINGLE).at("/spec/template/metadata/annotations").isEmpty();
     }
 
     private static List<Integer> readyPodsAfterEach(List<JsonNode> events, JsonNode readyAtFirst) {

@@ -1,12 +1,10 @@
 package dev.outrigger.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.outrigger.testbed.cluster.Workload;
-
 import static dev.outrigger.cli.Scene.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.outrigger.testbed.cluster.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -172,21 +170,41 @@ class PlanTest {
 
     @Test
     void aSingleReplicaThatOptedInShowsHowItLeavesOrWhyItCannot(@TempDir Path directory) throws IOException {
- Path config = Files.writeString(directory.resolve("config.yaml"), Files.readString(Example.CONFIG) + "scaleDownUnneededTime: 0s\n");
-        String plan = withSingleReplica(withSingleReplica(new Scene().nodes("a", "b"), "web", "RollingUpdate", "a"), "db", "Recreate", "b")
-            .run("plan", "--config", config).prose();
+        Path config = Files.writeString(
+                directory.resolve("config.yaml"), Files.readString(Example.CONFIG) + "scaleDownUnneededTime: 0s\n");
+        String plan = withSingleReplica(
+                        withSingleReplica(new Scene().nodes("a", "b"), "web", "RollingUpdate", "a"),
+                        "db",
+                        "Recreate",
+                        "b")
+                .run("plan", "--config", config)
+                .prose();
 
-        assertThat(plan).containsSubsequence("remove a from general", "Surge", "stays until Deployment web has a new pod ready",
-            "CannotSurge", "Deployment db stops the old pod first");
+        assertThat(plan)
+                .containsSubsequence(
+                        "remove a from general",
+                        "Surge",
+                        "stays until Deployment web has a new pod ready",
+                        "CannotSurge",
+                        "Deployment db stops the old pod first");
     }
 
     private static Scene withSingleReplica(Scene scene, String name, String strategy, String node) {
         Workload pod = Workload.named(name).annotation("outrigger.dev/surge", "true");
         ObjectNode deployment = (ObjectNode) pod.deployment(1);
         deployment.withObject("/spec/strategy").put("type", strategy);
-        deployment.putObject("status").put("replicas", 1).put("updatedReplicas", 1).put("availableReplicas", 1);
+        deployment
+                .putObject("status")
+                .put("replicas", 1)
+                .put("updatedReplicas", 1)
+                .put("availableReplicas", 1);
         ObjectNode replicaSet = (ObjectNode) pod.replicaSet(1);
-        replicaSet.withArray("/metadata/ownerReferences").addObject().put("kind", "Deployment").put("name", name).put("controller", true);
+        replicaSet
+                .withArray("/metadata/ownerReferences")
+                .addObject()
+                .put("kind", "Deployment")
+                .put("name", name)
+                .put("controller", true);
         return scene.add(deployment).owned(replicaSet, pod, node);
     }
 }

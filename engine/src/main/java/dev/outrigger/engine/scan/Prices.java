@@ -1,21 +1,17 @@
 package dev.outrigger.engine.scan;
 
-import java.util.function.BiFunction;
-
-import dev.outrigger.engine.BadInputException;
-import dev.outrigger.engine.ServiceException;
 import dev.outrigger.engine.fleet.GroupOptions;
 import dev.outrigger.engine.group.GroupListing;
 import dev.outrigger.engine.group.NodeGroup;
 import dev.outrigger.engine.group.Quote;
 import dev.outrigger.engine.port.Deadline;
-import dev.outrigger.engine.port.NodeGroups;
 import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.engine.state.PriceLookUp;
 import dev.outrigger.engine.state.State;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the remembered prices up to date before a decision. It rarely asks, and never fails the scan. */
@@ -31,7 +27,12 @@ final class Prices {
     private Prices() {}
 
     static State refreshed(
-            State state, GroupListing listing, BiFunction<NodeGroup, Deadline, Quote> cloud, Settings settings, Instant now, Deadline scan) {
+            State state,
+            GroupListing listing,
+            BiFunction<NodeGroup, Deadline, Quote> cloud,
+            Settings settings,
+            Instant now,
+            Deadline scan) {
         Duration allowance = scan.remaining().dividedBy(SHARE_OF_TIME);
         Deadline deadline = scan.less(allowance.multipliedBy(SHARE_OF_TIME - 1));
         State next = state;
@@ -56,7 +57,11 @@ final class Prices {
     }
 
     private static PriceLookUp lookUp(
-            NodeGroup group, @Nullable PriceLookUp last, BiFunction<NodeGroup, Deadline, Quote> cloud, Instant now, Deadline deadline) {
+            NodeGroup group,
+            @Nullable PriceLookUp last,
+            BiFunction<NodeGroup, Deadline, Quote> cloud,
+            Instant now,
+            Deadline deadline) {
         try {
             Quote quote = cloud.apply(group, deadline);
             return new PriceLookUp(
@@ -65,7 +70,7 @@ final class Prices {
                     new PriceLookUp.Known(quote.hourly(), quote.basis(), now),
                     null);
         } catch (RuntimeException failure) {
- // Any kind: an answer that the provider did not expect must not stop the scaling.
+            // Any kind: an answer that the provider did not expect must not stop the scaling.
             return new PriceLookUp(
                     group.templateVersion(),
                     now.plus(PAUSE_AFTER_FAILURE),

@@ -124,7 +124,8 @@ public final class Scan {
         Instant began = now();
         Cluster cluster = ports.cluster().read(logbook.state().cadence().clusterVersion(), time.forCalls());
         GroupListing groups = ports.groups().list(cluster.nodes(), time.forCalls());
-        logbook.change(state -> Prices.refreshed(state, groups, ports.groups()::price, settings, now(), time.forCalls()));
+        logbook.change(
+                state -> Prices.refreshed(state, groups, ports.groups()::price, settings, now(), time.forCalls()));
         return new Observation(
                 began, cluster, groups, Engine.decide(cluster, groups, logbook.state(), settings, now()));
     }

@@ -1,20 +1,21 @@
 package dev.outrigger.engine.scan;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outrigger.engine.group.GroupListing;
+import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.group.Quote;
+import dev.outrigger.engine.settings.SavingOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.engine.state.PriceLookUp;
+import dev.outrigger.engine.state.State;
 import java.time.Duration;
 import java.time.Instant;
-import org.junit.jupiter.api.Test;
-import dev.outrigger.engine.group.GroupListing;
-import dev.outrigger.engine.settings.Settings;
-import dev.outrigger.engine.state.State;
 import java.util.ArrayList;
-import java.util.stream.Stream;
-import dev.outrigger.engine.state.PriceLookUp;
-import dev.outrigger.engine.group.NodeGroup;
-import dev.outrigger.engine.settings.SavingOptions;
-import dev.outrigger.engine.group.Quote;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** When prices are asked for. What a scan makes of them is shown from the command line. */
 class PricesTest {
@@ -47,7 +48,12 @@ class PricesTest {
         refresh(60, "v1", "a");
         refresh(89, "v1", "a");
 
-        assertThat(state.group("a").price()).isEqualTo(new PriceLookUp("v1", NOW.plus(Duration.ofMinutes(90)), new PriceLookUp.Known(0.1, "a list price", NOW), "unforeseen"));
+        assertThat(state.group("a").price())
+                .isEqualTo(new PriceLookUp(
+                        "v1",
+                        NOW.plus(Duration.ofMinutes(90)),
+                        new PriceLookUp.Known(0.1, "a list price", NOW),
+                        "unforeseen"));
         assertThat(asked).hasSize(2);
     }
 
@@ -69,10 +75,20 @@ class PricesTest {
     /** A scan that has a minute. */
     private void refresh(int minute, String templateVersion, String... groups) {
         timeLeft = Duration.ofMinutes(1);
-        GroupListing listing = GroupListing.of(Stream.of(groups).map(name -> NodeGroup.builder(name, 0, 1, 0).templateVersion(templateVersion).build()).toList());
-        state = Prices.refreshed(state, listing, (group, deadline) -> {
-            asked.add(group.name());
-            return answer.get();
-        }, ON, NOW.plus(Duration.ofMinutes(minute)), () -> timeLeft);
+        GroupListing listing = GroupListing.of(Stream.of(groups)
+                .map(name -> NodeGroup.builder(name, 0, 1, 0)
+                        .templateVersion(templateVersion)
+                        .build())
+                .toList());
+        state = Prices.refreshed(
+                state,
+                listing,
+                (group, deadline) -> {
+                    asked.add(group.name());
+                    return answer.get();
+                },
+                ON,
+                NOW.plus(Duration.ofMinutes(minute)),
+                () -> timeLeft);
     }
 }
