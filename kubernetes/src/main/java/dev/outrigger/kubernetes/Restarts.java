@@ -38,6 +38,6 @@ final class Restarts {
     }
 
     private static Outcome forbidden(String answer) {
-        return new Outcome.Refused(answer + "; " + Right.SURGE_MANIFEST + " grants the right", false);
+        return Outcome.Refused.denied(answer + "; " + Right.SURGE_MANIFEST + " grants the right");
     }
 }

@@ -33,8 +33,9 @@ final class Surger {
     static void undoOverdue(Shift shift) {
         for (Surge surge : Surges.overdue(shift.cluster(), shift.now())) {
             String earlier = surge.pod().shape().annotations().get(Annotations.SURGED_FROM);
-            Outcome outcome = shift.api()
-                    .restart(surge.deployment(), earlier, shift.time().forEffect());
+            Outcome outcome = shift.logbook()
+                    .noteDenial(shift.api()
+                            .restart(surge.deployment(), earlier, shift.time().forEffect()));
             boolean undone = outcome instanceof Outcome.Accepted;
             shift.logbook()
                     .note(
@@ -88,11 +89,12 @@ final class Surger {
                     "Deployment " + deployment.key()
                             + " was restarted once and still has a pod on the node: the change was reverted, or the new pod landed there");
         }
-        Outcome outcome = shift.api()
-                .restart(
-                        deployment,
-                        new SurgeMark(surge.pod().name(), shift.now()).text(),
-                        shift.time().forEffect());
+        Outcome outcome = shift.logbook()
+                .noteDenial(shift.api()
+                        .restart(
+                                deployment,
+                                new SurgeMark(surge.pod().name(), shift.now()).text(),
+                                shift.time().forEffect()));
         String failure = "Deployment " + deployment.key() + " could not be restarted: " + outcome.message();
         if (outcome instanceof Outcome.Refused refused && !refused.passing()) {
             return Optional.of(failure);

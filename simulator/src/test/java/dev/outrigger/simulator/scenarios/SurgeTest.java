@@ -81,11 +81,12 @@ class SurgeTest extends Scenario {
     @Test
     void aRefusalKeepsTheNode() {
         Workload web = givenASingleReplica();
-        intercept(Interceptor.on(Call.Kind.RESTART, call -> new Outcome.Refused("forbidden", false)));
+        intercept(Interceptor.on(Call.Kind.RESTART, call -> Outcome.Refused.denied("forbidden")));
 
         untilWhileServing(web, () -> did(Action.Kind.REMOVAL_ABANDONED));
 
         assertThat(actions(Action.Kind.REMOVAL_ABANDONED).get(0).message()).contains("shop/web", "forbidden");
+        assertThat(reasonsGiven()).contains(ReasonCode.CHANGE_DENIED);
         assertThat(isDraining(SPARE)).isFalse();
     }
 
