@@ -7,6 +7,7 @@ import dev.outrigger.engine.settings.Headroom;
 import dev.outrigger.engine.settings.SavingOptions;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cluster.SimulatedNode;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -36,7 +37,9 @@ final class Reserves {
                         long each = Capacity.of(headroom.requests(), room);
                         return each == 0 ? 0 : (headroom.pods() + each - 1) / each;
                     }
-                    Resources used = requested(group, view);
+                    Resources used = requested(
+                            view.nodes().stream().filter(node -> node.labels().has(Group.POOL_LABEL, group.name())),
+                            view);
                     double nodes = Math.max((double) used.cpu() / room.cpu(), (double) used.memory() / room.memory());
                     return (long) Math.ceil(nodes * headroom.percent() / 100 * PACKING_LOSS);
                 })
@@ -50,7 +53,10 @@ final class Reserves {
                 .map(Capacity::free)
                 .toList();
         Resources free = gaps.stream().reduce(Resources.NONE, Resources::plus);
-        Resources used = requested(group, simulation.cluster().snapshot());
+        // A Node object that has outlived its machine is no longer the group's.
+        Resources used = requested(
+                group.nodes().stream().map(SimulatedNode::view),
+                simulation.cluster().snapshot());
         return of(group)
                 .anyMatch(headroom -> headroom.pods() > 0
                         ? gaps.stream()
@@ -65,11 +71,8 @@ final class Reserves {
                 .filter(headroom -> headroom.groups().contains(group.name()));
     }
 
-    private static Resources requested(Group group, Cluster view) {
-        Set<String> nodes = view.nodes().stream()
-                .filter(node -> node.labels().has(Group.POOL_LABEL, group.name()))
-                .map(Node::name)
-                .collect(Collectors.toSet());
+    private static Resources requested(Stream<Node> on, Cluster view) {
+        Set<String> nodes = on.map(Node::name).collect(Collectors.toSet());
         return Capacity.requested(view.pods().stream()
                 .filter(pod -> nodes.contains(pod.nodeName()) && !pod.isDaemon())
                 .toList());
