@@ -277,7 +277,7 @@ class LambdaPackageTest {
                 .allSatisfy(alarm -> assertThat(output.valuesFor(alarm)).hasSize(1));
         JsonNode dashboard = Stack.parse(
                 stack.only("AWS::CloudWatch::Dashboard").get("DashboardBody").asText());
-        Pattern search = Pattern.compile("SEARCH\\('\\{(.*),Cluster} MetricName=\"(\\w+)\"', '(Maximum|Sum)'\\)");
+        Pattern search = Pattern.compile("SEARCH\\('\\{\"(.*)\",Cluster} MetricName=\"(\\w+)\"', '(Maximum|Sum)'\\)");
         assertThat(dashboard.findValuesAsText("expression")).isNotEmpty().allSatisfy(expression -> {
             Matcher parts = search.matcher(expression);
             assertThat(parts.matches()).as(expression).isTrue();
