@@ -52,6 +52,8 @@ public final class Progress {
             if (live && !waited.isZero()) {
                 err.append(ERASE_LINE).flush();
             }
+        } catch (OutOfMemoryError full) {
+            // It is the work that fills the heap, and its own failure gets the message.
         }
     }
 }
