@@ -40,9 +40,9 @@ public final class Demo {
         simulation.replicaSet("shop/search").requests("200m", "1Gi").replicas(2);
         simulation.run(Duration.ofMinutes(1));
 
-        SimulatedNode last = general.nodes().get(general.nodes().size() - 1);
-        narrator.say("people", "someone starts a pod by hand on " + last.name() + ", and forgets it");
-        simulation.cluster().place(simulation.barePods("shop/debug"), last);
+        SimulatedNode added = general.nodes().get(2);
+        narrator.say("people", "someone starts a pod by hand on " + added.name() + ", and forgets it");
+        simulation.cluster().place(simulation.barePods("shop/debug"), added);
         simulation.run(Duration.ofMinutes(5));
 
         narrator.say("people", "the sale ends: shop/web goes to 7 replicas");

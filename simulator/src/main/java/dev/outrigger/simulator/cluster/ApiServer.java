@@ -86,6 +86,7 @@ public final class ApiServer implements ClusterApi {
             return Eviction.of(Eviction.Result.GONE);
         }
         cluster.timeline.record(new ClusterEvent.PodEvicted(found, grace));
+        cluster.disrupted.add(found.workload);
         cluster.kubelets().disrupt(found, grace);
         return Eviction.of(Eviction.Result.EVICTED);
     }

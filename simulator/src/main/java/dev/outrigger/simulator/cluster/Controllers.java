@@ -5,7 +5,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The workload controllers: each keeps its number of pods. */
 final class Controllers {
@@ -18,7 +21,10 @@ final class Controllers {
     }
 
     void reconcile() {
-        for (Workload workload : cluster.workloads) {
+        Set<Workload> inOrder = new LinkedHashSet<>(cluster.disrupted);
+        cluster.disrupted.clear();
+        inOrder.addAll(cluster.workloads);
+        for (Workload workload : inOrder) {
             switch (workload.kind) {
                 case REPLICA_SET, JOB, BARE -> keepCount(workload);
                 case STATEFUL_SET -> keepNames(workload);
@@ -37,7 +43,7 @@ final class Controllers {
     }
 
     private SimulatedPod create(Workload workload, String name, PodShape shape) {
-        SimulatedPod pod = new SimulatedPod(workload, name, shape, cluster.nextUid(), cluster.timeline.now());
+        SimulatedPod pod = new SimulatedPod(workload, name, shape, cluster.nextSerial(), cluster.timeline.now());
         workload.pods.add(pod);
         cluster.changed();
         return pod;
@@ -57,7 +63,10 @@ final class Controllers {
                         keepCount(workload, rollout.pods(mark).toList(), replicas, rollout.shape(mark)));
     }
 
-    /** A pod is replaced as soon as its deletion begins. Surplus pods go unbound first, then unready, then newest. */
+    /**
+     * A pod is replaced as soon as its deletion begins. Surplus pods go as a ReplicaSet ranks them: unbound first, then
+     * unready, then those with the most siblings on their node, then the newest.
+     */
     private void keepCount(Workload workload, List<SimulatedPod> pods, int replicas, PodShape shape) {
         List<SimulatedPod> active = new ArrayList<>(pods);
         active.removeIf(pod -> !pod.isActive());
@@ -65,7 +74,11 @@ final class Controllers {
             create(workload, shape);
         }
         if (active.size() > replicas) {
-            active.sort(Comparator.comparing((SimulatedPod pod) -> !pod.bound).thenComparing(pod -> !pod.isHealthy()));
+            Map<Optional<SimulatedNode>, Long> siblings =
+                    active.stream().collect(Collectors.groupingBy(SimulatedPod::node, Collectors.counting()));
+            active.sort(Comparator.comparing((SimulatedPod pod) -> !pod.bound)
+                    .thenComparing(pod -> !pod.isHealthy())
+                    .thenComparing(pod -> siblings.getOrDefault(pod.node(), 0L)));
             active.subList(replicas, active.size()).forEach(kubelets::retire);
         }
     }

@@ -32,7 +32,7 @@ public final class Kubelets {
         Instant now = cluster.timeline.now();
         SimulatedNode node = new SimulatedNode(new Node(
                 name,
-                cluster.nextUid(),
+                "uid-" + cluster.nextSerial(),
                 now,
                 providerId,
                 like.labels().with(WellKnownLabels.HOSTNAME, name),

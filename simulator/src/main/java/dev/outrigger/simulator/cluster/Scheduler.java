@@ -44,7 +44,8 @@ public final class Scheduler {
         List<SimulatedPod> queue = cluster.workloads.stream()
                 .flatMap(workload -> workload.pods.stream())
                 .filter(pod -> pod.node == null)
-                .sorted(Comparator.comparingLong(pod -> -(long) pod.shape.priority()))
+                .sorted(Comparator.comparingLong((SimulatedPod pod) -> -(long) pod.shape.priority())
+                        .thenComparingLong(pod -> pod.serial))
                 .toList();
         for (SimulatedPod pod : queue) {
             cluster.nodes.values().stream()

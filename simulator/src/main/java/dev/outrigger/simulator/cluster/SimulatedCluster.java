@@ -8,8 +8,10 @@ import dev.outrigger.engine.port.NodeEdit;
 import dev.outrigger.simulator.time.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +23,15 @@ public final class SimulatedCluster {
     final Timeline timeline;
     final SortedMap<String, SimulatedNode> nodes = new TreeMap<>();
     final List<Workload> workloads = new ArrayList<>();
+    /** Those that have lost a pod to an eviction since their controllers last looked, in that order. */
+    final Set<Workload> disrupted = new LinkedHashSet<>();
 
     private final Kubelets kubelets = new Kubelets(this);
     private final Controllers controllers = new Controllers(this, kubelets);
     private final Scheduler scheduler = new Scheduler(this, kubelets);
     private final List<ClusterObject> others = new ArrayList<>();
     private long version;
-    private long uids;
+    private long serials;
     private boolean reacting;
     private @Nullable Cluster snapshot;
 
@@ -122,8 +126,8 @@ public final class SimulatedCluster {
         node.resourceVersion = version;
     }
 
-    String nextUid() {
-        return "uid-" + ++uids;
+    long nextSerial() {
+        return ++serials;
     }
 
     void changed() {

@@ -23,14 +23,18 @@ public final class SimulatedPod {
     @Nullable
     Instant deletionTime;
 
+    /** Its place in the order of creation. */
+    final long serial;
+
     private final String uid;
     private final Instant created;
 
-    SimulatedPod(Workload workload, String name, PodShape shape, String uid, Instant created) {
+    SimulatedPod(Workload workload, String name, PodShape shape, long serial, Instant created) {
         this.workload = workload;
         this.name = name;
         this.shape = shape;
-        this.uid = uid;
+        this.serial = serial;
+        this.uid = "uid-" + serial;
         this.created = created;
     }
 
