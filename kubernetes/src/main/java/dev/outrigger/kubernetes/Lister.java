@@ -17,14 +17,15 @@ import dev.outrigger.kubernetes.decode.ProtoSchema;
 import dev.outrigger.kubernetes.decode.ProtoTokens;
 import dev.outrigger.kubernetes.decode.Tokens;
 import dev.outrigger.kubernetes.decode.UnboundPods;
+import java.io.InputStream;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the objects of one kind, whole or not at all. Failures are {@link ReadFailure}s. */
 final class Lister {
@@ -41,7 +42,9 @@ final class Lister {
     static final class Listing {
         /** In the model's own order, which spares each warm scan the sorting. */
         final Map<Decoded.Key, ClusterObject> objects =
-                new TreeMap<>(Comparator.comparing(Decoded.Key::namespace).thenComparing(Decoded.Key::name));
+                new TreeMap<>((one, other) -> one.namespace().equals(other.namespace())
+                        ? one.name().compareTo(other.name())
+                        : one.namespace().compareTo(other.namespace()));
 
         String path = "";
         long version;
@@ -115,7 +118,7 @@ final class Lister {
 
     List<String> unschedulablePods(Deadline deadline) {
         String path = "/api/v1/pods" + query("spec.nodeName=", ANY_VERSION);
-        return request(Kind.POD, path, true, Transport.SHORT, deadline, UnboundPods::unschedulable);
+        return request(path, ProtoTokens::ofPodStandings, Transport.SHORT, deadline, UnboundPods::unschedulable);
     }
 
     /** How far the server's cache of a kind has come, from a list that matches nothing. */
@@ -174,7 +177,9 @@ final class Lister {
 
     private Decoder.Document page(
             Kind kind, String path, Duration longest, Deadline deadline, boolean withExcerpts, Consumer<Decoded> sink) {
-        return request(kind, path, !withExcerpts && ProtoSchema.covers(kind), longest, deadline, in -> {
+        Function<InputStream, Tokens> protobuf =
+                !withExcerpts && ProtoSchema.covers(kind) ? body -> ProtoTokens.ofList(body, kind) : null;
+        return request(path, protobuf, longest, deadline, in -> {
             Decoder.Document list = new Decoder(in, withExcerpts, sink).read();
             if (!list.kind().equals(kind.apiName() + "List")) {
                 throw new MalformedException(in.line(), "it is no list of " + kind.resource());
@@ -183,13 +188,18 @@ final class Lister {
         });
     }
 
+    /** Asks for JSON alone where there is no way to read {@code protobuf}. */
     private <T> T request(
-            Kind kind, String path, boolean compact, Duration longest, Deadline deadline, Function<Cursor, T> reader) {
-        String accept = compact ? ProtoTokens.MEDIA_TYPE + ", " + Transport.JSON : Transport.JSON;
+            String path,
+            @Nullable Function<InputStream, Tokens> protobuf,
+            Duration longest,
+            Deadline deadline,
+            Function<Cursor, T> reader) {
+        String accept = protobuf != null ? ProtoTokens.MEDIA_TYPE + ", " + Transport.JSON : Transport.JSON;
         try (Answer answer = transport.open(path, accept, longest, deadline)) {
             return answer.read(body -> {
                 Tokens tokens =
-                        compact && answer.isProtobuf() ? ProtoTokens.ofList(body, kind) : JsonTokens.fromServer(body);
+                        protobuf != null && answer.isProtobuf() ? protobuf.apply(body) : JsonTokens.fromServer(body);
                 Cursor in = new Cursor(tokens, interner);
                 in.nextDocument();
                 return reader.apply(in);

@@ -9,9 +9,6 @@ import java.util.Map;
 
 /** The compact model of a cluster. Objects are sorted, so the order in which they were read cannot change a decision. */
 public final class Cluster {
-    private static final Comparator<Pod> POD_ORDER =
-            Comparator.comparing(Pod::namespace).thenComparing(Pod::name);
-
     private final Map<Class<?>, List<? extends ClusterObject>> byKind = new HashMap<>();
     private final List<String> gaps;
     private final String version;
@@ -70,7 +67,9 @@ public final class Cluster {
 
     private static int compare(ClusterObject first, ClusterObject second) {
         if (first instanceof Pod one && second instanceof Pod other) {
-            return POD_ORDER.compare(one, other);
+            return one.namespace().equals(other.namespace())
+                    ? one.name().compareTo(other.name())
+                    : one.namespace().compareTo(other.namespace());
         }
         return sortKey(first).compareTo(sortKey(second));
     }

@@ -12,6 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The ledger of which pod is on which host, shared by scale-up and scale-down. Every change can be tried and undone. */
 public final class Room {
+    /** Undoes a move. It is no lambda because the first-tier compiler allocates those through a slow native call. */
+    private record Return(
+            Room room, Tenant tenant, @Nullable Host host, boolean planned) implements Runnable {
+        @Override
+        public void run() {
+            room.relocate(tenant, host, planned);
+        }
+    }
+
     private final Journal journal = new Journal();
     private final Slots slots = new Slots();
     private final IdentityHashMap<HostSpec, Integer> kinds = new IdentityHashMap<>();
@@ -160,7 +169,7 @@ public final class Room {
         boolean wasPlanned = tenant.planned;
         relocate(tenant, to, planned);
         if (journal.current() != 0) {
-            journal.onUndo(() -> relocate(tenant, from, wasPlanned));
+            journal.onUndo(new Return(this, tenant, from, wasPlanned));
         }
     }
 

@@ -78,9 +78,17 @@ public final class ProtoSchema {
                             flag(6, "controller"))
                     .list());
 
+    private static final Field POD_CONDITIONS = message(
+                    2, "conditions", text(1, "type"), text(2, "status"), text(5, "reason"))
+            .list();
+
+    /** All that a quiet tick reads. */
+    static final Message POD_STANDINGS =
+            envelopeOf(message(1, "metadata", text(5, "uid")), message(3, "status", text(1, "phase"), POD_CONDITIONS));
+
     private static final Field[] POD_STATUS = {
         text(1, "phase"),
-        conditions(2),
+        POD_CONDITIONS,
         containerStatuses(8, "containerStatuses"),
         containerStatuses(10, "initContainerStatuses"),
         text(11, "nominatedNodeName"),
@@ -155,7 +163,7 @@ public final class ProtoSchema {
             Kind.NODE,
             listOf(
                     NODE_SPEC,
-                    message(3, "status", quantities(1, "capacity"), quantities(2, "allocatable"), conditions(4))),
+                    message(3, "status", quantities(1, "capacity"), quantities(2, "allocatable"), nodeConditions())),
             Kind.REPLICA_SET,
             REPLICA_SETS,
             Kind.DEPLOYMENT,
@@ -171,9 +179,12 @@ public final class ProtoSchema {
         return Objects.requireNonNull(LISTS.get(kind));
     }
 
-    /** The envelope that holds every protobuf answer, around a list. */
     private static Message listOf(Field... body) {
-        Field[] item = Stream.concat(Stream.of(METADATA), Stream.of(body)).toArray(Field[]::new);
+        return envelopeOf(Stream.concat(Stream.of(METADATA), Stream.of(body)).toArray(Field[]::new));
+    }
+
+    /** The envelope that holds every protobuf answer, around a list. */
+    private static Message envelopeOf(Field... item) {
         return new Message(
                 inline(1, text(1, "apiVersion"), text(2, "kind")),
                 inline(
@@ -219,9 +230,9 @@ public final class ProtoSchema {
         return message(number, name, number(2, "intVal"), text(3, "strVal"));
     }
 
-    private static Field conditions(int number) {
+    private static Field nodeConditions() {
         return message(
-                        number,
+                        4,
                         "conditions",
                         text(1, "type"),
                         text(2, "status"),

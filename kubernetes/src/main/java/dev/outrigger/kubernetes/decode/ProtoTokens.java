@@ -46,6 +46,11 @@ public final class ProtoTokens implements Tokens {
         return new ProtoTokens(body, ProtoSchema.listOf(kind));
     }
 
+    /** A list of pods with no more of each than {@link UnboundPods} reads. */
+    public static Tokens ofPodStandings(InputStream body) {
+        return new ProtoTokens(body, ProtoSchema.POD_STANDINGS);
+    }
+
     /** The {@code Status} with which a request for protobuf is refused. Empty if it is damaged. */
     public static byte[] statusAsJson(byte[] body) {
         Tokens tokens = new ProtoTokens(new ByteArrayInputStream(body), ProtoSchema.STATUS);
