@@ -307,6 +307,24 @@ class SavingTest {
                         "")
                 .row("nor against a budget", oversized().and(budget("web", 0)), replacements, "")
                 .row(
+                        "a removal that needs no launch comes before a greater saving that does",
+                        priced(
+                                        large("a"),
+                                        pod("big").cpu("6").on("a"),
+                                        pod("rest").cpu("3").on("a"),
+                                        large("b"),
+                                        pod("anchor").cpu("9").on("b").annotation(Annotations.SAFE_TO_EVICT, "false"),
+                                        node("c").in("small"),
+                                        pod("web").cpu("3").on("c"))
+                                .set("consolidation", true),
+                        decision -> decision.plan()
+                                .replacements()
+                                .get(0)
+                                .replacement()
+                                .add()
+                                .toString(),
+                        "{}")
+                .row(
                         "full nodes merge into a cheaper one",
                         priced().and(IntStream.range(0, 4)
                                         .boxed()

@@ -30,7 +30,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Prints the CPU time of {@code decide} alone, warm, on three large situations: the median of five runs after three. */
+/** Prints the CPU time of {@code decide} alone, warm, on large situations: the median of five runs after three. */
 public final class DecideBenchmark {
     private static final Instant NOW = Instant.parse("2026-06-01T12:00:00Z");
     private static final long MIB = 1 << 20;
@@ -38,17 +38,24 @@ public final class DecideBenchmark {
 
     private final List<ClusterObject> objects = new ArrayList<>();
     private final List<Instance> instances = new ArrayList<>();
+    private boolean consolidation;
 
     private DecideBenchmark() {}
 
     public static void main(String[] arguments) {
         System.out.println("| Situation | CPU s | Outcome |\n|---|---|---|");
         new DecideBenchmark().pending("web", 100, 500).measure("50,000 pending pods of 100 sizes");
-        new DecideBenchmark().runningAtFortyPercent(2000).measure("2,000 nodes and 80,000 pods at 40% use");
+        new DecideBenchmark().running(2000, 40).measure("2,000 nodes and 80,000 pods at 40% use");
         new DecideBenchmark()
                 .pending("web", 100, 300)
                 .hopeless(1000)
                 .measure("1,000 hopeless pods, all unlike, beside 30,000 others");
+        for (int percent : List.of(60, 95)) {
+            new DecideBenchmark()
+                    .running(2000, percent)
+                    .consolidating()
+                    .measure("Consolidation of 2,000 nodes and 80,000 pods at " + percent + "% use");
+        }
     }
 
     /** Fifty of them fill a node, on average. */
@@ -68,7 +75,12 @@ public final class DecideBenchmark {
         return this;
     }
 
-    private DecideBenchmark runningAtFortyPercent(int nodes) {
+    private DecideBenchmark consolidating() {
+        consolidation = true;
+        return this;
+    }
+
+    private DecideBenchmark running(int nodes, int percentUsed) {
         for (int index = 0; index < nodes; index++) {
             String name = "node" + index;
             Labels labels = Labels.of(WellKnownLabels.HOSTNAME, name).with(WellKnownLabels.ZONE, "zone" + index % 3);
@@ -91,7 +103,7 @@ public final class DecideBenchmark {
         IntStream.range(0, nodes)
                 .forEach(index -> add(
                         "app" + index,
-                        shape(82 + 4L * (index % 40)).build(),
+                        shape(4L * percentUsed - 78 + 4L * (index % 40)).build(),
                         40,
                         replica -> "node" + (index + replica * 40) % nodes));
         return this;
@@ -128,7 +140,13 @@ public final class DecideBenchmark {
         Cluster cluster = Cluster.of(objects);
         GroupListing groups = GroupListing.of(
                 List.of(group("general", instances), group("second", List.of()), group("third", List.of())));
-        Settings settings = Settings.parse(Map.of("expander", "least-waste"));
+        Settings settings = Settings.parse(Map.of(
+                "expander",
+                "least-waste",
+                "consolidation",
+                consolidation,
+                "prices",
+                List.of(price("general", 0.77), price("second", 0.75), price("third", 0.72))));
         long[] nanoseconds = new long[8];
         Plan plan = null;
         for (int run = 0; run < nanoseconds.length; run++) {
@@ -138,16 +156,21 @@ public final class DecideBenchmark {
         }
         System.out.printf(
                 Locale.ROOT,
-                "| %s | %.2f | %d nodes added, %d unneeded, %d pods unhelped |%n",
+                "| %s | %.2f | %d nodes added, %d unneeded, %d replacements, %d pods unhelped |%n",
                 situation,
                 Arrays.stream(nanoseconds).skip(3).sorted().toArray()[2] / 1e9,
                 plan.scaleUp().stream()
                         .mapToInt(resize -> resize.to() - resize.from())
                         .sum(),
                 plan.nodes(NodeDecision.Verdict.UNNEEDED).size(),
+                plan.replacements().size(),
                 plan.pods().stream()
                         .filter(pod -> pod.verdict() == PodDecision.Verdict.NO_GROUP)
                         .count());
+    }
+
+    private static Map<String, Object> price(String group, double hourly) {
+        return Map.of("nodeGroups", group, "hourlyPrice", hourly);
     }
 
     private static NodeGroup group(String name, List<Instance> members) {

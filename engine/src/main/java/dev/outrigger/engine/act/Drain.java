@@ -112,7 +112,7 @@ final class Drain {
         }
         List<Pod> left = new ArrayList<>(leaving);
         while (!left.isEmpty()) {
-            List<Pod> turn = policy.whoseTurn(left, removal);
+            List<Pod> turn = policy.whoseTurn(left, node, removal);
             Step step = evictAll(turn);
             if (!(step instanceof Step.Stuck)) {
                 return step instanceof Step.GiveUp ? step : Step.WAIT;

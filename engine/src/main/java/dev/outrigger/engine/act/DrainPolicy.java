@@ -1,6 +1,7 @@
 package dev.outrigger.engine.act;
 
 import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.settings.DrainOptions;
 import dev.outrigger.engine.settings.DrainTier;
@@ -26,13 +27,21 @@ final class DrainPolicy {
                         .toList();
     }
 
-    /** Those of the lowest tier that is still there. The next tier waits until they are gone. In a node that goes to sleep, kube-system is last. */
-    List<Pod> whoseTurn(List<Pod> all, Removal removal) {
+    /**
+     * Those of the lowest tier that is still there, largest first. The next tier waits until they are gone. In a node
+     * that goes to sleep, kube-system is last.
+     */
+    List<Pod> whoseTurn(List<Pod> all, Node node, Removal removal) {
         List<Pod> pods = (removal.cause().isScheduled() && !all.stream().allMatch(Pod::isSystem))
                 ? all.stream().filter(pod -> !pod.isSystem()).toList()
                 : all;
         int lowest = pods.stream().mapToInt(this::tierOf).min().orElse(0);
-        return pods.stream().filter(pod -> tierOf(pod) == lowest).toList();
+        // The scheduler takes successors as they come, and small ones would break up the room that the large ones need.
+        return pods.stream()
+                .filter(pod -> tierOf(pod) == lowest)
+                .sorted(Comparator.comparingDouble(
+                        pod -> -pod.shape().requests().largestShareOf(node.allocatable())))
+                .toList();
     }
 
     Duration grace(Pod pod) {

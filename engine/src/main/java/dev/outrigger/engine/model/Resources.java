@@ -65,6 +65,11 @@ public final class Resources {
         return get(MEMORY);
     }
 
+    /** Its share of the CPU or of the memory, whichever is greater. */
+    public double largestShareOf(Resources whole) {
+        return Math.max((double) cpu() / Math.max(1, whole.cpu()), (double) memory() / Math.max(1, whole.memory()));
+    }
+
     public int size() {
         return names.length;
     }
@@ -122,7 +127,9 @@ public final class Resources {
         }
         if (Arrays.equals(names, other.names)) {
             long[] combined = new long[amounts.length];
-            Arrays.setAll(combined, index -> combine.applyAsLong(amounts[index], other.amounts[index]));
+            for (int index = 0; index < combined.length; index++) {
+                combined[index] = combine.applyAsLong(amounts[index], other.amounts[index]);
+            }
             return new Resources(names, combined);
         }
         SortedMap<String, Long> merged = asMap();

@@ -58,12 +58,15 @@ final class Consolidation {
         Map<String, Finding> singles = new LinkedHashMap<>();
         eligible.forEach(candidate -> weigh(List.of(candidate))
                 .ifPresent(found -> singles.put(candidate.member().name(), found)));
-        Comparator<Finding> mostSaved = Comparator.comparingDouble(found -> -found.saving());
+        // The greatest saving would often be a large node, whose pods seldom keep their room until its timer ends. What
+        // needs little or no launch is surer, and pays for no old and new nodes side by side.
+        Comparator<Finding> leastBought = Comparator.<Finding>comparingDouble(
+                        found -> priceOf(found.replacement().add()) / found.saving())
+                .thenComparingDouble(found -> -found.saving());
         List<Finding> findings = new ArrayList<>();
         Set<String> taken = new HashSet<>();
-        for (Finding option : Stream.concat(
-                        merges(eligible, singles).stream().sorted(mostSaved),
-                        singles.values().stream().sorted(mostSaved))
+        for (Finding option : Stream.concat(merges(eligible, singles).stream(), singles.values().stream())
+                .sorted(leastBought)
                 .toList()) {
             if (option.victims().stream()
                     .noneMatch(victim -> taken.contains(victim.member().name()))) {
@@ -85,7 +88,11 @@ final class Consolidation {
             for (int end = first + 2;
                     end <= Math.min(eligible.size(), first + LARGEST_MERGE) && tried++ < MERGES_TRIED;
                     end++) {
-                List<Candidate> run = eligible.subList(first, end);
+                // They are drained by name, and their pods must find room in that order.
+                List<Candidate> run = eligible.subList(first, end).stream()
+                        .sorted(Comparator.comparing(
+                                candidate -> candidate.member().name()))
+                        .toList();
                 double apart = run.stream()
                         .map(candidate -> singles.get(candidate.member().name()))
                         .filter(Objects::nonNull)

@@ -19,6 +19,16 @@ import java.util.stream.Collectors;
 
 /** Finds places on the staying nodes for the pods of a leaving one. */
 final class Evacuation {
+    /** The hardest to place sorts first. */
+    private record Move(Tenant tenant, double size) implements Comparable<Move> {
+        @Override
+        public int compareTo(Move other) {
+            int byRules = Boolean.compare(
+                    other.tenant.needs().isConstrained(), tenant.needs().isConstrained());
+            return byRules != 0 ? byRules : Double.compare(other.size, size);
+        }
+    }
+
     private final Room room;
     private final Workloads workloads;
 
@@ -92,13 +102,11 @@ final class Evacuation {
             }
         }
         Resources allocatable = host.spec().allocatable();
-        double cpu = Math.max(1, allocatable.cpu());
-        double memory = Math.max(1, allocatable.memory());
-        moving.sort(Comparator.comparing((Tenant tenant) -> !tenant.needs().isConstrained())
-                .thenComparingDouble(tenant -> -Math.max(
-                        tenant.needs().requests().cpu() / cpu,
-                        tenant.needs().requests().memory() / memory)));
-        return moving;
+        return moving.stream()
+                .map(tenant -> new Move(tenant, tenant.needs().requests().largestShareOf(allocatable)))
+                .sorted()
+                .map(Move::tenant)
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     private List<Tenant> place(List<Tenant> moving) {

@@ -11,6 +11,18 @@ final class Batch {
     private final List<Tenant> tenants = new ArrayList<>();
     private int placed;
 
+    /** Keeps their order, so only neighbours share a batch. */
+    static List<Batch> runsOf(List<Tenant> tenants) {
+        List<Batch> runs = new ArrayList<>();
+        for (Tenant tenant : tenants) {
+            if (runs.isEmpty() || !runs.get(runs.size() - 1).needs().equals(tenant.needs())) {
+                runs.add(new Batch());
+            }
+            runs.get(runs.size() - 1).add(tenant);
+        }
+        return runs;
+    }
+
     void add(Tenant tenant) {
         tenants.add(tenant);
     }

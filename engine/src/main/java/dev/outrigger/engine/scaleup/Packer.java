@@ -20,14 +20,9 @@ final class Packer {
 
     private final Room room;
     private final Predicate<Tenant> placeElsewhere;
-    private int searchesLeft;
+    private int searchesLeft = SEARCHES;
 
     Packer(Room room, Predicate<Tenant> placeElsewhere) {
-        this(room, placeElsewhere, SEARCHES);
-    }
-
-    Packer(Room room, Predicate<Tenant> placeElsewhere, int searchesLeft) {
-        this.searchesLeft = searchesLeft;
         this.room = room;
         this.placeElsewhere = placeElsewhere;
     }

@@ -36,6 +36,20 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class DrainTest extends Scenario {
+    @Test
+    void theLargestPodIsEvictedFirstSoThatSmallerOnesCannotBreakUpItsRoom() {
+        general.withNodes(3);
+        world.place(world.replicaSet("shop/roomy").requests("2500m", "1Gi"), "general-1");
+        world.place(world.replicaSet("shop/tight").requests("3500m", "1Gi"), "general-3");
+        world.place(world.replicaSet("shop/a-small").requests("400m", "1Gi"), SPARE);
+        world.place(world.replicaSet("shop/b-large").requests("1500m", "1Gi"), SPARE);
+
+        until(this::hasEnded);
+
+        assertThat(evictedWorkloads()).containsExactly("shop/b-large", "shop/a-small");
+        assertThat(did(Action.Kind.REMOVAL_ABANDONED)).isFalse();
+    }
+
     static Stream<Arguments> lateArrivals() {
         return Stream.of(
                 arrival("a bare pod", world -> world.barePods("shop/late")),

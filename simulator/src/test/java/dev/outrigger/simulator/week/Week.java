@@ -1,0 +1,138 @@
+package dev.outrigger.simulator.week;
+
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.settings.GeneralOptions;
+import dev.outrigger.engine.settings.Settings;
+import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.cloud.CloudEvent;
+import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cluster.ClusterEvent;
+import dev.outrigger.simulator.cluster.Workload;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Map;
+
+/** A shop under its {@link DailyLoad}, and a development pool that is used in working hours, with the meters on both. */
+final class Week {
+    /**
+     * What some time has cost.
+     *
+     * @param podMinutesWaited by unschedulable pods that someone needed then
+     */
+    record Bill(
+            double shop,
+            double shopBound,
+            double development,
+            double developmentBound,
+            double podMinutesWaited,
+            int evictions,
+            int launches) {
+        double overBound() {
+            return shop / shopBound - 1;
+        }
+    }
+
+    /** The development pool sleeps outside working hours, and is warm a quarter of an hour before them. */
+    static final List<Map<String, Object>> SCHEDULES = List.of(
+            Map.of("nodeGroups", "development", "start", "0 20 * * MON-FRI", "end", "45 7 * * MON-FRI", "max", 0));
+
+    private record Size(String name, int cores, int gibibytes, double hourlyPrice) {
+        Group addTo(Simulation world) {
+            return world.group(name, 0, 100).size(cores + "", gibibytes + "Gi").priced(hourlyPrice);
+        }
+
+        CostBound.Size less(Workload agent) {
+            Resources taken = agent.shape().requests();
+            return new CostBound.Size(
+                    Resources.of(cores * 1000L - taken.cpu(), ((long) gibibytes << 30) - taken.memory()), hourlyPrice);
+        }
+    }
+
+    /** EC2's m5.xlarge, m5.4xlarge, c5.2xlarge and r5.2xlarge, at their list prices in us-east-1. */
+    private static final List<Size> SHOP = List.of(
+            new Size("small", 4, 16, 0.192),
+            new Size("large", 16, 64, 0.768),
+            new Size("compute", 8, 16, 0.34),
+            new Size("memory", 8, 64, 0.504));
+
+    private static final Size DEVELOPMENT = new Size("development", 4, 16, 0.192);
+
+    private final Simulation world = new Simulation();
+    private final DailyLoad load = new DailyLoad(world);
+    private final List<Group> shop;
+    private final Group development;
+    private final Workload previews;
+    private final CostBound shopBound;
+    private final CostBound developmentBound;
+    private int evictions;
+    private int launches;
+
+    Week(Map<String, Object> configuration) {
+        world.use(Settings.parse(configuration));
+        Workload agent = world.daemonSet("kube-system/agent").requests("200m", "512Mi");
+        shop = SHOP.stream().map(size -> DailyLoad.serving(size.addTo(world))).toList();
+        shopBound = new CostBound(SHOP.stream().map(size -> size.less(agent)).toList());
+        development = DEVELOPMENT.addTo(world);
+        developmentBound = new CostBound(List.of(DEVELOPMENT.less(agent)));
+        previews = world.replicaSet("development/previews")
+                .requests("750m", "2Gi")
+                .selecting(Group.POOL_LABEL, development.name())
+                .replicas(30);
+        world.timeline().listen(event -> {
+            evictions += event instanceof ClusterEvent.PodEvicted evicted
+                            && !evicted.pod().isDaemon()
+                    ? 1
+                    : 0;
+            launches += event instanceof CloudEvent.Launched ? 1 : 0;
+        });
+    }
+
+    Bill underDailyLoad(Duration time) {
+        return run(time, () -> load.follow(now()));
+    }
+
+    /** The load stays as it is. */
+    Bill steady(Duration time) {
+        return run(time, () -> {});
+    }
+
+    private Bill run(Duration time, Runnable eachMinute) {
+        Duration tick = world.settings().get(GeneralOptions.SCAN_INTERVAL);
+        double hours = tick.toSeconds() / 3600.0;
+        double shopCost = 0;
+        double shopLeast = 0;
+        double developmentCost = 0;
+        double developmentLeast = 0;
+        double waited = 0;
+        evictions = 0;
+        launches = 0;
+        for (long ticks = time.dividedBy(tick); ticks > 0; ticks--) {
+            if (now().getSecond() == 0) {
+                eachMinute.run();
+            }
+            world.run(tick);
+            boolean working = isWorkingTime();
+            shopCost += hours * shop.stream().mapToDouble(Group::hourlyCost).sum();
+            shopLeast += hours * shopBound.hourly(load.requested());
+            developmentCost += hours * development.hourlyCost();
+            developmentLeast += working ? hours * developmentBound.hourly(DailyLoad.requested(previews)) : 0;
+            waited += hours
+                    * 60
+                    * world.cluster().unschedulablePods().stream()
+                            .filter(pod -> working || !pod.workload().equals(previews))
+                            .count();
+        }
+        return new Bill(shopCost, shopLeast, developmentCost, developmentLeast, waited, evictions, launches);
+    }
+
+    private boolean isWorkingTime() {
+        return now().getDayOfWeek().compareTo(DayOfWeek.SATURDAY) < 0 && now().getHour() >= 8 && now().getHour() < 20;
+    }
+
+    private ZonedDateTime now() {
+        return world.timeline().now().atZone(ZoneOffset.UTC);
+    }
+}
