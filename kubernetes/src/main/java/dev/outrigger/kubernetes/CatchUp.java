@@ -72,10 +72,7 @@ final class CatchUp implements AutoCloseable {
         return switch (type) {
             case "ADDED", "MODIFIED" ->
                 new Decoder(in, false, listing::put).read().resourceVersion();
-            case "DELETED" ->
-                new Decoder(in, false, gone -> listing.objects.remove(gone.key()))
-                        .read()
-                        .resourceVersion();
+            case "DELETED" -> new Decoder(in, false, listing::remove).read().resourceVersion();
             case "BOOKMARK" -> Decoder.versionOf(in);
             default -> "";
         };

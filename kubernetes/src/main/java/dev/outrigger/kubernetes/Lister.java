@@ -47,10 +47,24 @@ final class Lister {
                         : one.namespace().compareTo(other.namespace()));
 
         String path = "";
+        /** Where a watch goes on from. */
         long version;
+
+        /**
+         * The version of the last change to one of the objects. Every server's cache reaches that, where it may never reach
+         * a list's own version, which can be that of any later change in etcd.
+         */
+        long lastChange;
+
         int count;
 
+        void remove(Decoded decoded) {
+            lastChange = Math.max(lastChange, parseVersion(decoded.resourceVersion()));
+            objects.remove(decoded.key());
+        }
+
         void put(Decoded decoded) {
+            lastChange = Math.max(lastChange, parseVersion(decoded.resourceVersion()));
             if (decoded.object() == null) {
                 objects.remove(decoded.key());
             } else {
@@ -76,7 +90,11 @@ final class Lister {
 
     /** Zero if it is not a number, which only makes the next read ask for any version. */
     static long parseVersion(String text) {
-        return text.matches("\\d{1,18}") ? Long.parseLong(text) : ANY_VERSION;
+        try {
+            return Math.max(ANY_VERSION, Long.parseLong(text));
+        } catch (NumberFormatException opaque) {
+            return ANY_VERSION;
+        }
     }
 
     Listing list(Kind kind, long notOlderThan, Deadline deadline) {

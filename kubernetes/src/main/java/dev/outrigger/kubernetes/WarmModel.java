@@ -42,7 +42,7 @@ final class WarmModel {
             forget();
         }
         Map<Kind, Long> floors = parse(lastVersion);
-        listings.forEach((kind, listing) -> floors.merge(kind, listing.version, Math::max));
+        listings.forEach((kind, listing) -> floors.merge(kind, listing.lastChange, Math::max));
         try {
             return readAll(floors, deadline);
         } catch (ReadFailure ahead) {
@@ -99,8 +99,7 @@ final class WarmModel {
             if (kind.isWatched() && listing.version > 0 && listing.count >= worthWatching) {
                 try {
                     long target = lister.cacheVersion(
-                            kind, listing.path, floors.getOrDefault(kind, listing.version), deadline);
-                    floors.merge(kind, target, Math::max);
+                            kind, listing.path, floors.getOrDefault(kind, listing.lastChange), deadline);
                     catchUps.put(kind, new CatchUp(transport, listing, target, deadline));
                 } catch (ReadFailure failure) {
                     if (failure.why() == ReadFailure.Cause.AHEAD) {
@@ -143,7 +142,7 @@ final class WarmModel {
         for (Kind kind : Kind.values()) {
             Lister.Listing listing = listings.get(kind);
             long floor = floors.getOrDefault(kind, Lister.ANY_VERSION);
-            long version = listing == null ? floor : Math.max(floor, listing.version);
+            long version = listing == null ? floor : Math.max(floor, listing.lastChange);
             if (version > 0) {
                 text.add(kind.resource() + "=" + version);
             }

@@ -223,15 +223,25 @@ class KubernetesClusterTest {
 
     @ParameterizedTest
     @EnumSource
-    void aStoredVersionAheadOfTheServerIsGivenUp(KubernetesVersion version) {
+    void aStoredVersionAheadOfTheServerIsGivenUpForOneThatItsCacheReaches(KubernetesVersion version) {
         Live live = Live.on(version);
         live.admin().create(TestNode.named("n1"));
+        live.admin().apply("{apiVersion: v1, kind: Secret, metadata: {name: unrelated, namespace: default}}");
 
         Cluster cluster = live.cluster().read("pods=99999999,nodes=99999999", soon());
 
         assertThat(cluster.nodes()).hasSize(1);
         assertThat(cluster.gaps()).isEmpty();
-        assertThat(cluster.version()).contains("pods=").doesNotContain("99999999");
+        assertThat(cluster.version())
+                .contains("nodes="
+                        + live.admin()
+                                .node("n1")
+                                .at("/metadata/resourceVersion")
+                                .asText())
+                .doesNotContain("99999999");
+        List<String> listed = new ArrayList<>();
+        new KubernetesCluster(live.connection(), listed::add).read(cluster.version(), soon());
+        assertThat(listed).as("no kind is read a second time, past the cache").doesNotHaveDuplicates();
     }
 
     @ParameterizedTest

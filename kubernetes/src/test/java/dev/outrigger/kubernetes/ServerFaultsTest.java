@@ -45,19 +45,20 @@ class ServerFaultsTest {
     private static ScriptedServer.Step nodes(int version, String token, String name) {
         return reply(
                 200,
-                "{'kind': 'NodeList', 'apiVersion': 'v1', 'metadata': {'resourceVersion': '%d', 'continue': '%s'}, 'items': [{'metadata': {'name': '%s'}}]}"
+                "{'kind': 'NodeList', 'apiVersion': 'v1', 'metadata': {'resourceVersion': '%d', 'continue': '%s'}, 'items': [{'metadata': {'name': '%s', 'resourceVersion': '5'}}]}"
                         .formatted(version, token, name));
     }
 
     @Test
-    void asksTheCacheForNothingOlderThanLastTimeAndSkipsKindsThatNoPodNeeds() {
+    void asksTheCacheForNothingOlderThanTheLastChangeSeenAndSkipsKindsThatNoPodNeeds() {
+        server.once("/nodes", nodes(7, "", "n1"));
         String version = cluster.read("", soon()).version();
         new KubernetesCluster(server.connection()).read(version, soon());
 
-        assertThat(server.requests("/pods"))
+        assertThat(server.requests("/nodes"))
                 .containsExactly(
-                        "GET /api/v1/pods?resourceVersion=0",
-                        "GET /api/v1/pods?resourceVersion=7&resourceVersionMatch=NotOlderThan");
+                        "GET /api/v1/nodes?resourceVersion=0",
+                        "GET /api/v1/nodes?resourceVersion=5&resourceVersionMatch=NotOlderThan");
         assertThat(server.requests)
                 .noneMatch(request -> request.contains("persistentvolume") || request.contains("jobs"));
     }
@@ -145,7 +146,7 @@ class ServerFaultsTest {
         String version = cluster.read("", soon()).version();
         server.once("/nodes?fieldSelector", nodes(9, "", "unused"))
                 .once("watch=true", reply(200, events))
-                .once("/nodes?resourceVersion=9&", nodes(9, "", "new"));
+                .once("/nodes?resourceVersion=5&", nodes(9, "", "new"));
 
         assertThat(cluster.read(version, soon()).nodes()).extracting(Node::name).containsExactly("new");
     }
@@ -162,7 +163,9 @@ class ServerFaultsTest {
         Cluster caughtUp = cluster.read(version, soon());
 
         assertThat(caughtUp.nodes()).extracting(Node::name).containsExactly("n1");
-        assertThat(caughtUp.version()).contains("nodes=9");
+        assertThat(caughtUp.version())
+                .as("a bookmark may be beyond another server's cache")
+                .isEqualTo("nodes=5");
     }
 
     static Stream<Arguments> aChangeIsSentOnce() {
