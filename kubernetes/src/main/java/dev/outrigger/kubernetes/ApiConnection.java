@@ -15,8 +15,10 @@ import dev.outrigger.kubernetes.access.Reply;
 import dev.outrigger.kubernetes.access.Transport;
 import java.net.URLEncoder;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +49,12 @@ public final class ApiConnection implements AutoCloseable {
     /** From text that may not run programs or read files. Messages call it {@code name}. */
     public static ApiConnection fromKubeconfigText(String name, String text, @Nullable String context) {
         return new ApiConnection(Kubeconfig.fromText(name, text, context));
+    }
+
+    /** The same, for text whose credentials someone keeps renewing. */
+    public static ApiConnection fromRotatingKubeconfig(
+            String name, Function<Deadline, String> text, InstantSource clock, Deadline deadline) {
+        return new ApiConnection(Kubeconfig.fromRotatingText(name, text, clock, deadline));
     }
 
     /** The token is asked for at each request. */

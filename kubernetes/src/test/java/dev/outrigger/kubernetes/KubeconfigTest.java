@@ -10,7 +10,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +72,27 @@ class KubeconfigTest {
                     .singleElement()
                     .asString()
                     .contains("ExecCredential");
+        }
+    }
+
+    @Test
+    void aRotatedTokenIsUsedWithinAMinuteAndNeverSentToTheOldServer() throws IOException {
+        try (ScriptedServer server = new ScriptedServer()) {
+            String cluster = "server: '" + server.address() + "'";
+            AtomicReference<String> text = new AtomicReference<>(kubeconfig(cluster, "token: first"));
+            AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+            KubernetesCluster workload = new KubernetesCluster(
+                    ApiConnection.fromRotatingKubeconfig("secret", deadline -> text.get(), now::get, soon()));
+
+            text.set(kubeconfig(cluster, "token: second"));
+            workload.nodes(soon());
+            now.set(now.get().plusSeconds(61));
+            workload.nodes(soon());
+            text.set(kubeconfig("server: 'https://localhost:1'", "token: third"));
+            now.set(now.get().plusSeconds(61));
+
+            assertThatThrownBy(() -> workload.nodes(soon())).hasMessageContaining("another server");
+            assertThat(server.authorizations).containsExactly("Bearer first", "Bearer second");
         }
     }
 

@@ -16,7 +16,7 @@ public final class Access {
     private static final Pattern LOOPBACK = Pattern.compile("localhost|::1|127(\\.\\d{1,3}){3}");
 
     final HttpUrl server;
-    final Function<Deadline, Identity> identity;
+    Function<Deadline, Identity> identity;
 
     /** PEM; empty for the system's own authorities. */
     String authority = "";

@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -46,6 +47,15 @@ public final class Kubeconfig {
             Entry only = Entry.parse(new ByteArrayInputStream(text.getBytes(UTF_8)), null);
             return new Kubeconfig(List.of(only), Map.of()).resolve(context);
         });
+    }
+
+    /** As {@link #fromText}, with the credentials taken from the text afresh each minute. */
+    public static Access fromRotatingText(
+            String name, Function<Deadline, String> text, InstantSource clock, Deadline deadline) {
+        Function<Deadline, Access> source = limit -> fromText(name, text.apply(limit), null);
+        Access access = source.apply(deadline);
+        access.identity = new RenewedIdentity(access, source, clock)::get;
+        return access;
     }
 
     private static List<Path> defaultPaths(Map<String, String> environment) {

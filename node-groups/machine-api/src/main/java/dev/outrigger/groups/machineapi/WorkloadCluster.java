@@ -8,6 +8,7 @@ import dev.outrigger.engine.port.Deadline;
 import dev.outrigger.engine.settings.ProviderOptions;
 import dev.outrigger.engine.settings.Settings;
 import dev.outrigger.kubernetes.ApiConnection;
+import java.time.Clock;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,11 @@ public final class WorkloadCluster {
         }
         String secret = "Secret " + namespace + "/" + cluster + "-kubeconfig";
         String path = "/api/v1/namespaces/" + segment(namespace) + "/secrets/" + segment(cluster + "-kubeconfig");
+        return ApiConnection.fromRotatingKubeconfig(
+                secret, limit -> kubeconfigIn(secret, path, management, limit), Clock.systemUTC(), deadline);
+    }
+
+    private static String kubeconfigIn(String secret, String path, ApiConnection management, Deadline deadline) {
         String encoded = new Management(management, Flavor.CLUSTER_API)
                 .get(path, deadline)
                 .map(found -> Fields.text(found, "/data/value"))
@@ -43,7 +49,6 @@ public final class WorkloadCluster {
         if (encoded.isEmpty()) {
             throw new BadInputException(secret + " has no kubeconfig under the key 'value'");
         }
-        return ApiConnection.fromKubeconfigText(
-                secret, new String(Base64.getDecoder().decode(encoded), UTF_8), null);
+        return new String(Base64.getDecoder().decode(encoded), UTF_8);
     }
 }
