@@ -70,7 +70,9 @@ public record MachineApi(Admin admin, String group, String version, String names
                 spec: {replicas: %3$d, selector: {matchLabels: {%1$s: %2$s}}}
                 """.formatted(clusterLabel(), CLUSTER, replicas);
         JsonNode created = create(kind, name, body, null);
-        if (kind.equals("MachineDeployment")) {
+        if (kind.equals("MachinePool")) {
+            patch(kind, name, "spec: {template: {spec: {infrastructureRef: {kind: DockerMachinePool}}}}");
+        } else if (kind.equals("MachineDeployment")) {
             create("MachineSet", name + "-first", body, created);
         }
     }

@@ -3,10 +3,14 @@ package dev.outrigger.groups.machineapi;
 import dev.outrigger.engine.group.Hold;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The states in which a change of replicas would be ignored, undone, or take the wrong Machine. */
 final class Holds {
+    /** In a pool the provider picks the victim. Those for AWS and OCI make Machines, and yet only lower the size. */
+    private static final Set<String> POOLS_THAT_OBEY = Set.of("AzureMachinePool", "DockerMachinePool");
+
     private final MachineGroup group;
     private final Scalable scalable;
     private final List<Hold> holds = new ArrayList<>();
@@ -82,7 +86,20 @@ final class Holds {
                     Hold.Scope.REMOVAL,
                     "has no Machine objects, so the cloud would choose which instance to end",
                     "Use a MachineDeployment, or an infrastructure provider that supports MachinePool Machines.");
+        } else if (scalable.kind().equals(Scalable.POOL) && !POOLS_THAT_OBEY.contains(infrastructureKind())) {
+            add(
+                    Hold.Scope.REMOVAL,
+                    "has infrastructure of the kind '" + infrastructureKind()
+                            + "', which is not known to delete the marked Machine",
+                    "Use a MachineDeployment.");
         }
+        group.passedOver()
+                .ifPresent(machine -> add(
+                        Hold.Scope.REMOVAL,
+                        "has lost another Machine while " + machine.name()
+                                + " was marked, so its controller may not obey the mark",
+                        "Find out why that one went. Then delete Machine " + machine.name() + ", or run: "
+                                + unmarking(machine)));
         group.marked().stream()
                 .filter(machine -> machine.mark() == Machine.Mark.FOREIGN)
                 .findFirst()
@@ -90,6 +107,10 @@ final class Holds {
                         Hold.Scope.REMOVAL,
                         "would lose Machine " + machine.name() + " first, which someone else has marked for deletion",
                         "Delete that Machine, or run: " + unmarking(machine)));
+    }
+
+    private String infrastructureKind() {
+        return Fields.text(scalable.object(), "/spec/template/spec/infrastructureRef/kind");
     }
 
     private String unmarking(Machine machine) {

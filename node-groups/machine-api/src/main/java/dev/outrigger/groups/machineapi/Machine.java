@@ -3,6 +3,7 @@ package dev.outrigger.groups.machineapi;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.engine.group.Instance;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * The little that is kept of a Machine object.
@@ -20,6 +21,7 @@ record Machine(
         Instant created,
         String failure,
         Mark mark,
+        Optional<Company> markedAmong,
         boolean tiesWithAMark,
         boolean paused,
         boolean deleting) {
@@ -48,6 +50,9 @@ record Machine(
                 Instant.parse(Fields.text(object, "/metadata/creationTimestamp")),
                 failure(object),
                 mark(object.at("/metadata/annotations"), flavor),
+                Company.parse(object.at("/metadata/annotations")
+                        .path(Company.ANNOTATION)
+                        .asText()),
                 tiesWithAMark(object, flavor),
                 Fields.isPaused(object),
                 Fields.isDeleted(object));
@@ -91,17 +96,20 @@ record Machine(
 
     /**
      * OpenShift ranks a failed Machine as high as a marked one. Cluster API did so before 1.9, and also with one whose
-     * Node is missing or not healthy. Those releases are the ones that write no v1beta2 status.
+     * Node is missing or not healthy, or whose health check has failed. Those releases are the ones that write no v1beta2 status.
      */
     private static boolean tiesWithAMark(JsonNode object, Flavor flavor) {
         boolean oldClusterApi = flavor == Flavor.CLUSTER_API
                 && Fields.text(object, "/apiVersion").endsWith("/v1beta1")
                 && !object.path("status").has("v1beta2");
         boolean unhealthy = Fields.text(object, "/status/nodeRef/name").isEmpty()
-                || object.at("/status/conditions")
-                        .valueStream()
-                        .anyMatch(condition -> Fields.text(condition, "/type").equals("NodeHealthy")
-                                && !Fields.text(condition, "/status").equals("True"));
+                || object.at("/status/conditions").valueStream().anyMatch(condition -> switch (Fields.text(
+                        condition, "/type")) {
+                    case "NodeHealthy" -> !Fields.text(condition, "/status").equals("True");
+                    case "HealthCheckSucceeded" ->
+                        Fields.text(condition, "/status").equals("False");
+                    default -> false;
+                });
         return !failure(object).isEmpty() || (oldClusterApi && unhealthy);
     }
 

@@ -42,6 +42,16 @@ record MachineGroup(Scalable scalable, Bounds bounds, List<Scalable> sets, List<
         return machine.deleting() || (machine.isMarked() && marksArePaidFor());
     }
 
+    /** A Machine of our marking that is still there, although one that stood beside it has gone. */
+    Optional<Machine> passedOver() {
+        return marked().stream()
+                .filter(machine -> machine.mark() == Machine.Mark.OURS && !isEnding(machine))
+                .filter(machine -> machine.markedAmong()
+                        .filter(company -> company.hasLostOne(live()))
+                        .isPresent())
+                .findFirst();
+    }
+
     /** The MachineSets that have, or are to have, Machines. */
     List<Scalable> activeSets() {
         Set<String> owners = live().stream().map(Machine::owner).collect(Collectors.toSet());

@@ -76,27 +76,37 @@ final class MachineRemoval {
     }
 
     private Outcome decrement(MachineGroup now) {
+        Scalable scalable = now.scalable();
         if (isGoing(now)) {
+            // Azure's pools delete on the mark alone, and would fill the gap again.
+            boolean leftAGap = scalable.kind().equals(Scalable.POOL)
+                    && scalable.replicas() == before.scalable().replicas()
+                    && now.live().size() < scalable.replicas();
+            if (leftAGap) {
+                lower(scalable);
+            }
             return Outcome.ACCEPTED;
         }
-        Scalable scalable = now.scalable();
         if (scalable.replicas() != before.scalable().replicas()
                 || now.machine(victim.id()).filter(Machine::isMarked).isEmpty()
                 || !othersMarked(now).isEmpty()) {
             return later(scalable.key() + " changed while Machine " + victim.name() + " was being marked");
         }
-        Outcome outcome = objection(now)
-                .orElseGet(() -> management.scale(
-                        groupResource,
-                        scalable.namespace(),
-                        scalable.name(),
-                        scalable.version(),
-                        scalable.replicas() - 1,
-                        deadline));
+        Outcome outcome = objection(now).orElseGet(() -> lower(scalable));
         if (outcome instanceof Outcome.Accepted) {
             awaitController();
         }
         return outcome;
+    }
+
+    private Outcome lower(Scalable scalable) {
+        return management.scale(
+                groupResource,
+                scalable.namespace(),
+                scalable.name(),
+                scalable.version(),
+                scalable.replicas() - 1,
+                deadline);
     }
 
     private Optional<Outcome> objection(MachineGroup group) {
@@ -149,7 +159,10 @@ final class MachineRemoval {
         patch.putObject("metadata")
                 .put("uid", machine.uid())
                 .putObject("annotations")
-                .put(management.flavor().deleteMark(), value);
+                .put(management.flavor().deleteMark(), value)
+                .put(
+                        Company.ANNOTATION,
+                        value == null ? null : Company.of(before.live()).text());
         return management.patch(pathOf(machine), patch, deadline);
     }
 

@@ -8,6 +8,7 @@ import dev.outrigger.engine.port.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class RemovalTest {
     private static final String MARK = "cluster.x-k8s.io/delete-machine";
@@ -90,6 +91,7 @@ final class RemovalTest {
     @CsvSource(delimiter = '|', textBlock = """
             Machine           | machine-1 | status: {nodeRef: null}                                               | machine-1 has no healthy node
             Machine           | machine-1 | status: {conditions: [{type: NodeHealthy, status: Unknown}]}          | machine-1 has no healthy node
+            Machine           | machine-1 | status: {conditions: [{type: HealthCheckSucceeded, status: "False"}]} | machine-1 has no healthy node
             Machine           | machine-1 | metadata: {annotations: {cluster.x-k8s.io/delete-machine: ""}}        | someone else has marked
             Machine           | machine-1 | status: {phase: Failed}                                               | machine-1 has failed
             MachineDeployment | workers   | spec: {replicas: 4}                                                   | 3 Machines for 4 replicas
@@ -104,6 +106,45 @@ final class RemovalTest {
 
         assertThat(bench.replicas()).isEqualTo(replicas);
         assertThat(bench.api.markedMachines()).doesNotContain("machine-2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"AWSMachinePool", "OCIManagedMachinePool", "UnheardOfMachinePool"})
+    void aPoolWhoseProviderMayIgnoreTheMarkLosesNothing(String infrastructure) {
+        Bench pool = Bench.clusterApi("MachinePool", 3);
+        pool.patch("spec: {template: {spec: {infrastructureRef: {kind: " + infrastructure + "}}}}");
+
+        assertPostponed(pool.terminate("machine-2"), infrastructure);
+
+        assertThat(pool.replicas()).isEqualTo(3);
+        assertThat(pool.api.markedMachines()).isEmpty();
+    }
+
+    @Test
+    void aControllerThatTookAnotherMachineGetsNoSecondTryUntilTheMarkIsOff() {
+        bench.terminate("machine-2");
+        bench.api.admin().delete(bench.api.path("Machine") + "/machine-1");
+        bench.controller.settle();
+
+        assertPostponed(bench.terminate("machine-2"), "has lost another Machine while machine-2 was marked");
+        assertThat(bench.replicas()).isEqualTo(2);
+
+        bench.api.patch("Machine", "machine-2", "metadata: {annotations: {" + MARK + ": null}}");
+        assertThat(bench.terminate("machine-2")).isEqualTo(Outcome.ACCEPTED);
+        assertThat(bench.replicas()).isEqualTo(1);
+    }
+
+    @Test
+    void aPoolThatDeletesOnTheMarkAloneStillLosesOneReplica() {
+        Bench pool = Bench.clusterApi("MachinePool", 3);
+        NodeGroup read = pool.read();
+        pool.api.admin().delete(pool.api.path("Machine") + "/machine-2");
+
+        assertThat(pool.provider.terminate(read, Bench.instance(read, "machine-2"), pool.brief))
+                .isEqualTo(Outcome.ACCEPTED);
+        pool.controller.settle();
+
+        assertThat(pool.api.machines()).containsExactly("machine-1", "machine-3");
     }
 
     @Test
