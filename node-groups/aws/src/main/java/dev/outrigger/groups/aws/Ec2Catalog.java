@@ -132,7 +132,12 @@ final class Ec2Catalog {
                 GetInstanceTypesFromInstanceRequirementsRequest.builder()
                         .architectureTypesWithStrings(architectures(image, deadline))
                         .virtualizationTypesWithStrings("hvm")
-                        .instanceRequirements(builder -> SdkModels.copy(requirements, builder));
+                        .instanceRequirements(builder -> {
+                            SdkModels.copy(requirements, builder);
+                            // This call does not support them. They only narrow the search.
+                            builder.spotMaxPricePercentageOverLowestPrice(null)
+                                    .onDemandMaxPricePercentageOverLowestPrice(null);
+                        });
         return Api.GET_TYPES_FROM_REQUIREMENTS.read(
                 deadline,
                 timeouts -> ec2
@@ -191,7 +196,7 @@ final class Ec2Catalog {
             type.gpuInfo()
                     .gpus()
                     .forEach(gpu -> devices.merge(
-                            String.valueOf(gpu.manufacturer()).toLowerCase(Locale.ROOT) + ".com/gpu",
+                            resourceOf(String.valueOf(gpu.manufacturer())),
                             Math.max(1L, Objects.requireNonNullElse(gpu.count(), 1)),
                             Long::sum));
         }
@@ -207,7 +212,12 @@ final class Ec2Catalog {
                 type.vCpuInfo().defaultVCpus(),
                 type.memoryInfo().sizeInMiB(),
                 Resources.of(devices),
-                podAddresses(type.networkInfo()));
+                podAddresses(type.networkInfo()),
+                type.networkInfo().ipv4AddressesPerInterface() - 1);
+    }
+
+    private static String resourceOf(String manufacturer) {
+        return manufacturer.equals("Habana") ? "habana.ai/gaudi" : manufacturer.toLowerCase(Locale.ROOT) + ".com/gpu";
     }
 
     /** The VPC CNI uses the first network card only, and keeps one address of each interface for itself. */

@@ -12,7 +12,10 @@ record EksNodeSize(Resources capacity, Resources allocatable) {
     private static final int IMAGE_DISK_GIBIBYTES = 20;
     private static final int BOTTLEROCKET_ROOT_GIBIBYTES = 4;
 
-    static EksNodeSize of(Launch launch, @Nullable ManagedGroup managed) {
+    /** EKS has each Windows pod request one. */
+    private static final String WINDOWS_ADDRESS = "vpc.amazonaws.com/PrivateIPv4Address";
+
+    static EksNodeSize of(Launch launch, @Nullable ManagedGroup managed, boolean windows) {
         int pods = launch.type().podAddresses();
         if (managed != null) {
             pods = Math.min(pods, launch.cpus() < 30 ? 110 : 250);
@@ -21,7 +24,12 @@ record EksNodeSize(Resources capacity, Resources allocatable) {
         Resources capacity = Resources.of(launch.cpus() * 1000L, launch.type().memoryMebibytes() * MEBIBYTE)
                 .with(Resources.PODS, pods)
                 .with(Resources.EPHEMERAL_STORAGE, disk)
-                .orElse(launch.type().devices());
+                .orElse(launch.type().devices())
+                .orElse(
+                        windows
+                                ? Resources.NONE.with(
+                                        WINDOWS_ADDRESS, launch.type().windowsPodAddresses())
+                                : Resources.NONE);
         long reservedMemory = (11L * pods + 255) * MEBIBYTE + MEMORY_EVICTION_THRESHOLD;
         Resources allocatable = Resources.of(
                         capacity.cpu() - reservedMillicores(launch.cpus()),

@@ -8,6 +8,13 @@ import dev.outrigger.engine.model.Resources;
  * @param architecture as Kubernetes spells it
  * @param devices accelerators, by the resource name of their device plugin
  * @param podAddresses how many pods the VPC CNI can give an address, with the two that use the host's
+ * @param windowsPodAddresses the same on Windows, which uses one interface only
  */
 record MachineType(
-        String name, String architecture, int cpus, long memoryMebibytes, Resources devices, int podAddresses) {}
+        String name,
+        String architecture,
+        int cpus,
+        long memoryMebibytes,
+        Resources devices,
+        int podAddresses,
+        int windowsPodAddresses) {}

@@ -19,8 +19,6 @@ record Prediction(AutoScalingGroup group, @Nullable ManagedGroup managed, String
         Tags tags = new Tags((managed == null ? Labels.NONE : managed.tags())
                 .with(Tags.of(group).all()));
         Resources stated = tags.resources(notices);
-        List<EksNodeSize> sizes =
-                launches.stream().map(launch -> EksNodeSize.of(launch, managed)).toList();
         Labels labels = launches.stream()
                 .map(launch -> labels(launch.type()))
                 .reduce((first, second) -> first.filter(second::has))
@@ -28,6 +26,9 @@ record Prediction(AutoScalingGroup group, @Nullable ManagedGroup managed, String
                 .with(managed == null ? Labels.NONE : managed.labels())
                 .with(tags.labels())
                 .without(WellKnownLabels.HOSTNAME);
+        List<EksNodeSize> sizes = launches.stream()
+                .map(launch -> EksNodeSize.of(launch, managed, labels.has(WellKnownLabels.OS, "windows")))
+                .toList();
         return NodeTemplate.of(
                 zoned(labels),
                 Stream.concat(

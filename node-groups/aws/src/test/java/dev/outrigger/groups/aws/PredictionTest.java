@@ -90,6 +90,25 @@ class PredictionTest {
     }
 
     @Test
+    void aWindowsNodeOffersTheAddressesOfOneInterface() {
+        group.createMixed(EmulatedGroup.MANAGED, "t3.medium")
+                .managedAs("'status': 'ACTIVE', 'amiType': 'WINDOWS_CORE_2022_x86_64'");
+
+        assertThat(group.listed().template().allocatable().get("vpc.amazonaws.com/PrivateIPv4Address"))
+                .isEqualTo(5);
+    }
+
+    @Test
+    void gaudiAcceleratorsHaveTheNameThatTheirPluginGivesThem() {
+        assertThat(group.create("dl1.24xlarge", 0, Map.of())
+                        .listed()
+                        .template()
+                        .allocatable()
+                        .get("habana.ai/gaudi"))
+                .isEqualTo(8);
+    }
+
+    @Test
     void aManagedGroupAddsItsLabelsTaintsDiskAndPodLimit() {
         group.createMixed(EmulatedGroup.MANAGED, "m5.4xlarge")
                 .managedAs(
@@ -113,6 +132,7 @@ class PredictionTest {
                 .describedWith(
                         "<InstanceType>m5.metal</InstanceType>",
                         "<InstanceRequirements><VCpuCount><Min>4</Min></VCpuCount><MemoryMiB><Min>8192</Min></MemoryMiB>"
+                                + "<SpotMaxPricePercentageOverLowestPrice>50</SpotMaxPricePercentageOverLowestPrice>"
                                 + "<CpuManufacturers><member>intel</member></CpuManufacturers></InstanceRequirements>");
         AWS.proxy()
                 .always(
@@ -137,6 +157,7 @@ class PredictionTest {
                 .filteredOn(call -> call.action().startsWith("GetInstanceTypes"))
                 .hasSize(2)
                 .allSatisfy(call -> assertThat(call.parameters())
+                        .doesNotContainKey("InstanceRequirements.SpotMaxPricePercentageOverLowestPrice")
                         .containsEntry("ArchitectureType.1", "x86_64")
                         .containsEntry("InstanceRequirements.VCpuCount.Min", "4")
                         .containsEntry("InstanceRequirements.CpuManufacturer.1", "intel"));
