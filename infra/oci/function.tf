@@ -42,13 +42,13 @@ resource "oci_nosql_table" "state" {
   ddl_statement  = "CREATE TABLE ${replace("${var.name}_state", "-", "_")} (id STRING, document STRING, PRIMARY KEY(SHARD(id)))"
 
   table_limits {
-    capacity_mode      = "ON_DEMAND"
-    max_read_units     = 0
-    max_write_units    = 0
+    capacity_mode      = var.table_capacity == "provisioned" ? "PROVISIONED" : "ON_DEMAND"
+    max_read_units     = var.table_capacity == "provisioned" ? 100 : 0
+    max_write_units    = var.table_capacity == "provisioned" ? 50 : 0
     max_storage_in_gbs = 1
   }
 
-  # On demand, the service reports limits of its own.
+  # On demand, the service reports limits of its own. Provisioned ones may have been raised in the console.
   lifecycle {
     ignore_changes = [table_limits[0].max_read_units, table_limits[0].max_write_units]
   }

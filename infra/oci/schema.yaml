@@ -13,7 +13,7 @@ variableGroups:
   - title: Scaling
     variables: [configuration, mode, cadence]
   - title: Function
-    variables: [compartment_ocid, name, image, architecture, memory_mb]
+    variables: [compartment_ocid, name, image, architecture, memory_mb, table_capacity]
   - title: Network
     variables: [network_compartment_ocid, vcn_ocid, subnet_ocid, cluster_endpoint, cluster_security_group_ocid]
   - title: Alarms
@@ -99,6 +99,13 @@ variables:
     title: Memory in MB
     enum: ["512", "1024", "2048", "3072"]
     default: "1024"
+    required: true
+  table_capacity:
+    type: enum
+    title: State table's capacity
+    description: A tenancy may have only three on-demand tables in a region. Choose this when you create the stack.
+    enum: [on-demand, provisioned]
+    default: on-demand
     required: true
 
   network_compartment_ocid:

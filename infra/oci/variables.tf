@@ -109,6 +109,17 @@ variable "memory_mb" {
   }
 }
 
+variable "table_capacity" {
+  description = "How the state table is billed. A tenancy may have only three on-demand tables in a region."
+  type        = string
+  default     = "on-demand"
+
+  validation {
+    condition     = contains(["on-demand", "provisioned"], var.table_capacity)
+    error_message = "The table's capacity is on-demand or provisioned."
+  }
+}
+
 variable "network_compartment_ocid" {
   description = "The compartment of the VCN and of the nodes' subnets."
   type        = string

@@ -26,6 +26,19 @@ variables {
   configuration            = "nodes: 1:5:ocid1.nodepool.oc1.iad.a\n# $${not} a template\n"
 }
 
+run "provisions_the_table_when_asked" {
+  command = plan
+
+  variables {
+    table_capacity = "provisioned"
+  }
+
+  assert {
+    condition     = oci_nosql_table.state.table_limits[0].capacity_mode == "PROVISIONED" && oci_nosql_table.state.table_limits[0].max_write_units > 0
+    error_message = "A provisioned table needs units."
+  }
+}
+
 run "starts_observing_with_no_right_to_change_a_pool" {
   assert {
     condition     = oci_functions_function.this.config.OUTRIGGER_MODE == "observe"
