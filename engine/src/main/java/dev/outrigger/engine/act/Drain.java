@@ -127,12 +127,13 @@ final class Drain {
         if (guarded(pods).stream().anyMatch(this::awaitsItsJob)) {
             return Step.WAIT;
         }
-        boolean moving = pods.stream().anyMatch(Pod::isTerminating);
+        // A pod that will only come back is no progress, or the patience with the others would never run out.
+        boolean moving = pods.stream().anyMatch(pod -> pod.isTerminating() && !keepsComingBack(pod));
         String refusal = null;
         for (Pod pod : pods) {
             Eviction eviction = pod.isTerminating() ? Eviction.of(Eviction.Result.GONE) : evict(pod);
             switch (eviction.result()) {
-                case EVICTED, GONE -> moving = true;
+                case EVICTED, GONE -> moving |= !keepsComingBack(pod);
                 case BUDGET_REFUSED, UNAVAILABLE ->
                     refusal = "pod " + pod.key() + " could not be evicted: " + eviction.message();
                 case IMPOSSIBLE -> {
@@ -235,20 +236,23 @@ final class Drain {
         }
         if (eviction.result() == Eviction.Result.EVICTED) {
             shift.logbook().note(Action.Kind.POD_EVICTED, removal.group(), pod.key(), 1, "evicted from " + node.name());
-            Removal.Progress progress = pod.isDaemon() || pod.controller() == null
-                    ? removal.progress()
-                    : removal.progress().afterEvicting(pod.controllerKey());
             if (!keepsComingBack(pod)) {
-                progress = progress.lastingUntil(shift.now().plus(grace).plus(Removal.PATIENCE));
-                // A late arrival must not pass for its own successor, whose grace period nobody waits for.
-                Instant newestPod = progress.newestPod();
-                if (!pod.isDaemon() && newestPod != null && pod.created().isAfter(newestPod)) {
-                    progress = progress.withNewestPod(pod.created());
-                }
+                record(progressAfterEvicting(pod, grace));
             }
-            record(progress);
         }
         return eviction;
+    }
+
+    private Removal.Progress progressAfterEvicting(Pod pod, Duration grace) {
+        Removal.Progress progress = pod.isDaemon() || pod.controller() == null
+                ? removal.progress()
+                : removal.progress().afterEvicting(pod.controllerKey());
+        // A late arrival must not pass for its own successor, whose grace period nobody waits for.
+        Instant newestPod = progress.newestPod();
+        if (!pod.isDaemon() && newestPod != null && pod.created().isAfter(newestPod)) {
+            progress = progress.withNewestPod(pod.created());
+        }
+        return progress.lastingUntil(shift.now().plus(grace).plus(Removal.PATIENCE));
     }
 
     private void record(Removal.Progress progress) {

@@ -3,6 +3,7 @@ package dev.outrigger.engine.scaledown;
 import dev.outrigger.engine.model.Budget;
 import dev.outrigger.engine.model.Controller;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.plan.Reason;
 import dev.outrigger.engine.plan.ReasonCode;
 import dev.outrigger.engine.plan.Words;
@@ -30,6 +31,25 @@ public final class Disruptions {
     }
 
     public List<Reason> against(List<Pod> pods) {
+        List<Reason> reasons = againstInTurn(pods);
+        // Their successors come back to the emptied node, and must then all go with it.
+        List<Pod> returning = pods.stream()
+                .filter(pod -> pod.shape().tolerates(WellKnownTaints.LEAVING))
+                .toList();
+        if (!returning.isEmpty()) {
+            reasons.addAll(beyondBudgets(returning, "tolerate the removal taint, so that they would keep coming back"));
+        }
+        return reasons;
+    }
+
+    /** For pods that cannot be evicted in turn, as when their successors will not run. */
+    public List<Reason> againstAllAtOnce(List<Pod> pods) {
+        List<Reason> reasons = againstInTurn(pods);
+        reasons.addAll(beyondBudgets(pods, "would stay pending"));
+        return reasons;
+    }
+
+    private List<Reason> againstInTurn(List<Pod> pods) {
         List<Reason> reasons = new ArrayList<>(0);
         Map<Controller, Integer> ofThisNode = new HashMap<>(0);
         for (Pod pod : pods) {
@@ -60,9 +80,8 @@ public final class Disruptions {
         return reasons;
     }
 
-    /** For pods that cannot be evicted in turn, as when their successors will not run. */
-    public List<Reason> againstAllAtOnce(List<Pod> pods) {
-        List<Reason> reasons = against(pods);
+    private List<Reason> beyondBudgets(List<Pod> pods, String whyAtOnce) {
+        List<Reason> reasons = new ArrayList<>(0);
         charges(pods).stream()
                 .collect(Collectors.groupingBy(budget -> budget, LinkedHashMap::new, Collectors.counting()))
                 .forEach((budget, evictions) -> {
@@ -76,7 +95,7 @@ public final class Disruptions {
                                 pod.key(),
                                 "budget " + budget.name() + " (" + budget.rule() + ") allows "
                                         + Words.count(left(budget), "disruption") + ", and " + evictions
-                                        + " of its pods would stay pending"));
+                                        + " of its pods " + whyAtOnce));
                     }
                 });
         return reasons;

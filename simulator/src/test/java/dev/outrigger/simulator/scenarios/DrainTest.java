@@ -157,13 +157,29 @@ class DrainTest extends Scenario {
     }
 
     @Test
-    void podsThatComeBackFasterThanTheirBudgetAllowsAreLeftAloneAndTheNodeIsGivenBack() {
+    void podsThatWouldComeBackFasterThanTheirBudgetAllowsKeepTheirNode() {
         givenASpareNode();
         world.place(world.statefulSet("shop/anywhere").tolerating("").maxUnavailable(1), SPARE, SPARE);
-        until(() -> did(Action.Kind.REMOVAL_ABANDONED) || hasEnded());
 
-        assertThat(evictions()).as(story()).hasSizeLessThanOrEqualTo(4);
-        assertThat(hasEnded() || !isDraining(SPARE)).isTrue();
+        world.run(ofMinutes(30));
+
+        assertThat(did(Action.Kind.DRAIN_STARTED)).as(story()).isFalse();
+        assertThat(reasonsGiven()).contains(ReasonCode.NOT_ENOUGH_PDB);
+    }
+
+    @Test
+    void whenMoreOfThemArriveDuringTheDrainTheyAreLeftAloneAndTheNodeIsGivenBack() {
+        givenASpareNode();
+        Workload anywhere =
+                world.place(world.statefulSet("shop/anywhere").tolerating("").maxUnavailable(1), SPARE);
+        until(() -> isDraining(SPARE));
+        anywhere.selecting(WellKnownLabels.HOSTNAME, SPARE).replicas(3);
+
+        until(() -> did(Action.Kind.REMOVAL_ABANDONED));
+        world.run(ofMinutes(60));
+
+        assertThat(evictions()).as(story()).hasSize(1);
+        assertThat(isDraining(SPARE)).isFalse();
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.outrigger.simulator.scenarios;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outrigger.engine.state.Action;
@@ -58,6 +59,22 @@ class SavingTest extends Scenario {
         sleepFromNowUntilNine(true);
         until(this::hasEnded);
         assertThat(evictions()).as("all that the budget allows").hasSize(1);
+    }
+
+    @Test
+    void aForcedWindowEndsANodeWhosePodsKeepComingBackOneByOne() {
+        general.withNodes(1);
+        world.place(
+                world.statefulSet("shop/anywhere")
+                        .tolerating("")
+                        .maxUnavailable(1)
+                        .startsIn(ofSeconds(90)),
+                "general-1",
+                "general-1",
+                "general-1");
+        sleepFromNowUntilNine(true);
+
+        assertThat(minutesUntil(this::hasEnded)).as(story()).isLessThan(20);
     }
 
     @Test
