@@ -305,6 +305,11 @@ class SavingTest {
                         oversized().and(large("a").aged("20m")).set("consolidationMinNodeAge", "1h"),
                         replacements,
                         "")
+                .grows(
+                        "a young node's timer runs so as to end as it comes of age",
+                        oversized().and(large("a").aged("5m")).watchedFor("10m"),
+                        "small+1")
+                .grows("and no sooner", oversized().and(large("a").aged("4m")).watchedFor("10m"), "")
                 .row("nor against a budget", oversized().and(budget("web", 0)), replacements, "")
                 .row(
                         "a removal that needs no launch comes before a greater saving that does",

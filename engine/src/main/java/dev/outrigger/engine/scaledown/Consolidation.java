@@ -35,21 +35,22 @@ final class Consolidation {
 
     private final Ledgers ledgers;
     private final Fleet fleet;
+    private final UnneededTimers timers;
     private final Shopping shopping;
 
-    Consolidation(Ledgers ledgers, Shopping shopping) {
+    Consolidation(Ledgers ledgers, UnneededTimers timers, Shopping shopping) {
         this.ledgers = ledgers;
+        this.timers = timers;
         this.shopping = shopping;
         fleet = ledgers.fleet();
     }
 
     /** The findings are booked in the ledgers, and so are possible together. */
     List<Finding> find(List<Candidate> staying) {
-        Instant oldEnough = fleet.now().minus(fleet.settings().get(SavingOptions.CONSOLIDATION_MIN_NODE_AGE));
         List<Candidate> eligible = staying.stream()
                 .filter(candidate -> candidate.member().is(Member.Condition.READY)
                         && candidate.blockersBesidesUse().isEmpty()
-                        && !candidate.member().node().created().isAfter(oldEnough)
+                        && comesOfAgeInTime(candidate)
                         && ledgers.group(candidate).hourlyPrice().isPresent()
                         && ledgers.limitsOn(candidate.member()).isEmpty())
                 .sorted(Comparator.comparingDouble(
@@ -78,6 +79,16 @@ final class Consolidation {
             }
         }
         return findings;
+    }
+
+    /** Its timer may run while it is young, provided that it will be old enough when that ends. */
+    private boolean comesOfAgeInTime(Candidate candidate) {
+        Instant ofAge = candidate
+                .member()
+                .node()
+                .created()
+                .plus(fleet.settings().get(SavingOptions.CONSOLIDATION_MIN_NODE_AGE));
+        return !ofAge.isAfter(fleet.now()) || !ofAge.isAfter(timers.dueAt(candidate.asReplaceable()));
     }
 
     /** Runs of the least used nodes that save more together than one by one. */

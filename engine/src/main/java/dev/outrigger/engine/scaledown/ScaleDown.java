@@ -113,7 +113,7 @@ public final class ScaleDown {
                 && fleet.groups().stream().noneMatch(Group::expectsNodes);
         if (calm && fleet.settings().get(SavingOptions.CONSOLIDATION)) {
             for (Consolidation.Finding finding : new Consolidation(
-                            ledgers, new Shopping(fleet, ledgers.room(), repairs))
+                            ledgers, timers, new Shopping(fleet, ledgers.room(), repairs))
                     .find(undecided(all, verdicts).stream()
                             .filter(candidate -> timers.againstReplacing(candidate)
                                             .isEmpty()

@@ -59,7 +59,6 @@ final class DailyLoad {
 
     /** To be called at the start of each minute. */
     void follow(ZonedDateTime now) {
-
         services.forEach((service, workload) -> {
             double wanted = service.peakReplicas() * share(now, service.peakHour());
             if (Math.abs(wanted - workload.wanted()) > TOLERANCE * workload.wanted()

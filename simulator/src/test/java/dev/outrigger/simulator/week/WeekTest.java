@@ -31,9 +31,10 @@ class WeekTest {
     void consolidationComesToRestUnderASteadyLoad() {
         Week week = new Week(Map.of("consolidation", true));
         week.underDailyLoad(ofHours(1));
-        week.steady(ofHours(4));
+        // A drain that was undone is tried again after six hours. If that failed too, a third try would follow in twelve.
+        week.steady(ofHours(7));
 
-        Week.Bill rest = week.steady(ofHours(7));
+        Week.Bill rest = week.steady(ofHours(13));
 
         assertThat(rest.evictions()).isZero();
         assertThat(rest.launches()).isZero();

@@ -20,7 +20,7 @@ class WholeWeek {
                 "| Settings | Shop | Its bound | Over | Development | Its bound | Pod-minutes waited | Evictions | Launches |");
         daily("Defaults", Map.of());
         daily("Price expander", Map.of("expander", "price"));
-        daily("Consolidation", Map.of("consolidation", true));
+        Week.Bill alone = daily("Consolidation", Map.of("consolidation", true));
         Week.Bill saving = daily("Both", Map.of("consolidation", true, "expander", "price"));
         daily("Schedules", Map.of("schedules", Week.SCHEDULES));
         daily("All three", Map.of("consolidation", true, "expander", "price", "schedules", Week.SCHEDULES));
@@ -30,6 +30,7 @@ class WholeWeek {
         frozen.steady(LEAD_IN);
         Week.Bill steady = print("Both, under a steady load", frozen.steady(WEEK));
 
+        assertThat(alone.overBound()).isBetween(0.0, 0.1);
         assertThat(saving.overBound()).isBetween(0.0, 0.1);
         assertThat(steady.evictions()).isZero();
         assertThat(steady.launches()).isZero();
