@@ -31,7 +31,7 @@ class WeekTest {
     void consolidationComesToRestUnderASteadyLoad() {
         Week week = new Week(Map.of("consolidation", true));
         week.underDailyLoad(ofHours(1));
-        // A drain that was undone is tried again after six hours. If that failed too, a third try would follow in twelve.
+        // An undone drain is tried again after six hours. If that failed too, a third try would follow in twelve.
         week.steady(ofHours(7));
 
         Week.Bill rest = week.steady(ofHours(13));
