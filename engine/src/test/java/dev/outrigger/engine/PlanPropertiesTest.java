@@ -100,26 +100,38 @@ class PlanPropertiesTest {
 
     @Test
     void nothingIsBoughtAgainWhileTheOrderIsOnItsWay() {
-        forEachSeed(sample -> {
-            Plan first = sample.situation.decide().plan();
-            // Nodes on order can open a domain to pods that had no group, which is a first purchase for those.
-            if (first.pods().stream().anyMatch(pod -> pod.verdict() == PodDecision.Verdict.NO_GROUP)) {
-                return;
-            }
-            for (Resize resize : first.scaleUp()) {
-                sample.situation.remembering(state -> state.editGroup(
-                        resize.group(),
-                        draft -> draft.purchase = new GroupMemory.Purchase(resize.at(), "", resize.pods())));
-                sample.order(resize.group(), resize.to() - resize.from());
-            }
-            assertThat(sample.situation.decide().growth())
-                    .as("seed %d", sample.seed)
-                    .isEmpty();
-        });
+        forEachSeed(sample ->
+                assertThat(boughtAgain(sample)).as("seed %d", sample.seed).isZero());
+    }
+
+    /** Ready nodes can be filled otherwise the second time, and no order was for the pods that they then lack room for. */
+    @Test
+    void aBurstOfHundredsOfPodsCostsOneMoreNodeAtMost() {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            assertThat(boughtAgain(new Sample(seed, 20))).as("seed %d", seed).isLessThanOrEqualTo(1);
+        }
+    }
+
+    /** The nodes that a second plan adds, once the first has been ordered. */
+    private static int boughtAgain(Sample sample) {
+        Plan first = sample.situation.decide().plan();
+        // Nodes on order can open a domain to pods that had no group, which is a first purchase for those.
+        if (first.pods().stream().anyMatch(pod -> pod.verdict() == PodDecision.Verdict.NO_GROUP)) {
+            return 0;
+        }
+        for (Resize resize : first.scaleUp()) {
+            int onOrder = sample.order(resize.group(), resize.to() - resize.from());
+            sample.situation.remembering(state -> state.editGroup(
+                    resize.group(),
+                    draft -> draft.purchase = new GroupMemory.Purchase(resize.at(), "", onOrder, resize.pods())));
+        }
+        return sample.situation.decide().plan().scaleUp().stream()
+                .mapToInt(resize -> resize.to() - resize.from())
+                .sum();
     }
 
     private static void forEachSeed(Consumer<Sample> property) {
-        IntStream.range(0, SEEDS).mapToObj(Sample::new).forEach(property);
+        IntStream.range(0, SEEDS).mapToObj(seed -> new Sample(seed, 1)).forEach(property);
     }
 
     private static final class Sample {
@@ -128,17 +140,20 @@ class PlanPropertiesTest {
         final int mostNodes;
         final int leastCores;
         final int mostCores;
+        private final int scale;
         private final Random random;
         private final Map<String, GroupBuilder> groups = new HashMap<>();
         private final Map<String, Integer> ordered = new HashMap<>();
         private final List<String> nodes = new ArrayList<>();
 
-        Sample(int seed) {
+        /** {@code scale} multiplies the pending pods and the limits. */
+        Sample(int seed, int scale) {
             this.seed = seed;
+            this.scale = scale;
             random = new Random(new SplittableRandom(seed).nextLong());
-            mostNodes = 5 + random.nextInt(60);
+            mostNodes = scale * (5 + random.nextInt(60));
             leastCores = random.nextInt(30);
-            mostCores = 30 + random.nextInt(400);
+            mostCores = scale * (30 + random.nextInt(400));
             situation
                     .set("maxNodesTotal", mostNodes)
                     .set("coresTotal", leastCores + ":" + mostCores)
@@ -150,15 +165,18 @@ class PlanPropertiesTest {
             IntStream.range(0, random.nextInt(8)).forEach(index -> addWorkload("app" + index));
         }
 
-        void order(String group, int count) {
-            groups.get(group).unfilled(ordered.merge(group, count, Integer::sum));
+        /** Returns how many the group has on order in all. */
+        int order(String group, int count) {
+            int total = ordered.merge(group, count, Integer::sum);
+            groups.get(group).unfilled(total);
+            return total;
         }
 
         private void addGroup(String name) {
             String size = pick("cpu=4", "cpu=8", "cpu=8 memory=32Gi");
             String zone = pick("x", "y", "z");
             int min = random.nextInt(4);
-            groups.put(name, group(name).has(size).label(ZONE, zone).min(min).max(min + random.nextInt(15)));
+            groups.put(name, group(name).has(size).label(ZONE, zone).min(min).max(min + scale * random.nextInt(15)));
             situation.and(groups.get(name));
             order(name, random.nextInt(5) / 4);
             for (int index = random.nextInt(5); index > 0; index--) {
@@ -180,8 +198,9 @@ class PlanPropertiesTest {
                     pod -> pod.joins("app0", ZONE),
                     pod -> pod.selects(ZONE, "x"));
             UnaryOperator<PodBuilder> constraint = constraints.get(random.nextInt(constraints.size()));
-            situation.and(
-                    constraint.apply(pod(name).asks(requests)).times(random.nextBoolean() ? 0 : random.nextInt(12)));
+            situation.and(constraint
+                    .apply(pod(name).asks(requests))
+                    .times(random.nextBoolean() ? 0 : random.nextInt(12 * scale)));
             nodes.stream()
                     .filter(node -> random.nextInt(4) == 0)
                     .forEach(node -> situation.and(

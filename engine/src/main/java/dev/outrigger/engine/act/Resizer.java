@@ -58,9 +58,17 @@ final class Resizer {
                     .limit(MOST_SAMPLED_PODS)
                     .toList();
             draft.purchase = new GroupMemory.Purchase(
-                    now, shift.listed(resize.group()).orElseThrow().templateVersion(), pods);
+                    now, shift.listed(resize.group()).orElseThrow().templateVersion(), expectedAfter(resize), pods);
             draft.lastGrowth = now;
         });
+    }
+
+    private int expectedAfter(Resize resize) {
+        int before = shift.plan().groups().stream()
+                .filter(group -> group.name().equals(resize.group()))
+                .mapToInt(group -> group.onOrder() + group.starting())
+                .sum();
+        return before + resize.to() - resize.from();
     }
 
     void carryOutAll() {

@@ -112,9 +112,13 @@ public final class Group {
         return provisioning.onOrder();
     }
 
-    /** Whether a node of it is on order or starting. */
+    /** Its nodes that are on order or starting. */
+    public int expectedNodes() {
+        return onOrder() + count(Member.Condition.STARTING);
+    }
+
     public boolean expectsNodes() {
-        return onOrder() > 0 || count(Member.Condition.STARTING) > 0;
+        return expectedNodes() > 0;
     }
 
     /** The machines that it has or is to get, whichever are more. */

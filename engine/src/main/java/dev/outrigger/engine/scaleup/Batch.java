@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 final class Batch {
     private final List<Tenant> tenants = new ArrayList<>();
     private int placed;
+    private int setAside;
 
     /** Keeps their order, so only neighbours share a batch. */
     static List<Batch> runsOf(List<Tenant> tenants) {
@@ -51,7 +52,7 @@ final class Batch {
         while (placed < tenants.size() && tenants.get(placed).host() != null) {
             placed++;
         }
-        return tenants.size() - placed;
+        return tenants.size() - setAside - placed;
     }
 
     boolean isWaiting() {
@@ -60,7 +61,7 @@ final class Batch {
 
     /** Only while it {@link #isWaiting}. */
     Tenant next() {
-        return tenants.get(tenants.size() - waiting());
+        return tenants.get(tenants.size() - setAside - waiting());
     }
 
     /** At most so many of its waiting pods, as a batch of their own. */
@@ -71,7 +72,15 @@ final class Batch {
     }
 
     List<Tenant> unplaced() {
-        return tenants.subList(tenants.size() - waiting(), tenants.size());
+        int end = tenants.size() - setAside;
+        return tenants.subList(end - waiting(), end);
+    }
+
+    /** Returns so many of its waiting pods, which no longer count as waiting although they have no host. */
+    List<Tenant> setAside(int count) {
+        List<Tenant> unplaced = unplaced();
+        setAside += count;
+        return unplaced.subList(unplaced.size() - count, unplaced.size());
     }
 
     static int waiting(List<Batch> batches) {

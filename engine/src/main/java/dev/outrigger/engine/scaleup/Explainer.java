@@ -28,14 +28,17 @@ final class Explainer {
     private final List<Batch> batches;
     private final Launches launches;
     private final Market market;
+    /** Pods with no host that count as served, each by an order of this group. */
+    private final Map<Tenant, Group> awaited;
 
-    Explainer(Fleet fleet, Layout layout, Demand demand, Launches launches, Market market) {
+    Explainer(Fleet fleet, Layout layout, Demand demand, Launches launches, Market market, Map<Tenant, Group> awaited) {
         this.fleet = fleet;
         this.layout = layout;
         this.demand = demand;
         this.batches = demand.batches();
         this.launches = launches;
         this.market = market;
+        this.awaited = awaited;
     }
 
     /** {@code halts} are the reasons why no group could grow. */
@@ -51,6 +54,8 @@ final class Explainer {
 
     private List<Resize> resizes() {
         Map<Group, List<Tenant>> arrivals = new HashMap<>();
+        awaited.forEach((tenant, group) ->
+                arrivals.computeIfAbsent(group, unused -> new ArrayList<>()).add(tenant));
         for (Host host : launches.hosts()) {
             Launches.Launch launch = Objects.requireNonNull(launches.of(host));
             arrivals.computeIfAbsent(launch.group(), unused -> new ArrayList<>())
@@ -93,12 +98,7 @@ final class Explainer {
                 Host host = tenant.host();
                 decisions.add(
                         host == null
-                                ? new PodDecision(
-                                        tenant.pod(),
-                                        PodDecision.Verdict.NO_GROUP,
-                                        null,
-                                        null,
-                                        refusals.getOrDefault(batch, List.of()))
+                                ? unplaced(tenant, refusals.getOrDefault(batch, List.of()))
                                 : placed(tenant.pod(), members.get(host), host));
             }
         }
@@ -106,6 +106,13 @@ final class Explainer {
                 Comparator.comparing((PodDecision decision) -> decision.pod().namespace())
                         .thenComparing(decision -> decision.pod().name()));
         return decisions;
+    }
+
+    private PodDecision unplaced(Tenant tenant, List<Reason> refusals) {
+        Group group = awaited.get(tenant);
+        return group == null
+                ? new PodDecision(tenant.pod(), PodDecision.Verdict.NO_GROUP, null, null, refusals)
+                : new PodDecision(tenant.pod(), PodDecision.Verdict.FITS_UPCOMING, group.name(), null, List.of());
     }
 
     private PodDecision placed(Pod pod, @Nullable Member member, Host host) {

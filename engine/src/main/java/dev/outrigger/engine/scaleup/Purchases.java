@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -34,6 +35,7 @@ final class Purchases {
 
     private final Fleet fleet;
     private final Map<Batch, Set<String>> digests = new HashMap<>();
+    private final Map<Tenant, Group> awaited = new LinkedHashMap<>();
 
     Purchases(Fleet fleet) {
         this.fleet = fleet;
@@ -61,6 +63,39 @@ final class Purchases {
                         .toList();
     }
 
+    /**
+     * Takes out of the demand the pods for which an earlier scan found room on an order, where this one finds none.
+     * Packing is a heuristic, and does not always find the same room twice. Only an order that is still whole is
+     * believed, and only for pods that were there when it was made.
+     */
+    void setAsideBoughtFor(List<Batch> batches) {
+        for (Batch batch : batches) {
+            if (!batch.isWaiting() || batch.sample().pod().isImagined()) {
+                continue;
+            }
+            long room = -batch.tenants().stream()
+                    .filter(tenant -> tenant.isPlanned() || awaited.containsKey(tenant))
+                    .count();
+            for (Group group : fleet.groups()) {
+                GroupMemory.Purchase purchase = group.memory().purchase();
+                if (purchase != null && group.expectsNodes() && group.expectedNodes() >= purchase.nodes()) {
+                    room += countsIn(purchase, batch).findFirst().orElse(0);
+                    long newcomers = batch.tenants().stream()
+                            .filter(tenant -> tenant.pod().created().isAfter(purchase.at()))
+                            .count();
+                    int count = (int) Math.max(0, Math.min(room, batch.waiting() - newcomers));
+                    batch.setAside(count).forEach(tenant -> awaited.put(tenant, group));
+                    room -= count;
+                }
+            }
+        }
+    }
+
+    /** The pods that were set aside, each with the group whose order it waits for. */
+    Map<Tenant, Group> awaited() {
+        return awaited;
+    }
+
     /** Closes each purchase whose nodes have all come, and notes those that were in vain. */
     void review(List<Batch> batches, Layout layout) {
         for (Group group : fleet.groups()) {
@@ -76,7 +111,8 @@ final class Purchases {
                 group.remember(draft -> {
                     draft.purchase = null;
                     draft.futile = inVain
-                            ? new GroupMemory.Purchase(purchase.at(), purchase.templateVersion(), sample(unhelped))
+                            ? new GroupMemory.Purchase(
+                                    purchase.at(), purchase.templateVersion(), purchase.nodes(), sample(unhelped))
                             : draft.futile;
                 });
             }
@@ -134,6 +170,11 @@ final class Purchases {
     }
 
     private int countIn(GroupMemory.Purchase purchase, Batch batch) {
+        return countsIn(purchase, batch).max().orElse(0);
+    }
+
+    /** One for each order that was for such pods, the latest first. */
+    private IntStream countsIn(GroupMemory.Purchase purchase, Batch batch) {
         Set<String> own = digests.computeIfAbsent(
                 batch,
                 unused -> batch.tenants().stream()
@@ -143,9 +184,7 @@ final class Purchases {
                         .collect(Collectors.toSet()));
         return purchase.pods().stream()
                 .filter(sample -> own.contains(sample.pod()))
-                .mapToInt(PodSample::count)
-                .max()
-                .orElse(0);
+                .mapToInt(PodSample::count);
     }
 
     private GroupMemory memory(String name) {

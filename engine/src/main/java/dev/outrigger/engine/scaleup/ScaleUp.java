@@ -61,11 +61,12 @@ public final class ScaleUp {
         ScaleUp scaleUp = new ScaleUp(fleet, layout, demand, repairs);
         scaleUp.upcoming.serve(scaleUp.batches, scaleUp.repacker, scaleUp.purchases);
         scaleUp.purchases.review(scaleUp.batches, layout);
+        scaleUp.purchases.setAsideBoughtFor(scaleUp.batches);
         if (scaleUp.halts.isEmpty()) {
             scaleUp.grow();
         }
         scaleUp.room.waiveBrokenPromises();
-        return new Explainer(fleet, layout, demand, scaleUp.launches, scaleUp.market)
+        return new Explainer(fleet, layout, demand, scaleUp.launches, scaleUp.market, scaleUp.purchases.awaited())
                 .growth(scaleUp.halts, scaleUp.expanders.notices());
     }
 
@@ -75,6 +76,7 @@ public final class ScaleUp {
         // A new node is a new domain, which can undo the spread of pods that were placed before it was there.
         for (int deal = 0; deal < REDEALS && room.brokenPromise().isPresent(); deal++) {
             redeal();
+            purchases.setAsideBoughtFor(batches);
             rounds += 1 + buy();
         }
         if (rounds > 1) {

@@ -63,8 +63,13 @@ public record GroupMemory(
     public record Learned(
             String templateVersion, Instant since, @Nullable NodeTemplate template, Resources staticPods) {}
 
-    /** The pods that nodes were bought for. */
-    public record Purchase(Instant at, String templateVersion, List<PodSample> pods) {}
+    /**
+     * What was bought, and for whom.
+     *
+     * @param nodes how many the group had on order or starting once this was made
+     * @param pods those of the latest order first
+     */
+    public record Purchase(Instant at, String templateVersion, int nodes, List<PodSample> pods) {}
 
     /** Whether it may have grown so lately that a listing which lags does not show it. */
     public boolean mayHaveGrownUnseen(Instant now) {

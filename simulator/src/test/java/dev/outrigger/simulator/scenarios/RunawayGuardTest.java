@@ -64,6 +64,22 @@ class RunawayGuardTest extends Scenario {
     }
 
     @Test
+    void anOrderThatLaterScansPackLessTightlyIsNotAddedTo() {
+        world.group("with-16gi", 0, 87).size("8", "16Gi");
+        world.group("with-32gi", 0, 75).size("8", "32Gi");
+        world.group("with-64gi", 0, 105).size("8", "64Gi");
+        world.replicaSet("shop/asks-1500m").requests("1500m", "3Gi").replicas(115);
+        world.replicaSet("shop/asks-3").requests("3", "1Gi").replicas(58);
+        world.replicaSet("shop/asks-6").requests("6", "4Gi").replicas(62);
+        until(() -> did(Action.Kind.GREW));
+        List<Action> order = actions(Action.Kind.GREW);
+
+        world.run(ofMinutes(1));
+
+        assertThat(actions(Action.Kind.GREW)).isEqualTo(order);
+    }
+
+    @Test
     void aRemoveThenAddCycleDelaysRemovalsAndNeverGrowth() {
         world.set(ScaleDownOptions.DELAY_AFTER_ADD, "0s");
         Workload big = givenPendingPods(0);
