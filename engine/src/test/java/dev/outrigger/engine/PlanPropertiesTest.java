@@ -104,7 +104,7 @@ class PlanPropertiesTest {
                 assertThat(boughtAgain(sample)).as("seed %d", sample.seed).isZero());
     }
 
-    /** Ready nodes can be filled otherwise the second time, and no order was for the pods that they then lack room for. */
+    /** The one node is a known limit, which docs/safety.md states. */
     @Test
     void aBurstOfHundredsOfPodsCostsOneMoreNodeAtMost() {
         for (int seed = 0; seed < SEEDS; seed++) {

@@ -104,7 +104,7 @@ final class StatusConfigMap {
     }
 
     private boolean isGrowing(GroupStatus group) {
-        return group.onOrder() + group.starting() + added(group) > 0;
+        return group.expectedNodes() + added(group) > 0;
     }
 
     private int added(GroupStatus group) {

@@ -1,6 +1,7 @@
 package dev.outrigger.engine.act;
 
 import dev.outrigger.engine.group.NodeGroup;
+import dev.outrigger.engine.plan.GroupStatus;
 import dev.outrigger.engine.port.Outcome;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Backoff;
@@ -66,7 +67,7 @@ final class Resizer {
     private int expectedAfter(Resize resize) {
         int before = shift.plan().groups().stream()
                 .filter(group -> group.name().equals(resize.group()))
-                .mapToInt(group -> group.onOrder() + group.starting())
+                .mapToInt(GroupStatus::expectedNodes)
                 .sum();
         return before + resize.to() - resize.from();
     }

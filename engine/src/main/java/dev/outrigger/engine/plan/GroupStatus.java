@@ -25,4 +25,9 @@ public record GroupStatus(
         int failures,
         @Nullable NodeTemplate template,
         @Nullable Double hourlyPrice,
-        List<Reason> reasons) {}
+        List<Reason> reasons) {
+    /** Its nodes that are on order or starting. */
+    public int expectedNodes() {
+        return onOrder + starting;
+    }
+}

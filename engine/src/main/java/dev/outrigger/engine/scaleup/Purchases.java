@@ -69,25 +69,33 @@ final class Purchases {
      * believed, and only for pods that were there when it was made.
      */
     void setAsideBoughtFor(List<Batch> batches) {
+        Map<Group, GroupMemory.Purchase> whole = new LinkedHashMap<>();
+        for (Group group : fleet.groups()) {
+            GroupMemory.Purchase purchase = group.memory().purchase();
+            if (purchase != null && group.expectsNodes() && group.expectedNodes() >= purchase.nodes()) {
+                whole.put(group, purchase);
+            }
+        }
         for (Batch batch : batches) {
-            if (!batch.isWaiting() || batch.sample().pod().isImagined()) {
-                continue;
+            if (batch.isWaiting() && !batch.sample().pod().isImagined()) {
+                setAside(batch, whole);
             }
-            long room = -batch.tenants().stream()
-                    .filter(tenant -> tenant.isPlanned() || awaited.containsKey(tenant))
+        }
+    }
+
+    private void setAside(Batch batch, Map<Group, GroupMemory.Purchase> orders) {
+        long room = -batch.tenants().stream()
+                .filter(tenant -> tenant.isPlanned() || awaited.containsKey(tenant))
+                .count();
+        for (Map.Entry<Group, GroupMemory.Purchase> order : orders.entrySet()) {
+            GroupMemory.Purchase purchase = order.getValue();
+            room += countsIn(purchase, batch).findFirst().orElse(0);
+            long newcomers = batch.tenants().stream()
+                    .filter(tenant -> tenant.pod().created().isAfter(purchase.at()))
                     .count();
-            for (Group group : fleet.groups()) {
-                GroupMemory.Purchase purchase = group.memory().purchase();
-                if (purchase != null && group.expectsNodes() && group.expectedNodes() >= purchase.nodes()) {
-                    room += countsIn(purchase, batch).findFirst().orElse(0);
-                    long newcomers = batch.tenants().stream()
-                            .filter(tenant -> tenant.pod().created().isAfter(purchase.at()))
-                            .count();
-                    int count = (int) Math.max(0, Math.min(room, batch.waiting() - newcomers));
-                    batch.setAside(count).forEach(tenant -> awaited.put(tenant, group));
-                    room -= count;
-                }
-            }
+            int count = (int) Math.max(0, Math.min(room, batch.waiting() - newcomers));
+            batch.setAside(count).forEach(tenant -> awaited.put(tenant, order.getKey()));
+            room -= count;
         }
     }
 

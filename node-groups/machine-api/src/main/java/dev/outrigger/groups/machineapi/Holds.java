@@ -110,7 +110,7 @@ final class Holds {
     }
 
     private String infrastructureKind() {
-        return Fields.text(scalable.object(), "/spec/template/spec/infrastructureRef/kind");
+        return Fields.text(scalable.infrastructureReference(), "/kind");
     }
 
     private String unmarking(Machine machine) {

@@ -59,7 +59,7 @@ final class Prediction {
 
     /** Cluster API's v1beta1 refers to the template by {@code apiVersion}, and v1beta2 by {@code apiGroup}. */
     static JsonNode readInfrastructure(Scalable scalable, Management management, Deadline deadline) {
-        JsonNode reference = scalable.object().at("/spec/template/spec/infrastructureRef");
+        JsonNode reference = scalable.infrastructureReference();
         String group = Fields.text(reference, "/apiGroup", "/apiVersion").replaceFirst("/.*", "");
         String name = Fields.text(reference, "/name");
         if (group.isEmpty() || name.isEmpty()) {

@@ -48,6 +48,10 @@ record Scalable(Flavor flavor, String kind, JsonNode object) {
         return Fields.map(object, "/metadata/annotations");
     }
 
+    JsonNode infrastructureReference() {
+        return object.at("/spec/template/spec/infrastructureRef");
+    }
+
     /** The key of the MachineDeployment that sizes it; empty if it stands alone. */
     String owner() {
         return Fields.owner(object, DEPLOYMENT);
