@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param hourlyPrice of one instance; absent if unknown
  * @param version the etag or resource version of this read, for the provider's own conditional writes
  * @param rebalancesZones the cloud terminates instances, with no drain, once its zones differ by more than one
+ * @param launchesByZone {@code NodeGroups.launchInZone} works for the group
  * @param unprotected IDs of the instances that the cloud could terminate if Outrigger set the target too low, and that
  *     {@code NodeGroups.setScaleInProtection} can protect; empty if writes are conditional
  * @param protectedCount how many of the instances that count towards the target have that protection, whoever set it
@@ -46,6 +47,7 @@ public record NodeGroup(
         @Nullable Double hourlyPrice,
         String version,
         boolean rebalancesZones,
+        boolean launchesByZone,
         List<String> unprotected,
         int protectedCount) {
     /** The template version after a failed look-up. The engine then keeps using what it last knew of the group. */
@@ -92,6 +94,7 @@ public record NodeGroup(
                 .hourlyPrice(hourlyPrice)
                 .version(version)
                 .rebalancesZones(rebalancesZones)
+                .launchesByZone(launchesByZone)
                 .unprotected(unprotected)
                 .protectedCount(protectedCount);
     }
@@ -132,6 +135,7 @@ public record NodeGroup(
         private @Nullable Double hourlyPrice;
         private String version = "";
         private boolean rebalancesZones;
+        private boolean launchesByZone;
         private List<String> unprotected = List.of();
         private int protectedCount;
 
@@ -198,6 +202,11 @@ public record NodeGroup(
             return this;
         }
 
+        public Builder launchesByZone(boolean value) {
+            launchesByZone = value;
+            return this;
+        }
+
         public Builder unprotected(List<String> instanceIds) {
             unprotected = List.copyOf(instanceIds);
             return this;
@@ -226,6 +235,7 @@ public record NodeGroup(
                     hourlyPrice,
                     version,
                     rebalancesZones,
+                    launchesByZone,
                     unprotected,
                     protectedCount);
         }

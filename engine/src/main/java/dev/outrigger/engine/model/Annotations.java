@@ -31,6 +31,12 @@ public final class Annotations {
     /** On a Deployment's pod template: which pod the rolling restart replaces, and when it started. */
     public static final String SURGED_FROM = OUTRIGGER + "surged-from";
 
+    /** On a pod: its {@link DeletionCost}. */
+    public static final String DELETION_COST = "controller.kubernetes.io/pod-deletion-cost";
+
+    /** On a pod: a copy of the deletion cost that Outrigger set, which tells it from one that someone else set. */
+    public static final String OUR_DELETION_COST = OUTRIGGER + "deletion-cost";
+
     private Annotations() {}
 
     /** Readers drop all other annotations, which may be large and may hold secrets. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param claims names of its PersistentVolumeClaims; an ephemeral volume's claim is named {@code <pod>-<volume>}
  * @param deletionTime when its grace period ends, if it is being deleted
  * @param started its {@code status.startTime}; kept only for a pod with {@link Annotations#DO_NOT_DISRUPT}
+ * @param deletionCost absent if it has none. It is no part of the shape, since it differs between replicas
  */
 public record Pod(
         String namespace,
@@ -24,10 +25,11 @@ public record Pod(
         @Nullable String nominatedNode,
         Status status,
         @Nullable Instant deletionTime,
-        @Nullable Instant started)
+        @Nullable Instant started,
+        @Nullable DeletionCost deletionCost)
         implements ClusterObject {
 
-    /** A pod with no start time. */
+    /** A pod with no start time and no deletion cost. */
     public Pod(
             String namespace,
             String name,
@@ -54,6 +56,7 @@ public record Pod(
                 nominatedNode,
                 status,
                 deletionTime,
+                null,
                 null);
     }
 

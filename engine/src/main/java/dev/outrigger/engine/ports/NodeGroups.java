@@ -27,7 +27,15 @@ public interface NodeGroups {
     Outcome resize(NodeGroup group, int target, Deadline deadline);
 
     /**
-     * Terminates this instance and lowers the target by one. If that takes several steps, a repeated call finishes them
+     * Launches instances in one of the group's zones, and raises the target by as many as were launched, which may be
+     * fewer than {@code count}. The refusal is not retryable if the zone has no capacity. A repeated call with the same
+     * token launches nothing more. It is called only for a group that {@link NodeGroup#launchesByZone}.
+     */
+    default Outcome launchInZone(NodeGroup group, String zone, int count, String token, Deadline deadline) {
+        return new Outcome.Refused("this provider cannot choose the zone of a new instance", false);
+    }
+
+    /** Terminates this instance and lowers the target by one. If that takes several steps, a repeated call finishes them
      * and never terminates a second instance. The instance reads as {@link Instance.State#TERMINATING} once the target
      * has been lowered. A provider may keep the target if lowering it would let the cloud pick another instance.
      */

@@ -92,7 +92,8 @@ final class PodSpec {
                 status.nominatedNode,
                 status.ofPod(nodeName != null),
                 metadata.deleted,
-                metadata.annotations.has(Annotations.DO_NOT_DISRUPT) ? status.started : null);
+                metadata.annotations.has(Annotations.DO_NOT_DISRUPT) ? status.started : null,
+                null);
     }
 
     DaemonSet toDaemonSet(Metadata owner, Metadata template, Cursor in) {

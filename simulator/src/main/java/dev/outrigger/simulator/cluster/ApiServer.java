@@ -1,6 +1,7 @@
 package dev.outrigger.simulator.cluster;
 
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.DeletionCost;
 import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeEdit;
@@ -97,6 +98,23 @@ public final class ApiServer implements ClusterApi {
     @Override
     public Outcome restart(Deployment seen, @Nullable String mark, Deadline deadline) {
         return cluster.restart(seen, mark);
+    }
+
+    @Override
+    public Outcome setDeletionCost(Pod pod, @Nullable Integer cost, Deadline deadline) {
+        if (!cluster.mayPatchPods) {
+            return Outcome.Refused.denied("pods is forbidden: cannot patch resource pods");
+        }
+        cluster.workloads.stream()
+                .filter(workload -> workload.podLabels.equals(pod.labels()))
+                .flatMap(workload -> workload.pods.stream())
+                .filter(found ->
+                        found.uid.equals(pod.uid()) && (found.deletionCost == null || found.deletionCost.ours()))
+                .forEach(found -> {
+                    found.deletionCost = cost == null ? null : new DeletionCost(cost, true);
+                    cluster.changed();
+                });
+        return Outcome.ACCEPTED;
     }
 
     @Override

@@ -28,6 +28,9 @@ public class SimulatedCluster {
     /** The workloads that had a pod evicted since the last reconcile, in eviction order. */
     final Set<Workload> disrupted = new LinkedHashSet<>();
 
+    /** Whether Outrigger has the optional permission to set deletion costs. */
+    boolean mayPatchPods;
+
     private final Kubelets kubelets = new Kubelets(this);
     private final Controllers controllers = new Controllers(this, kubelets);
     private final Scheduler scheduler = new Scheduler(this, kubelets);
@@ -58,6 +61,10 @@ public class SimulatedCluster {
         kubelets.bind(pod, node);
         kubelets.start(pod);
         return pod;
+    }
+
+    public void allowPatchingPods(boolean allowed) {
+        mayPatchPods = allowed;
     }
 
     public Kubelets kubelets() {

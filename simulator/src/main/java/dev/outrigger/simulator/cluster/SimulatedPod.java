@@ -1,5 +1,6 @@
 package dev.outrigger.simulator.cluster;
 
+import dev.outrigger.engine.model.DeletionCost;
 import dev.outrigger.engine.model.Owner;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodShape;
@@ -24,11 +25,14 @@ public final class SimulatedPod {
     @Nullable
     Instant deletionTime;
 
+    @Nullable
+    DeletionCost deletionCost;
+
     /** The pod's position in creation order. */
     final long serial;
 
     private final @Nullable Owner owner;
-    private final String uid;
+    final String uid;
     private final Instant created;
 
     SimulatedPod(Workload workload, String name, PodShape shape, long serial, Instant created) {
@@ -89,7 +93,9 @@ public final class SimulatedPod {
                 bound && node != null ? node.name() : null,
                 null,
                 status,
-                deletionTime);
+                deletionTime,
+                null,
+                deletionCost);
     }
 
     boolean exists() {
