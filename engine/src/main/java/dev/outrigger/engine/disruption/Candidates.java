@@ -15,6 +15,7 @@ public final class Candidates {
     private final List<Candidate> all;
     private final UnneededTimers timers;
     private final List<Candidate> inRemovalOrder;
+ private final List<Candidate> likeliestToGoFirst;
 
     public Candidates(ClusterState cluster) {
         Workloads workloads = cluster.workloads();
@@ -30,11 +31,9 @@ public final class Candidates {
                         false))
                 .toList();
         timers = new UnneededTimers(cluster);
-        inRemovalOrder = RemovalOrder.of(
-                all.stream().filter(Candidate::mayBeUnneeded).toList(),
-                cluster.nodes(),
-                new EvictionBudgets(workloads),
-                timers);
+        List<Candidate> unneeded = all.stream().filter(Candidate::mayBeUnneeded).toList();
+ likeliestToGoFirst = RemovalOrder.of(unneeded, cluster.nodes(), new EvictionBudgets(workloads));
+ inRemovalOrder = RemovalOrder.oldestTimerFirst(likeliestToGoFirst, timers);
     }
 
     /** One for each node, by name. */
@@ -51,9 +50,11 @@ public final class Candidates {
         return timers;
     }
 
-    /** All nodes, in the order in which they are tried for a pod. Nodes that could be removed come last. */
+    /** All nodes, in the order in which they are tried for a pod. Nodes that could be removed come last.
+ * The order ignores the timers. Otherwise starting a node's timer would change where pods are planned, which could make that node needed again, and two nodes could take turns for ever.
+ */
     public List<StateNode> likeliestToStayFirst() {
-        List<Candidate> lastToGoFirst = new ArrayList<>(inRemovalOrder);
+        List<Candidate> lastToGoFirst = new ArrayList<>(likeliestToGoFirst);
         Collections.reverse(lastToGoFirst);
         Stream<Candidate> needed = all.stream()
                 .filter(candidate -> !candidate.mayBeUnneeded())

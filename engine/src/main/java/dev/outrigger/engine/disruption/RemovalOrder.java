@@ -26,16 +26,10 @@ import java.util.function.Consumer;
  * above their group's minimum.
  */
 public final class RemovalOrder {
-    /**
-     * Lower sorts first. An older timer outranks a lower cost, or the order would keep changing and no timer would run
-     * out.
-     */
-    private record Rank(int tier, Instant unneededSince, long pdbCost, int tenthsUsed) {
-        static final Comparator<Rank> ORDER = Comparator.comparingInt(Rank::tier)
-                .thenComparing(Rank::unneededSince)
-                .thenComparingLong(Rank::pdbCost)
-                .thenComparingInt(Rank::tenthsUsed);
-    }
+    /** Lower sorts first. */
+ private record Rank(int tier, long pdbCost, int tenthsUsed) {
+   static final Comparator<Rank> ORDER = Comparator.comparingInt(Rank::tier).thenComparingLong(Rank::pdbCost).thenComparingInt(Rank::tenthsUsed);
+ }
 
     private record GroupZone(String group, String zone) {
         static GroupZone of(StateNode stateNode) {
@@ -56,7 +50,7 @@ public final class RemovalOrder {
     }
 
     static List<Candidate> of(
-            List<Candidate> candidates, List<StateNode> nodes, EvictionBudgets budgets, UnneededTimers timers) {
+            List<Candidate> candidates, List<StateNode> nodes, EvictionBudgets budgets) {
         List<List<PodDisruptionBudget>> charges = candidates.stream()
                 .map(candidate -> budgets.charges(candidate.stateNode().pods()))
                 .toList();
@@ -71,8 +65,7 @@ public final class RemovalOrder {
                     .mapToDouble(pdb -> 1.0 / Math.max(1, budgets.left(pdb)))
                     .sum();
             Rank rank = new Rank(
-                    candidate.isUnready() ? 0 : candidate.empty() ? 1 : 2,
-                    timers.since(candidate),
+                    tier(candidate),
                     Math.round(cost * 1000),
                     (int) (candidate.utilization().share() * 10));
             equals.computeIfAbsent(rank, unused -> new ArrayList<>()).add(candidate);
@@ -83,8 +76,18 @@ public final class RemovalOrder {
                 .toList();
     }
 
-    /**
-     * Passes each candidate to {@code take} once, in order. A candidate whose zone cannot lose an instance yet is
+    /** An older timer outranks a lower cost, or the order would keep changing and no timer would run out. */
+ static List<Candidate> oldestTimerFirst(List<Candidate> ordered, UnneededTimers timers) {
+   Map<String, Instant> since = new HashMap<>();
+   ordered.forEach(candidate -> since.put(candidate.name(), timers.since(candidate)));
+   return ordered.stream().sorted(Comparator.comparingInt(RemovalOrder::tier).thenComparing(candidate -> since.getOrDefault(candidate.name(), Instant.MAX))).toList();
+ }
+
+ private static int tier(Candidate candidate) {
+   return candidate.isUnready() ? 0 : candidate.empty() ? 1 : 2;
+ }
+
+ /** Passes each candidate to {@code take} once, in order. A candidate whose zone cannot lose an instance yet is
      * deferred while others are taken, because their removal may change that.
      */
     public static void keepingZonesEven(

@@ -29,7 +29,7 @@ final class EvictionOrder {
     }
 
     /**
-     * The pods of the lowest remaining priority tier, largest first. The next tier waits until they are gone. When a
+     * The pods of the lowest remaining priority tier, hardest to place first. The next tier waits until they are gone. When a
      * schedule window removes the node, kube-system pods are last.
      */
     List<Pod> nextToEvict(List<Pod> all, Node node, Removal removal) {
@@ -44,12 +44,10 @@ final class EvictionOrder {
                 .filter(pod ->
                         !removal.policy().shrinksToMaximum() && pod.shape().tolerates(WellKnownTaints.LEAVING))
                 .toList();
-        // The scheduler places replacements in arrival order, and small pods would fragment the capacity that large
-        // ones need.
+        // The scheduler places replacements in arrival order. Pods that can run anywhere would take the only nodes that suit the others, and small pods would fragment the capacity that large ones need.
         return (tolerant.isEmpty() ? tier : tolerant)
                 .stream()
-                        .sorted(Comparator.comparingDouble(
-                                pod -> -pod.shape().requests().largestShareOf(node.allocatable())))
+                        .sorted(Comparator.comparing((Pod pod) -> !pod.restrictsItsNodes()).thenComparingDouble(pod -> -pod.shape().requests().largestShareOf(node.allocatable())))
                         .toList();
     }
 

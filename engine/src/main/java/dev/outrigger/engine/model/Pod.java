@@ -109,7 +109,12 @@ public record Pod(
         return shape.mirror() || isDaemon();
     }
 
-    public boolean isSystem() {
+    /** Whether anything besides taints and resources limits the nodes that the pod can run on. */
+ public boolean restrictsItsNodes() {
+   return !claims.isEmpty() || !shape.nodeSelector().isEmpty() || shape.nodeAffinity() != null || !shape.hostPorts().isEmpty() || !shape.affinity().isEmpty() || !shape.antiAffinity().isEmpty() || !shape.spread().isEmpty();
+ }
+
+ public boolean isSystem() {
         return namespace.equals("kube-system");
     }
 

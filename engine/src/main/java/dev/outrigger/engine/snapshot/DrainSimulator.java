@@ -20,14 +20,16 @@ import java.util.stream.Collectors;
 
 /** Simulates a drain: moves the pods of a leaving node to the nodes that stay. */
 public final class DrainSimulator {
-    /** Sorts the pods that are hardest to place first. */
+    /** Sorts the pods that are hardest to place first, which is the order in which they are evicted. */
     private record Move(PodInfo pod, double size) implements Comparable<Move> {
         @Override
         public int compareTo(Move other) {
-            int byConstraints = Boolean.compare(
-                    other.pod.constraints().isConstrained(), pod.constraints().isConstrained());
-            return byConstraints != 0 ? byConstraints : Double.compare(other.size, size);
-        }
+            int byConstraints = Boolean.compare(other.isRestricted(), isRestricted());
+            return byConstraints != 0 ? byConstraints : Double.compare(other.size, size); }
+
+ private boolean isRestricted() {
+   return pod.constraints().isConstrained() || pod.pod().restrictsItsNodes();
+ }
     }
 
     private final Placement placement;
