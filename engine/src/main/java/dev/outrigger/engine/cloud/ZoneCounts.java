@@ -1,4 +1,7 @@
 package dev.outrigger.engine.cloud;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +31,27 @@ public final class ZoneCounts {
         }
     }
 
-    public boolean mayLose(Instance instance) {
+    /** Whether one more instance in the zone leaves it at most one ahead of every other. */
+ public boolean mayGain(String zone) {
+   int own = counts.getOrDefault(zone, 0);
+   return counts.values().stream().allMatch(other -> other >= own);
+ }
+
+ /** Adds an instance in each of these zones, in an order in which {@link #mayGain} always holds. Returns that order, or nothing if there is none. */
+ public List<String> inEvenOrder(List<String> zones) {
+   List<String> left = new ArrayList<>(zones);
+   List<String> ordered = new ArrayList<>();
+   while (!left.isEmpty()) {
+     Optional<String> next = left.stream().filter(this::mayGain).findFirst();
+     if (next.isEmpty()) { return List.of(); }
+     left.remove(next.get());
+     ordered.add(next.get());
+     counts.merge(next.get(), 1, Integer::sum);
+   }
+   return ordered;
+ }
+
+ public boolean mayLose(Instance instance) {
         return mayLose(instance, this);
     }
 

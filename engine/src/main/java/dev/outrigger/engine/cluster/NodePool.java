@@ -1,4 +1,5 @@
 package dev.outrigger.engine.cluster;
+import java.util.function.Supplier;
 
 import dev.outrigger.engine.cloud.Hold;
 import dev.outrigger.engine.cloud.Instance;
@@ -45,7 +46,7 @@ public final class NodePool {
     private final @Nullable TemplateNode orderedTemplate;
 
     private final List<Offering> offerings;
-    private final List<TemplateFact> templateFacts;
+    private final Supplier<List<TemplateFact>> templateFacts;
     private final Instant now;
     private final Set<String> unfinishedNodes = new HashSet<>();
     private PoolMemory memory;
@@ -89,7 +90,8 @@ public final class NodePool {
         template = templates.predict(group, nodes, learned);
         orderedTemplate = kept.equals(learned) ? template : templates.predict(group, nodes, kept);
         offerings = template == null ? List.of() : offeringsOf(template);
-        templateFacts = template == null ? List.of() : templates.factsOf(group, nodes, learned, template);
+        TemplateNode predicted = template;
+ templateFacts = () -> predicted == null ? List.of() : templates.factsOf(group, nodes, learned, predicted);
     }
 
     public String name() {
@@ -196,33 +198,9 @@ public final class NodePool {
                 .toList();
     }
 
-    /** The instance counts by zone after these removals. */
-    public ZoneCounts zonesAfter(List<Removal> removals) {
-        ZoneCounts zones = new ZoneCounts(group);
-        removals.stream()
-                .flatMap(removal -> group.instance(removal.instanceId()).stream())
-                .forEach(instance -> zones.remove(instance, 1));
-        return zones;
-    }
+    public PoolZones zones() { return new PoolZones(this, now); }
 
-    /** The zone of each instance that is no longer on order. The cloud balances by instances, whether or not they have a node. */
-    public List<Optional<String>> zonesOfPresentNodes() {
-        List<Instance> present = group.instances().stream()
-                .filter(instance -> instance.countsTowardsTarget()
-                        && !launchStatus.bootingInstances().contains(instance))
-                .toList();
-        return present.stream().allMatch(instance -> instance.zone() != null)
-                ? present.stream()
-                        .map(instance -> Optional.ofNullable(instance.zone()))
-                        .toList()
-                : nodes.stream()
-                        .filter(StateNode::countsTowardsTarget)
-                        .map(node -> Optional.ofNullable(
-                                WellKnownLabels.zoneOf(node.node().labels())))
-                        .toList();
-    }
-
-    /** The target, with growth that the cloud has not shown yet. */
+ /** The target, with growth that the cloud has not shown yet. */
     public int target() {
         return launchStatus.expectedTarget();
     }
@@ -381,14 +359,13 @@ public final class NodePool {
                 onOrder(),
                 backoff == null ? 0 : backoff.failures(),
                 template == null ? null : template.shape(),
-                templateFacts,
-                hourlyPrice().orElse(null),
+                templateFacts.get(), hourlyPrice().orElse(null),
                 Stream.of(
                                 growthBlockers(),
                                 removalBlockers(),
                                 unknownHolds(),
                                 warnings(),
-                                bounds.notes(),
+                                bounds.notes(), zones().shortages(),
                                 PriceNotes.source(name(), memory.price()),
                                 further)
                         .flatMap(List::stream)

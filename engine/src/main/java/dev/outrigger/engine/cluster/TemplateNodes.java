@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TemplateNodes {
     /** A hostname that no pod can select, because it is not a valid label value. */
-    private static final String UNNAMED = "(a new node)";
+    public static final String UNNAMED = "(a new node)";
 
     private final Settings settings;
     private final TransientTaints transientTaints;

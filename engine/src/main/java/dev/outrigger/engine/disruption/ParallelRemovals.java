@@ -86,7 +86,7 @@ public final class ParallelRemovals {
                 .filter(removal ->
                         removal.policy().isEmptyOnly() || removal.phase().compareTo(Removal.Phase.DRAINED) >= 0)
                 .toList();
-        if (!pool.group().rebalancesZones() || pool.zonesAfter(removals).mayLose(instance, pool.zonesAfter(certain))) {
+        if (!pool.group().rebalancesZones() || pool.zones().after(removals).mayLose(instance, pool.zones().after(certain))) {
             return Optional.empty();
         }
         return Optional.of(ReasonCode.ZONE_BALANCE

@@ -88,8 +88,7 @@ final class NodeGroupLauncher {
                     now,
                     expected + resize.to() - resize.from(),
                     pods);
-            draft.lastGrowth = now;
-        });
+            draft.lastGrowth = now; draft.lastGrowthForPods = resize.pods().isEmpty() ? draft.lastGrowthForPods : now; });
     }
 
     private int expectedNodes(String name) {
@@ -122,7 +121,7 @@ final class NodeGroupLauncher {
         PoolMemory before = context.plan().state().pool(resize.pool());
         writer.change(state -> state.withoutRequests(resize.pool()));
         writer.editPool(resize.pool(), draft -> {
-            draft.lastGrowth = before.lastGrowth();
+            draft.lastGrowth = before.lastGrowth(); draft.lastGrowthForPods = before.lastGrowthForPods();
             draft.claim = before.claim();
             draft.damping = before.damping();
         });
@@ -137,12 +136,20 @@ final class NodeGroupLauncher {
     private void carryOut(Resize resize) {
         Instant readBegan = context.now();
         NodeGroup fresh = context.cloud().read(resize.pool(), context.deadline());
-        fresh = isAsPlanned(fresh, resize) ? protection.protect(fresh) : fresh;
+        fresh = resize.zones().isEmpty() && isAsPlanned(fresh, resize) ? protection.protect(fresh) : fresh;
         if (!isAsPlanned(fresh, resize)) {
             postpone(resize, "the group changed while the scan ran");
             return;
         }
-        Deadline deadline = context.timeLimit().forWrite();
+        if (resize.zones().isEmpty()) {
+   setTarget(resize, fresh, readBegan);
+ } else if (!new ZoneLauncher(context, resize).launch(fresh, readBegan)) {
+   withdraw(resize);
+ }
+ }
+
+ private void setTarget(Resize resize, NodeGroup fresh, Instant readBegan) {
+ Deadline deadline = context.timeLimit().forWrite();
         context.throwIfStale(readBegan);
         Outcome outcome = writer.reportIfDenied(context.cloud().resize(fresh, resize.to(), deadline));
         // An instance that was launching when its capacity was cancelled may not show at once.

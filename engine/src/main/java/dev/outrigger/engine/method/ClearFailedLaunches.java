@@ -96,7 +96,7 @@ public final class ClearFailedLaunches implements Method {
         List<Instance> failed = pool.launchStatus().failedInstances().stream()
                 .filter(instance -> !pool.launchStatus().mayHaveNode(instance))
                 .collect(Collectors.toCollection(ArrayList::new));
-        ZoneCounts zones = pool.zonesAfter(cluster.stored().removals());
+        ZoneCounts zones = pool.zones().after(cluster.stored().removals());
         int spare = spare(pool);
         List<Instance> going = new ArrayList<>();
         while (going.size() < spare && failed.stream().anyMatch(zones::mayLose)) {

@@ -1,4 +1,6 @@
 package dev.outrigger.engine.provisioning;
+import org.jspecify.annotations.Nullable;
+import dev.outrigger.engine.cluster.TemplateNodes;
 
 import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.model.Lists;
@@ -23,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param example the node with only its DaemonSet and static pods, and with a cordon represented as a taint
  */
-record ArrivedNode(Node node, boolean starting, NodeInfo nodeInfo, NodeTemplate example) {
+record ArrivedNode(Node node, @Nullable String instanceZone, boolean starting, NodeInfo nodeInfo, NodeTemplate example) {
 
     private static final Taint CORDON = Taint.of(WellKnownTaints.UNSCHEDULABLE, "", Taint.NO_SCHEDULE);
 
@@ -36,12 +38,11 @@ record ArrivedNode(Node node, boolean starting, NodeInfo nodeInfo, NodeTemplate 
                         .requests()
                         .asMap()
                         .forEach((name, amount) -> free.computeIfPresent(name, (unused, left) -> left - amount)));
-        return new ArrivedNode(
-                stateNode.node(),
+        return new ArrivedNode(stateNode.node(), stateNode.instance() == null ? null : stateNode.instance().zone(),
                 stateNode.is(StateNode.Condition.STARTING),
                 nodeInfo,
                 new NodeTemplate(
-                        spec.labels().with(WellKnownLabels.HOSTNAME, "(a new node)"),
+                        spec.labels().with(WellKnownLabels.HOSTNAME, TemplateNodes.UNNAMED),
                         spec.cordoned() ? Lists.join(spec.taints(), List.of(CORDON)) : spec.taints(),
                         spec.allocatable(),
                         Resources.of(free),

@@ -50,16 +50,13 @@ final class ClaimReview {
     /** The nodes of one order register within about this time of each other. */
     private static final Duration BOOT_SPREAD = Duration.ofMinutes(2);
 
-    /** Limits the work for each claim. The pod groups that the claim was for are checked first. */
-    private static final int MOST_POD_GROUPS = 50;
+    
 
-    /** A new node, the pending pods that it rejects, and why. */
-    record Refusal(ArrivedNode node, List<PodGroup> podGroups, String why) {}
+    
 
     private final ClusterState cluster;
     private final ClusterSnapshot snapshot;
-    private final Placement placement;
-    private final PlannedNodes plannedNodes;
+    
     private final NodeClaims claims;
     private final NodePool pool;
     private final NodeClaim claim;
@@ -69,8 +66,7 @@ final class ClaimReview {
     ClaimReview(ClusterSnapshot snapshot, NodeClaims claims, NodePool pool, NodeClaim claim) {
         this.snapshot = snapshot;
         cluster = snapshot.cluster();
-        placement = snapshot.placement();
-        plannedNodes = snapshot.plannedNodes();
+        
         this.claims = claims;
         this.pool = pool;
         this.claim = claim;
@@ -92,7 +88,7 @@ final class ClaimReview {
         List<ArrivedNode> withoutClaimedPods = nodes.stream()
                 .filter(node -> node.workloads().noneMatch(this::isOrderedFor))
                 .toList();
-        List<Refusal> refusals = refusals(withoutClaimedPods, podGroups);
+        List<Refusal> refusals = new Refusals(snapshot, pool, claim, this::isOrderedFor).by(withoutClaimedPods, podGroups);
         Optional<Refusal> majorityRefusal = majorityOf(refusals, nodes);
         // On the way to a zone that never comes, earlier orders left idle nodes in the others. They lengthen the wait
         // too.
@@ -211,10 +207,7 @@ final class ClaimReview {
                         || stateNode.node().created().isAfter(earlier.backoff().lastFailure()));
     }
 
-    /** An earlier order's nodes went to their zones for other pods. */
-    private boolean isFromLatestOrder(ArrivedNode node) {
-        return node.node().created().isAfter(claim.at().minus(Cadence.CLOCK_SKEW));
-    }
+    
 
     /** Instances that scale-in protection keeps above a lowered target are not on order, but may still fail to register. */
     private boolean hasBootingInstance() {
@@ -230,107 +223,7 @@ final class ClaimReview {
         return node.isPastSetUp(cluster.now());
     }
 
-    private List<Refusal> refusals(List<ArrivedNode> withoutClaimedPods, List<PodGroup> podGroups) {
-        if (withoutClaimedPods.isEmpty()) {
-            return List.of();
-        }
-        List<PodGroup> waiting = podGroups.stream()
-                .filter(PodGroup::isWaiting)
-                .sorted(Comparator.comparing(podGroup -> !isOrderedFor(podGroup.sample())))
-                .limit(MOST_POD_GROUPS)
-                .toList();
-        Set<PodGroup> predictedToFit =
-                fitting(waiting, pod -> plannedNodes.addIfFits(pod, pool, PlannedNodes.Kind.FOR_PODS));
-        // A pod that needs one zone gets there by turns. Only uneven zones, with no node still to come, show that it
-        // will not.
-        Set<PodGroup> withZonal = pool.expectsNodes() || !pool.spansZones() || plannedNodes.keepsZonesEven(pool)
-                ? predictedToFit
-                : fitting(
-                        waiting,
-                        pod -> plannedNodes.zones().addIfFitsAnEmptiestZone(pod, pool, PlannedNodes.Kind.FOR_PODS));
-        List<PodGroup> concerned = waiting.stream()
-                .filter(podGroup -> predictedToFit.contains(podGroup) || isOrderedFor(podGroup.sample()))
-                .toList();
-        return withoutClaimedPods.stream()
-                .flatMap(node ->
-                        refusalOf(node, concerned, !pool.spansZones() || isFromLatestOrder(node) ? withZonal : Set.of())
-                                .or(() -> ignoredByScheduler(node, podGroups))
-                                .stream())
-                .toList();
-    }
-
-    /** The waiting pod groups that are predicted to fit the pool's next node. */
-    private Set<PodGroup> fitting(List<PodGroup> podGroups, NodeSource nextNode) {
-        return podGroups.stream()
-                .filter(podGroup -> placement.undoLog().dryRun(() -> nextNode.nextFor(podGroup.next()) != null))
-                .collect(Collectors.toSet());
-    }
-
-    /**
-     * Finds the pods that the node would reject even when empty. A wrong zone counts only if the next node will not fix
-     * it: a cloud that balances zones picks another zone next, provided that the group can still grow.
-     */
-    private Optional<Refusal> refusalOf(ArrivedNode node, List<PodGroup> concerned, Set<PodGroup> predictedToFit) {
-        boolean zoneCounts = !plannedNodes.keepsZonesEven(pool) || plannedNodes.isAtALimit(pool);
-        return concerned.isEmpty()
-                ? Optional.empty()
-                : placement.undoLog().dryRun(() -> {
-                    NodeInfo empty = ArrivedNode.addTo(placement, pool.name(), node.example());
-                    List<PodGroup> refused = concerned.stream()
-                            .filter(podGroup -> (!placement.passesStaticFilters(podGroup.next(), empty)
-                                            && !wouldPassInAnotherZone(podGroup.next(), node))
-                                    || (zoneCounts
-                                            && predictedToFit.contains(podGroup)
-                                            && !placement.fits(podGroup.next(), empty)))
-                            .toList();
-                    return refused.stream()
-                            .findFirst()
-                            .map(podGroup -> new Refusal(
-                                    node,
-                                    refused,
-                                    "for pod " + podGroup.next().pod().key() + ", on "
-                                            + node.node().name() + " "
-                                            + String.join(", and ", placement.filterFailures(podGroup.next(), empty))));
-                });
-    }
-
-    private boolean wouldPassInAnotherZone(PodInfo pod, ArrivedNode node) {
-        return pool.spansZones()
-                && pool.offerings().stream()
-                        .map(Offering::zone)
-                        .filter(Objects::nonNull)
-                        .anyMatch(zone -> placement
-                                .undoLog()
-                                .dryRun(() -> placement.passesStaticFilters(
-                                        pod,
-                                        ArrivedNode.addTo(
-                                                placement,
-                                                pool.name(),
-                                                cluster.templates().movedTo(zone, node.example())))));
-    }
-
-    /**
-     * Detects a pod that seems to fit the node but stays pending. The scheduler may apply a rule that the engine does
-     * not know.
-     */
-    private Optional<Refusal> ignoredByScheduler(ArrivedNode node, List<PodGroup> podGroups) {
-        Instant longAgo = cluster.now().minus(StateNode.SET_UP_TIME);
-        return !isPastSetUp(node)
-                ? Optional.empty()
-                : podGroups.stream()
-                        .filter(podGroup -> isOrderedFor(podGroup.sample())
-                                && !podGroup.sample().pod().isPlaceholder()
-                                && !podGroup.constraints().dependsOnOthers())
-                        .filter(podGroup -> podGroup.pods().stream()
-                                .anyMatch(podInfo -> node.nodeInfo().equals(podInfo.node())
-                                        && podInfo.pod().created().isBefore(longAgo)))
-                        .findFirst()
-                        .map(podGroup -> new Refusal(
-                                node,
-                                List.of(podGroup),
-                                "pod " + podGroup.sample().pod().key() + " seems to fit "
-                                        + node.node().name() + ", but the scheduler does not bind it"));
-    }
+    
 
     /** Makes the claim's unplaced pods wait for these nodes, so that no other group scales up for them. */
     private void awaitSetUp(List<Refusal> unfinished, List<ArrivedNode> nodes) {

@@ -1,4 +1,5 @@
 package dev.outrigger.engine.provisioning;
+import dev.outrigger.engine.model.Lists;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
@@ -111,7 +112,7 @@ final class ExpansionOptions {
             reasons.put(podGroup, own);
         }
         for (NodePool pool : unplaced.isEmpty() ? List.<NodePool>of() : cluster.pools()) {
-            List<Reason> limits = plannedNodes.againstLaunching(pool);
+            List<Reason> limits = Lists.join(plannedNodes.againstLaunching(pool), pool.zones().shortages());
             try (UndoLog.Transaction unused = placement.undoLog().begin()) {
                 NodeInfo node = pool.template() == null ? null : plannedNodes.add(pool, PlannedNodes.Kind.FOR_PODS);
                 reasons.forEach((podGroup, own) -> {
@@ -176,7 +177,7 @@ final class ExpansionOptions {
         TemplateNode template = pool.template();
         return template != null
                 && (!lastResort || template.hasGpu())
-                && plannedNodes.againstLaunching(pool).isEmpty();
+                && plannedNodes.mayLaunch(pool);
     }
 
     private static boolean usesWell(PodGroup podGroup, NodePool pool) {

@@ -48,7 +48,9 @@ final class PendingPodLaunches {
         for (NodePool pool : cluster.pools()) {
             if (plannedNodes.launching(pool) > 0) {
                 List<PodInfo> pods = Lists.join(podsOf(pool), takeAlike(unclaimed, podsOf(pool)));
-                launches.add(pool.launch(plannedNodes.launching(pool), why(pool), claims.countByKind(pods)));
+                Launch launch = pool.launch(plannedNodes.launching(pool), why(pool), claims.countByKind(pods));
+ List<String> zones = plannedNodes.zones().toLaunchIn(pool);
+ launches.add(zones.isEmpty() ? launch : launch.inZones(zones));
             }
         }
         return launches;
@@ -70,7 +72,7 @@ final class PendingPodLaunches {
         if (!real.isEmpty()) {
             return prefix + "for " + Words.count(real.size(), "pending pod") + ", such as "
                     + real.get(real.size() - 1).key()
-                    + (forBalance == 0 ? "" : "; the cloud puts " + forBalance + " in emptier zones first");
+                    + (forBalance == 0 ? "" : "; emptier zones get " + forBalance + " first");
         }
         return prefix
                 + (podsOf(pool).isEmpty()

@@ -137,7 +137,7 @@ public final class Provisioner {
         for (NodePool pool : cluster.pools()) {
             while (pool.bounds().enforceMin()
                     && pool.bounds().aboveMinimum(pool.target() + plannedNodes.launching(pool)) < 0
-                    && plannedNodes.againstLaunching(pool).isEmpty()) {
+                    && plannedNodes.mayLaunch(pool)) {
                 plannedNodes.add(pool, PlannedNodes.Kind.FOR_MINIMUM);
             }
         }

@@ -33,7 +33,7 @@ public final class MinimumSizes {
                         && !stateNode.node().isVirtual())
                 .forEach(stateNode -> totals.add(ClusterTotals.shapeOf(stateNode.node()), 1));
         for (NodePool pool : cluster.pools()) {
-            zones.put(pool, pool.zonesAfter(cluster.stored().removals()));
+            zones.put(pool, pool.zones().after(cluster.stored().removals()));
             targets.put(pool, pool.targetAfter(cluster.stored().removals()));
             readyCounts.put(pool, (int) pool.nodes().stream()
                     .filter(stateNode -> stateNode.is(StateNode.Condition.READY) && stateNode.countsTowardsTarget())

@@ -1,4 +1,5 @@
 package dev.outrigger.engine.snapshot;
+import java.util.Comparator;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.ClusterTotals;
@@ -61,10 +62,12 @@ public final class PlannedNodes {
         /** For each offering, the number of existing and planned nodes in its zone. */
         int[] nodesByOffering = {};
 
-        @Nullable
-        TemplateNode trial;
+        /** The offering of each instance on order whose zone the cloud has shown. */
+ int[] booting = {};
 
-        int ordered;
+ @Nullable TemplateNode trial;
+
+        int mostInOneScan; int ordered;
         int launching;
         int inChosenZones;
     }
@@ -89,10 +92,11 @@ public final class PlannedNodes {
         totals = cluster.totalsWithOrders();
         for (NodePool pool : cluster.pools()) {
             PoolPlan plan = planOf(pool);
-            plan.blockers.addAll(pool.growthBlockers());
+            plan.blockers.addAll(pool.growthBlockers()); plan.mostInOneScan = pool.settings().get(ScaleUpOptions.MAX_NODES_PER_SCALEUP);
             plan.nodesByOffering = presentNodesByOffering(pool).toArray();
-            TemplateNode template = pool.template();
-            if (template != null) {
+            List<@Nullable String> zones = pool.offerings().stream().<@Nullable String>map(Offering::zone).toList();
+ plan.booting = pool.zones().ofBootingInstances().stream().mapToInt(zones::indexOf).filter(offering -> offering >= 0).toArray();
+ TemplateNode template = pool.template(); if (template != null) {
                 template.daemonPods().forEach(pod -> plan.daemonPods.add(placement.podInfo(pod)));
             }
         }
@@ -117,11 +121,11 @@ public final class PlannedNodes {
     }
 
     /**
-     * Whether the next node on order has a certain zone. That is so if enough are on order to give one to each of the
+     * Whether the next node on order has a certain zone. That is so if the cloud has shown it, or if enough are on order to give one to each of the
      * pool's emptiest zones.
      */
     public boolean nextNodeOnOrderHasKnownZone(NodePool pool) {
-        return hasNodeOnOrderToAdd(pool) && pool.onOrder() - planOf(pool).ordered >= inEmptiestZones(pool).length;
+        return hasNodeOnOrderToAdd(pool) && (planOf(pool).ordered < planOf(pool).booting.length || pool.onOrder() - planOf(pool).ordered >= inEmptiestZones(pool).length);
     }
 
     /** Whether the pool has nodes on order that are not in the snapshot yet. */
@@ -134,7 +138,17 @@ public final class PlannedNodes {
         planOf(pool).blockers.add(why);
     }
 
-    /** Every reason why the pool may not launch one more node. */
+    public boolean mayLaunch(NodePool pool) {
+   return leftToLaunch(pool) > 0 && unproven.againstGrowthOf(pool, launching(pool)).isEmpty() && clusterLimitsOn(pool).isEmpty();
+ }
+
+ /** How many more nodes the pool's own limits allow in this scan. */
+ public int leftToLaunch(NodePool pool) {
+   PoolPlan plan = planOf(pool);
+   return plan.blockers.isEmpty() ? Math.min(pool.bounds().max() - pool.target(), plan.mostInOneScan) - plan.launching : 0;
+ }
+
+ /** Every reason why the pool may not launch one more node. */
     public List<Reason> againstLaunching(NodePool pool) {
         List<Reason> reasons = new ArrayList<>(planOf(pool).blockers);
         reasons.addAll(unproven.againstGrowthOf(pool, launching(pool)));
@@ -150,7 +164,7 @@ public final class PlannedNodes {
                         "a window has lowered that maximum from " + pool.group().max()));
             }
         }
-        if (launching(pool) >= pool.settings().get(ScaleUpOptions.MAX_NODES_PER_SCALEUP)) {
+        if (launching(pool) >= planOf(pool).mostInOneScan) {
             reasons.add(ReasonCode.NODE_GROUP_MAX_SIZE_REACHED
                     .about(name, "group " + name + " already grows by maxNodesPerScaleup in this scan")
                     .withFix("Wait for the next scan."));
@@ -161,8 +175,7 @@ public final class PlannedNodes {
 
     /** Adds a trial node for the first of the pods that it might fit, if one is due for the pool and all limits allow it. */
     public @Nullable NodeInfo addTrialNode(List<PodInfo> pods, NodePool pool, Instant pendingSince) {
-        for (TemplateNode template : againstLaunching(pool).isEmpty()
-                ? trials.templatesIfDue(pool, pendingSince)
+        for (TemplateNode template : mayLaunch(pool) ? trials.templatesIfDue(pool, pendingSince)
                 : List.<TemplateNode>of()) {
             planOf(pool).trial = template;
 
@@ -188,7 +201,7 @@ public final class PlannedNodes {
 
     /** Plans one more node of the pool for the pod, if every limit allows that and the pod would fit. */
     public @Nullable NodeInfo addIfAllowedAndFits(PodInfo pod, NodePool pool) {
-        return againstLaunching(pool).isEmpty() ? addIfFits(pod, pool, Kind.FOR_PODS) : null;
+        return mayLaunch(pool) ? addIfFits(pod, pool, Kind.FOR_PODS) : null;
     }
 
     /** Adds a node that the pod fits in whichever zone it is launched. Only a spread counts on one of the emptiest zones. */
@@ -203,7 +216,9 @@ public final class PlannedNodes {
 
     /** Adds a node on order whose zone is {@link #nextNodeOnOrderHasKnownZone known}. */
     public NodeInfo addOnOrderInKnownZone(NodePool pool) {
-        return add(new PlannedNode(pool, Kind.ON_ORDER, inEmptiestZones(pool)[0], nextVariant(pool), true));
+        PoolPlan plan = planOf(pool);
+ int offering = plan.ordered < plan.booting.length ? plan.booting[plan.ordered] : inEmptiestZones(pool)[0];
+ return add(new PlannedNode(pool, Kind.ON_ORDER, offering, nextVariant(pool), true));
     }
 
     @Nullable
@@ -296,14 +311,18 @@ public final class PlannedNodes {
 
     int[] inEmptiestZones(NodePool pool) {
         int[] counts = planOf(pool).nodesByOffering;
-        int least = Arrays.stream(counts).min().orElse(0);
-        return IntStream.range(0, counts.length)
-                .filter(offering -> counts[offering] == least)
-                .toArray();
+ if (counts.length == 1) { return new int[] {0}; }
+ int least = Arrays.stream(counts).min().orElse(0); return IntStream.range(0, counts.length).filter(offering -> counts[offering] == least).toArray();
     }
 
-    private static IntStream presentNodesByOffering(NodePool pool) {
-        List<Optional<String>> zones = pool.zonesOfPresentNodes();
+    /** All offerings of the pool, those of the emptiest zones first. */
+ IntStream emptiestFirst(NodePool pool) {
+   int[] counts = planOf(pool).nodesByOffering;
+   return IntStream.range(0, counts.length).boxed().sorted(Comparator.comparingInt(offering -> counts[offering])).mapToInt(Integer::intValue);
+ }
+
+ private static IntStream presentNodesByOffering(NodePool pool) {
+        List<Optional<String>> zones = pool.zones().ofPresentNodes();
         return pool.offerings().stream()
                 .mapToInt(offering -> Collections.frequency(zones, Optional.ofNullable(offering.zone())));
     }

@@ -1,4 +1,9 @@
 package dev.outrigger.engine.snapshot;
+import java.util.Collections;
+import java.util.Comparator;
+import dev.outrigger.engine.model.Lists;
+import java.util.Objects;
+import dev.outrigger.engine.cloud.ZoneCounts;
 
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.scheduling.NodeInfo;
@@ -11,8 +16,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans nodes for pods that need one zone of a pool that spans several, where the cloud chooses the zone. */
+/** Plans nodes for pods that need one zone of a pool that spans several. */
 public final class ZonePlanner {
+ /** A group that the cloud rebalances takes one call for each instance that is launched by zone. */
+ private static final int MOST_CALLS = 12;
+
     private final PlannedNodes nodes;
     private final Placement placement;
 
@@ -30,11 +38,15 @@ public final class ZonePlanner {
     }
 
     /**
-     * Plans a node in a zone that the pod needs. The cloud launches in its emptiest zone, so each emptier zone gets a node
-     * first. If the cloud then breaks a tie the other way, the next scan launches one more.
-     */
-    public @Nullable NodeInfo addInZoneIfAllowed(PodInfo pod, NodePool pool) {
-        try (UndoLog.Transaction transaction = placement.undoLog().begin()) {
+ * Plans a node in a zone that the pod needs. If the cloud chooses the zone, or rebalances the group, each emptier zone gets a node first. A cloud
+ * that chooses may break a tie the other way, and the next scan then launches one more.
+ */
+ public @Nullable NodeInfo addInZoneIfAllowed(PodInfo pod, NodePool pool) {
+   if (pool.zones().areChosen() && !pool.group().rebalancesZones()) {
+     int[] available = nodes.emptiestFirst(pool).filter(offering -> !pool.zones().hasShortageIn(pool.offerings().get(offering).zone())).toArray();
+     return nodes.mayLaunch(pool) ? nodes.addIfFits(pod, pool, Kind.FOR_PODS, available, true) : null;
+   }
+   try (UndoLog.Transaction transaction = placement.undoLog().begin()) {
             NodeInfo node = addInEmptiestZoneIfAllowed(pod, pool);
             // Only one round: a zone that is further ahead would take more idle nodes than the pod is worth.
             if (node == null && fitsSomeZone(pod, pool) && fillEmptiestZones(pool)) {
@@ -45,7 +57,31 @@ public final class ZonePlanner {
         }
     }
 
-    /** Whether the pod would fit a new node in at least one of the pool's zones. */
+    /** The zone of each node that the pool launches, in order. Empty if no pod counts on a zone, or the cloud must choose. */
+ public List<String> toLaunchIn(NodePool pool) {
+   List<NodeInfo> launched = nodes.nodes().stream().filter(node -> nodes.of(node).pool().equals(pool) && nodes.of(node).kind() != Kind.ON_ORDER).toList();
+   boolean matter = nodes.countsOnZones(pool) || launched.stream().flatMap(node -> node.assumedPods().stream()).anyMatch(pod -> pod.constraints().dependsOnOthers());
+   if (!matter || !pool.zones().areChosen() || (pool.group().rebalancesZones() && launched.size() > MOST_CALLS)) {
+     return List.of();
+   }
+   // The nodes whose zone matters less go last, so that a shortage in their zone does not stop the others.
+   List<String> zones = launched.stream().sorted(Comparator.comparing(node -> !nodes.of(node).zoneMatters()))
+       .map(node -> Objects.requireNonNull(pool.offerings().get(nodes.of(node).offering()).zone())).toList();
+   if (pool.group().rebalancesZones()) {
+     return new ZoneCounts(pool.group()).inEvenOrder(zones);
+   }
+   List<String> available = zones.stream().filter(zone -> !pool.zones().hasShortageIn(zone)).toList();
+   // The other nodes were planned for the emptiest zones, whether or not those have capacity.
+   return available.isEmpty() ? List.of() : Lists.join(available, Collections.nCopies(zones.size() - available.size(), available.get(0)));
+ }
+
+ /** Whether the pod fits a new node of the pool in this zone. */
+ public boolean fitsIn(PodInfo pod, NodePool pool, @Nullable String zone) {
+   int[] offerings = IntStream.of(allOfferings(pool)).filter(offering -> Objects.equals(zone, pool.offerings().get(offering).zone())).toArray();
+   return placement.undoLog().dryRun(() -> nodes.addIfFits(pod, pool, Kind.FOR_PODS, offerings, true) != null);
+ }
+
+ /** Whether the pod would fit a new node in at least one of the pool's zones. */
     private boolean fitsSomeZone(PodInfo pod, NodePool pool) {
 
         return placement
@@ -118,8 +154,7 @@ public final class ZonePlanner {
     }
 
     private @Nullable NodeInfo addInEmptiestZoneIfAllowed(PodInfo pod, NodePool pool) {
-        return mayFillEmptiestZones(pool)
-                ? nodes.addIfFits(pod, pool, Kind.FOR_PODS, nodes.inEmptiestZones(pool), true)
+        return (pool.zones().areChosen() ? nodes.mayLaunch(pool) : mayFillEmptiestZones(pool)) ? nodes.addIfFits(pod, pool, Kind.FOR_PODS, nodes.inEmptiestZones(pool), true)
                 : null;
     }
 
@@ -130,7 +165,7 @@ public final class ZonePlanner {
 
     private boolean fillEmptiestZones(NodePool pool) {
         for (int offering : nodes.inEmptiestZones(pool)) {
-            if (!nodes.againstLaunching(pool).isEmpty()) {
+            if (!nodes.mayLaunch(pool)) {
                 return false;
             }
             nodes.add(new PlannedNode(pool, Kind.FOR_ZONE_BALANCE, offering, nodes.nextVariant(pool), true));

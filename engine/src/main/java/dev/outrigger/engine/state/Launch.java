@@ -1,4 +1,5 @@
 package dev.outrigger.engine.state;
+import java.util.Objects;
 
 import java.time.Instant;
 import java.util.List;
@@ -22,8 +23,19 @@ public record Launch(
      * The call to the cloud. It is stored before it is made, so that no later scan repeats it.
      *
      * @param fromTarget the call is made only while the group still has this target
-     */
-    public record Request(int fromTarget, Instant at) {}
+ * @param zones the zone of each instance, in launch order; null if the cloud chooses
+ */
+ public record Request(int fromTarget, Instant at, @Nullable List<String> zones) {
+   public Request(int fromTarget, Instant at) { this(fromTarget, at, null); }
+
+   Request madeAt(Instant time) { return new Request(fromTarget, time, zones); }
+ }
+
+ /** The same launch, with a zone for each of its instances. */
+ public Launch inZones(List<String> zones) {
+   Request open = Objects.requireNonNull(request);
+   return withRequest(new Request(open.fromTarget(), open.at(), zones));
+ }
 
     Launch withRequest(@Nullable Request value) {
         return new Launch(pool, count, why, pods, value);

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The stored state of one pool.
  *
  * @param listing null until a scan has seen the group
+ * @param lastGrowthForPods the last growth that was for pending pods or headroom, and not for a replacement
  * @param backoff after failed launches
  * @param growthDenial after growth that was denied for a missing permission
  * @param terminationDenial after a termination that was denied for a missing permission
@@ -27,14 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record PoolMemory(
         @Nullable Listing listing,
-        @Nullable Instant lastGrowth,
-        @Nullable Instant lastRemoval,
+        @Nullable Instant lastGrowth, @Nullable Instant lastGrowthForPods, @Nullable Instant lastRemoval,
         @Nullable Instant lastFailedRemoval,
         @Nullable Backoff backoff,
         @Nullable Backoff growthDenial,
         @Nullable Backoff terminationDenial,
-        @Nullable Backoff damping,
-        @Nullable Unfilled unfilled,
+        @Nullable Backoff damping, @Nullable ZoneLaunches zoneLaunches, @Nullable Unfilled unfilled,
         Map<String, Instant> unregistered,
         List<String> launchedByOthers,
         @Nullable Learned learned,
@@ -44,8 +43,7 @@ public record PoolMemory(
         @Nullable PriceLookUp price,
         int raisedTo,
         int resets) {
-    public static final PoolMemory EMPTY = new PoolMemory(
-            null, null, null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null, null, null, 0,
+    public static final PoolMemory EMPTY = new PoolMemory(null, null, null, null, null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null, null, null, 0,
             0);
 
     /**
@@ -124,13 +122,13 @@ public record PoolMemory(
         edit.accept(draft);
         return new PoolMemory(
                 draft.listing,
-                draft.lastGrowth,
+                draft.lastGrowth, draft.lastGrowthForPods,
                 draft.lastRemoval,
                 draft.lastFailedRemoval,
                 draft.backoff,
                 draft.growthDenial,
                 draft.terminationDenial,
-                draft.damping,
+                draft.damping, draft.zoneLaunches,
                 draft.unfilled,
                 draft.unregistered,
                 draft.launchedByOthers,
@@ -146,13 +144,13 @@ public record PoolMemory(
     /** A mutable copy, used only inside {@link #edit}. */
     public static final class Draft {
         public @Nullable Listing listing;
-        public @Nullable Instant lastGrowth;
+        public @Nullable Instant lastGrowth; public @Nullable Instant lastGrowthForPods;
         public @Nullable Instant lastRemoval;
         public @Nullable Instant lastFailedRemoval;
         public @Nullable Backoff backoff;
         public @Nullable Backoff growthDenial;
         public @Nullable Backoff terminationDenial;
-        public @Nullable Backoff damping;
+        public @Nullable Backoff damping; public @Nullable ZoneLaunches zoneLaunches;
         public @Nullable Unfilled unfilled;
         public Map<String, Instant> unregistered;
         public List<String> launchedByOthers;
@@ -166,13 +164,13 @@ public record PoolMemory(
 
         private Draft(PoolMemory memory) {
             listing = memory.listing;
-            lastGrowth = memory.lastGrowth;
+            lastGrowth = memory.lastGrowth; lastGrowthForPods = memory.lastGrowthForPods;
             lastRemoval = memory.lastRemoval;
             lastFailedRemoval = memory.lastFailedRemoval;
             backoff = memory.backoff;
             growthDenial = memory.growthDenial;
             terminationDenial = memory.terminationDenial;
-            damping = memory.damping;
+            damping = memory.damping; zoneLaunches = memory.zoneLaunches;
             unfilled = memory.unfilled;
             unregistered = memory.unregistered;
             launchedByOthers = memory.launchedByOthers;

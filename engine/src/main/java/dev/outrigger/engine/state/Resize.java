@@ -1,4 +1,5 @@
 package dev.outrigger.engine.state;
+import java.util.Objects;
 
 import dev.outrigger.engine.model.Lists;
 import java.time.Instant;
@@ -12,8 +13,10 @@ import java.util.TreeMap;
 /**
  * The requested launches of one node group, added up to the single change of its target that the cloud is asked for. It
  * is derived from the commands, and is not stored.
+ *
+ * @param zones the zone of each new instance; empty if the cloud chooses
  */
-public record Resize(String pool, int from, int to, Instant at, String why, List<PodCount> pods) {
+public record Resize(String pool, int from, int to, Instant at, String why, List<PodCount> pods, List<String> zones) {
     /** One resize for each pool. Scale-ups that pods are waiting for come first. */
     public static List<Resize> of(List<Command> commands) {
         SortedMap<String, Resize> byPool = new TreeMap<>();
@@ -28,7 +31,7 @@ public record Resize(String pool, int from, int to, Instant at, String why, List
                 byPool.merge(
                         launch.pool(),
                         new Resize(
-                                launch.pool(), from, from + launch.count(), request.at(), launch.why(), launch.pods()),
+                                launch.pool(), from, from + launch.count(), request.at(), launch.why(), launch.pods(), Objects.requireNonNullElse(request.zones(), List.of())),
                         Resize::plus);
                 if (command.reason() == CommandReason.SCALE_UP) {
                     awaited.add(launch.pool());
@@ -45,6 +48,6 @@ public record Resize(String pool, int from, int to, Instant at, String why, List
     }
 
     private Resize plus(Resize other) {
-        return new Resize(pool, from, to + other.to - other.from, at, why, Lists.join(pods, other.pods));
+        return new Resize(pool, from, to + other.to - other.from, at, why, Lists.join(pods, other.pods), List.of());
     }
 }

@@ -146,12 +146,17 @@ public record State(
                         : launch.withRequest(
                                 at == null
                                         ? null
-                                        : new Launch.Request(launch.request().fromTarget(), at)))
+                                        : launch.request().madeAt(at)))
                 .toList()));
     }
 
-    /**
-     * Drops the pool's requests, which the cloud certainly did not accept, and cancels the removals that waited for
+    /** Leaves only these instances of the pool's launch by zone to be requested. */
+ public State withZonesLeft(String pool, int fromTarget, List<String> zones, Instant at) {
+   return editCommands(command -> command.withLaunches(command.launches().stream()
+     .map(launch -> launch.isRequestedFrom(pool) ? new Launch(pool, zones.size(), launch.why(), launch.pods(), new Launch.Request(fromTarget, at, zones)) : launch).toList()));
+ }
+
+ /** Drops the pool's requests, which the cloud certainly did not accept, and cancels the removals that waited for
      * their nodes.
      */
     public State withoutRequests(String pool) {

@@ -38,7 +38,7 @@ class StateTest {
                 .starting(replacement("a", launch("small", 1)))
                 .starting(replacement("b", launch("small", 2)));
 
-        assertThat(state.resizes()).containsExactly(new Resize("small", 4, 7, NOW, "", List.of()));
+        assertThat(state.resizes()).containsExactly(new Resize("small", 4, 7, NOW, "", List.of(), List.of()));
     }
 
     @Test
@@ -49,7 +49,7 @@ class StateTest {
                 .withoutRequests("small");
 
         assertThat(state.replacements()).flatExtracting(Command::nodes).containsExactly(new NodeRef("b", "b"));
-        assertThat(state.resizes()).containsExactly(new Resize("large", 4, 6, NOW, "", List.of()));
+        assertThat(state.resizes()).containsExactly(new Resize("large", 4, 6, NOW, "", List.of(), List.of()));
     }
 
     @Test

@@ -123,7 +123,13 @@ final class AutoScaling {
         rebalanceSoon(instance.group());
     }
 
-    void launchReady(Group group) {
+    /** Launches at once, in this zone however full it is, and raises the target by as many. */
+ void launchIn(Group group, String zone, int count) {
+   setTarget(group, group.target + count, true);
+   for (int launched = 0; launched < count; launched++) { bootLater(launch(group, zone)); }
+ }
+
+ void launchReady(Group group) {
         SimulatedInstance instance = launch(group);
         instance.inService = true;
         cluster.kubelets().becomeReady(register(instance));
@@ -167,8 +173,9 @@ final class AutoScaling {
         rebalanceSoon(instance.group());
     }
 
-    private SimulatedInstance launch(Group group) {
-        String zone = nextZone(group).orElseThrow();
+    private SimulatedInstance launch(Group group) { return launch(group, nextZone(group).orElseThrow()); }
+
+ private SimulatedInstance launch(Group group, String zone) {
         SimulatedInstance instance = new SimulatedInstance(
                 group, "i-" + group.name + "-" + ++instanceIds, nodeName(group), zone, timeline.now());
         timeline.record(new CloudEvent.Launched(instance));

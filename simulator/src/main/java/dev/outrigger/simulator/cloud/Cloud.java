@@ -1,4 +1,6 @@
 package dev.outrigger.simulator.cloud;
+import java.util.HashSet;
+import java.util.Set;
 
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.Instance;
@@ -22,7 +24,7 @@ import java.util.TreeMap;
  */
 public class Cloud implements NodeGroups {
     final SortedMap<String, Group> groups = new TreeMap<>();
-    final AutoScaling service;
+    final AutoScaling service; private final Set<String> tokens = new HashSet<>();
 
     public Cloud(Timeline timeline, SimulatedCluster cluster) {
         this.service = new AutoScaling(timeline, cluster);
@@ -64,7 +66,22 @@ public class Cloud implements NodeGroups {
     }
 
     @Override
-    public Outcome terminate(NodeGroup seen, Instance instance, Deadline deadline) {
+ public Outcome launchInZone(NodeGroup seen, String zone, int count, String token, Deadline deadline) {
+   Group group = group(seen.name());
+   if (group.zoneLaunchDenied) {
+     return Outcome.Refused.denied("AccessDenied: not authorized to launch instances of " + group.name());
+   }
+   String error = group.zonesWithoutCapacity.contains(zone) ? "InsufficientInstanceCapacity" : group.launchError;
+   if (error != null) {
+     return new Outcome.Refused(error, false);
+   }
+   if (tokens.add(token)) {
+     service.launchIn(group, zone, count);
+   }
+   return Outcome.ACCEPTED;
+ }
+
+ @Override public Outcome terminate(NodeGroup seen, Instance instance, Deadline deadline) {
         Group group = group(seen.name());
         if (group.target <= group.cloudMin) {
             return belowMinimum(group);

@@ -31,7 +31,7 @@ public class Group {
     boolean launching;
     boolean reusesNames;
     boolean rebalancesZones = true;
-    boolean rebalanceDue;
+    boolean rebalanceDue; boolean launchesByZone; boolean zoneLaunchDenied;
     /**
      * Whether AZRebalance has launched an instance above the target and has yet to terminate one in the largest zone.
      */
@@ -150,7 +150,7 @@ public class Group {
                 .holds(holds)
                 .launchFailure(lastFailure)
                 .hourlyPrice(hourlyPrice)
-                .rebalancesZones(rebalancesZones())
+                .rebalancesZones(rebalancesZones()).launchesByZone(launchesByZone)
                 .unprotected(unprotected)
                 .protectedCount(live.size() - unprotected.size())
                 .build();

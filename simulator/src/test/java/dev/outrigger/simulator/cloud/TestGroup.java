@@ -52,7 +52,15 @@ public final class TestGroup extends Group {
         return this;
     }
 
-    /** Sends launches to the other zones until {@link #clearFaults}. */
+    /** Lets Outrigger choose the zone of an instance, as Auto Scaling's LaunchInstances does. */
+ public TestGroup launchingByZone() { launchesByZone = true; return this; }
+
+ /** Denies Outrigger the permission to launch in a zone. */
+ public TestGroup denyZoneLaunches() { zoneLaunchDenied = true; return this; }
+
+ public boolean deniesZoneLaunches() { return zoneLaunchDenied; }
+
+ /** Sends launches to the other zones until {@link #clearFaults}. */
     public TestGroup withoutCapacityIn(String zone) {
         zonesWithoutCapacity.add(zone);
         return this;

@@ -32,10 +32,10 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
         EDIT(ClusterApi.class, "edit"),
         EVICT(ClusterApi.class, "evict"),
         RESTART(ClusterApi.class, "restart"),
-        DELETE_NODE(ClusterApi.class, "deleteNode"),
+        SET_DELETION_COST(ClusterApi.class, "setDeletionCost"), DELETE_NODE(ClusterApi.class, "deleteNode"),
         PROTECT(NodeGroups.class, "setScaleInProtection"),
         REPLACE(NodeGroups.class, "replace"),
-        RESIZE(NodeGroups.class, "resize"),
+        RESIZE(NodeGroups.class, "resize"), LAUNCH_IN_ZONE(NodeGroups.class, "launchInZone"),
         TERMINATE(NodeGroups.class, "terminate");
 
         private final Class<?> port;
@@ -95,8 +95,8 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
             case EDIT -> argument(LiveNode.class).node().name();
             case DELETE_NODE -> argument(Node.class).name();
             case RESTART -> argument(Deployment.class).key();
-            case EVICT -> argument(Pod.class).key();
-            case CHECK_TERMINATE, PROTECT, REPLACE, RESIZE, TERMINATE ->
+            case EVICT, SET_DELETION_COST -> argument(Pod.class).key();
+            case CHECK_TERMINATE, PROTECT, REPLACE, RESIZE, LAUNCH_IN_ZONE, TERMINATE ->
                 argument(NodeGroup.class).name();
             default -> "";
         };

@@ -1,4 +1,5 @@
 package dev.outrigger.simulator.faults;
+import dev.outrigger.simulator.cloud.TestGroup;
 
 import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.model.NodeTemplate;
@@ -137,12 +138,14 @@ final class LivenessInvariants {
                         .zoneAdmits(workload, group.nodeIn(zone).labels()));
     }
 
-    /** Whether the pod's volume is in a zone of an even group, and the group's maximum allows two more nodes in each zone. */
-    private boolean canReachItsZone(Workload workload, Group group) {
+    /** Whether Outrigger may launch in any zone, or the pod's volume is in a zone of an even group and the group's maximum allows two more nodes in each zone. */
+    private boolean canReachItsZone(Workload workload, TestGroup group) {
         LongSummaryStatistics counts =
                 group.zones().stream().mapToLong(group::liveInstancesIn).summaryStatistics();
-        return workload.volumeZone().isPresent()
-                && counts.getMax() - counts.getMin() <= 1
+        if (group.view().launchesByZone() && !group.deniesZoneLaunches() && !group.rebalancesZones()) {
+   return group.zones().stream().anyMatch(zone -> simulation.cluster().zoneAdmits(workload, group.nodeIn(zone).labels()));
+ }
+ return workload.volumeZone().isPresent() && counts.getMax() - counts.getMin() <= 1
                 && limits.allowMore(group, 2 * group.zones().size());
     }
 

@@ -108,9 +108,7 @@ final class RandomCluster {
         if (random.chance(0.25)) {
             group.withoutRebalancing();
         }
-        if (random.chance(0.15)) {
-            group.withoutTemplate();
-        }
+        if (random.chance(0.5)) { group.launchingByZone(); } if (random.chance(0.1)) { group.denyZoneLaunches(); } if (random.chance(0.15)) { group.withoutTemplate(); }
         if (random.chance(0.15)) {
             group.withGpus(random.between(1, 2));
         }
@@ -125,7 +123,7 @@ final class RandomCluster {
         }
         note("group " + name + ", " + min + " to " + group.max() + " in " + group.zones()
                 + (group.rebalancesZones() ? ", rebalanced," : "")
-                + (group.givesTemplate() ? " of " : " of undeclared ") + group.template());
+                + (group.view().launchesByZone() ? " by zone," : "") + (group.givesTemplate() ? " of " : " of undeclared ") + group.template());
         group.withNodes(random.between(min, 3 * scale));
     }
 

@@ -74,7 +74,7 @@ final class ReadTracker implements Interceptor {
                                     .noneMatch(old -> old.since().equals(open.since())))
                             .toList();
                 }
-            } else if (call.is(Call.Kind.RESIZE) || call.is(Call.Kind.TERMINATE)) {
+            } else if (call.is(Call.Kind.RESIZE) || call.is(Call.Kind.LAUNCH_IN_ZONE) || call.is(Call.Kind.TERMINATE)) {
                 reads.remove(Call.Kind.READ_GROUP + call.subject());
             }
             return transport.intercept(new Call(

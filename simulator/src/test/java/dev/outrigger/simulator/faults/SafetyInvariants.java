@@ -74,7 +74,7 @@ final class SafetyInvariants {
                     .forEach(pod -> checkMove(pod, write));
         } else if (event instanceof CloudEvent.Terminating terminating) {
             checkTermination(terminating, write);
-        } else if (event instanceof ClusterEvent.NodeDeleted deleted
+        } else if (event instanceof CloudEvent.Launched launched) { checkLaunch(launched.instance(), write); } else if (event instanceof ClusterEvent.NodeDeleted deleted
                 && deleted.node().kubeletRuns()) {
             checker.reportViolation(
                     Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS, deleted.node().name() + " still runs", Optional.empty());
@@ -194,7 +194,16 @@ final class SafetyInvariants {
         }
     }
 
-    private void checkAnnotation(SimulatedNode node, ReadTracker.Write write) {
+    /** Likewise for a launch outside a smallest zone. The instance is not in its group yet. */
+ private void checkLaunch(SimulatedInstance instance, ReadTracker.Write write) {
+   Group group = instance.group();
+   long lead = group.liveInstancesIn(instance.zone()) - group.zones().stream().mapToLong(group::liveInstancesIn).min().orElseThrow();
+   if (group.rebalancesZones() && lead > 0) {
+     checker.reportViolation(Invariant.ZONES_STAY_EVEN, instance + " is not in a smallest zone", Excuse.ZONES_CHANGED.when(lead < OutsideChanges.ofInstances(write, group)));
+   }
+ }
+
+ private void checkAnnotation(SimulatedNode node, ReadTracker.Write write) {
         if (isScaleDownDisabled(node.view())) {
             checker.reportViolation(
                     Invariant.NO_PROTECTED_POD_DIES,

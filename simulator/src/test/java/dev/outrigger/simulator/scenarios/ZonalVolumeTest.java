@@ -1,4 +1,12 @@
 package dev.outrigger.simulator.scenarios;
+import dev.outrigger.simulator.faults.Call;
+import dev.outrigger.simulator.faults.Interceptor;
+import dev.outrigger.simulator.cloud.SimulatedInstance;
+import dev.outrigger.simulator.cluster.SimulatedNode;
+import org.junit.jupiter.api.Test;
+import dev.outrigger.simulator.cloud.TestGroup;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,14 +22,7 @@ class ZonalVolumeTest extends DefaultScenario {
     @ParameterizedTest(name = "in {0}, it takes {1} launches")
     @CsvSource({"zone-a, 1", "zone-b, 2", "zone-c, 3"})
     void itGetsItsNodeAndTheOthersGoAgain(String zone, int launches) {
-        general.inZones("zone-a", "zone-b", "zone-c").withNodes(3);
-        simulation.place(
-                simulation.replicaSet("shop/anchor").requests("3900m", "1Gi"), "general-1", "general-2", "general-3");
-        TestWorkload database = simulation
-                .statefulSet("shop/db")
-                .requests("3", "1Gi")
-                .withVolumesIn(zone)
-                .replicas(1);
+        givenFullNodes(general, 3); TestWorkload database = databaseIn(zone);
 
         assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2L * launches);
         simulation.run(Duration.ofHours(1));
@@ -32,4 +33,87 @@ class ZonalVolumeTest extends DefaultScenario {
         assertThat(simulation.timeline().events(CloudEvent.Terminating.class))
                 .allMatch(terminating -> terminating.cause() == CloudEvent.Cause.TERMINATED_BY_OUTRIGGER);
     }
+
+
+ @ParameterizedTest(name = "in {0}")
+ @ValueSource(strings = {"zone-a", "zone-b", "zone-c"})
+ void withLaunchesByZoneItTakesOne(String zone) {
+   givenFullNodes(general.launchingByZone(), 3);
+   TestWorkload database = databaseIn(zone);
+
+   assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2);
+   simulation.run(Duration.ofHours(1));
+
+   assertThat(zonesOfLaunches()).as(trace()).containsExactly(zone);
+ }
+
+ @Test
+ void aGroupThatIsNotRebalancedGrowsInOneZoneAlone() {
+   givenFullNodes(general.launchingByZone().withoutRebalancing(), 4);
+   TestWorkload database = databaseIn("zone-a").replicas(4);
+
+   until(() -> database.readyPods() == 4);
+
+   assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-a", "zone-a", "zone-a", "zone-a");
+ }
+
+ @Test
+ void aRebalancedGroupFillsItsEmptierZonesFirst() {
+   givenFullNodes(general.launchingByZone(), 4);
+   TestWorkload database = databaseIn("zone-a");
+
+   assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2);
+
+   assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-b", "zone-c", "zone-a");
+ }
+
+ @Test
+ void aShortageHoldsBackItsZoneAloneAndEndsByItself() {
+   givenFullNodes(general.launchingByZone().withoutRebalancing(), 3);
+   general.withoutCapacityIn("zone-a");
+   TestWorkload blocked = databaseIn("zone-a");
+   TestWorkload other = databaseIn("zone-c");
+
+   assertThat(minutesUntil(() -> other.readyPods() == 1)).isLessThanOrEqualTo(2);
+   assertThat(reasonsGiven()).contains(ReasonCode.GROUP_BACKOFF);
+   general.clearFaults();
+   until(() -> blocked.readyPods() == 1);
+
+   assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-c", "zone-a");
+ }
+
+ @Test
+ void withoutThePermissionTheTargetIsRaisedInstead() {
+   givenFullNodes(general.launchingByZone().denyZoneLaunches(), 3);
+   TestWorkload database = databaseIn("zone-b");
+
+   assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(4);
+
+   assertThat(reasonsGiven()).contains(ReasonCode.CHANGE_DENIED);
+ }
+
+ @Test
+ void aLostAnswerLaunchesNothingTwice() {
+   givenFullNodes(general.launchingByZone().withoutRebalancing(), 3);
+   intercept(Interceptor.once(Call.Kind.LAUNCH_IN_ZONE, call -> { Object unused = call.send(); return call.timedOut(); }));
+   TestWorkload first = databaseIn("zone-b");
+   TestWorkload second = databaseIn("zone-c");
+
+   until(() -> first.readyPods() + second.readyPods() == 2);
+
+   assertThat(zonesOfLaunches()).as(trace()).containsExactlyInAnyOrder("zone-b", "zone-c");
+ }
+
+ private void givenFullNodes(TestGroup group, int count) {
+   group.inZones("zone-a", "zone-b", "zone-c").withNodes(count);
+   simulation.place(simulation.replicaSet("shop/anchor").requests("3900m", "1Gi"), group.nodes().stream().map(SimulatedNode::name).toArray(String[]::new));
+ }
+
+ private TestWorkload databaseIn(String zone) {
+   return simulation.statefulSet("shop/db-" + zone).requests("3", "1Gi").withVolumesIn(zone).replicas(1);
+ }
+
+ private List<String> zonesOfLaunches() {
+   return launches().stream().map(SimulatedInstance::zone).toList();
+ }
 }

@@ -1,0 +1,34 @@
+package dev.outrigger.engine.state;
+import java.util.function.Function;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+
+/**
+ * What has failed among a pool's launches in a chosen zone.
+ *
+ * @param shortages by zone, the back-off after a launch there was refused
+ * @param denial after the permission was denied. Meanwhile the pool's target is raised instead
+ */
+public record ZoneLaunches(Map<String, Backoff> shortages, @Nullable Backoff denial) {
+  public static final ZoneLaunches NO_FAILURES = new ZoneLaunches(Map.of(), null);
+
+  public ZoneLaunches withShortage(String zone, Function<@Nullable Backoff, @Nullable Backoff> next) {
+    Map<String, Backoff> changed = new TreeMap<>(shortages);
+    changed.compute(zone, (unused, earlier) -> next.apply(earlier));
+    return new ZoneLaunches(changed, denial);
+  }
+
+  public ZoneLaunches withDenial(@Nullable Backoff value) {
+    return new ZoneLaunches(shortages, value);
+  }
+
+  /** Null if every failure can be forgotten. */
+  public @Nullable ZoneLaunches withoutStale(Instant now, Instant horizon) {
+    Map<String, Backoff> kept = new TreeMap<>(shortages);
+    kept.values().removeIf(backoff -> backoff.isStaleAt(now, horizon));
+    ZoneLaunches left = new ZoneLaunches(kept, denial == null || denial.isStaleAt(now, horizon) ? null : denial);
+    return left.equals(NO_FAILURES) ? null : left;
+  }
+}
