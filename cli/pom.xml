@@ -68,6 +68,10 @@
       <artifactId>jmustache</artifactId>
       <version>1.16</version>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+    </dependency>
     <!-- The AWS SDK loads these four by name: for roles and web identities, IAM Identity Center, and aws login. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

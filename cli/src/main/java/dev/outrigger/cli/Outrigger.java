@@ -34,6 +34,7 @@ final class Outrigger implements Callable<Integer> {
             FixCommand.class,
             ScanCommand.class,
             StatusCommand.class,
+            SimulateCommand.class,
             ValidateCommand.class,
             DoctorCommand.class,
             SnapshotCommand.class,

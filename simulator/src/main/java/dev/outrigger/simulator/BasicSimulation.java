@@ -20,7 +20,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** Runs the real scan against a cluster, a cloud and a store on virtual time. It has only what the demo needs. */
+/** Runs the real scan against a cluster, a cloud and a store on virtual time. It has only what the demo and a replay need. */
 public class BasicSimulation {
     /** The default time limit of an invocation. */
     public static final Duration INVOCATION_TIME = Duration.ofMinutes(2);
@@ -33,6 +33,12 @@ public class BasicSimulation {
     private final SimulatedCluster cluster;
     private final Cloud cloud;
     private int invocations;
+
+    /** Starts with an empty store. */
+    public BasicSimulation(Timeline timeline, SimulatedCluster cluster, Cloud cloud, Settings settings) {
+        this(timeline, cluster, cloud, new MemoryStore());
+        this.settings = settings;
+    }
 
     BasicSimulation(Timeline timeline, SimulatedCluster cluster, Cloud cloud, MemoryStore store) {
         this.timeline = timeline;
@@ -72,13 +78,18 @@ public class BasicSimulation {
     public Optional<Duration> runUntil(BooleanSupplier condition, Duration limit) {
         Instant start = timeline.now();
         while (timeline.since(start).compareTo(limit) < 0) {
-            tick(ports, settings, invocation());
+            tick();
             if (condition.getAsBoolean()) {
                 return Optional.of(timeline.since(start));
             }
             pass(settings.get(GeneralOptions.SCAN_INTERVAL));
         }
         return Optional.empty();
+    }
+
+    /** Runs one tick now, and lets no time pass. */
+    public void tick() {
+        tick(ports, settings, invocation());
     }
 
     /** Runs a scheduled invocation, which scans only if a scan is due or the pending pods changed. */

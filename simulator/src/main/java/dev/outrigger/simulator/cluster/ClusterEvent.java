@@ -49,6 +49,13 @@ public sealed interface ClusterEvent extends Event {
         }
     }
 
+    record UnschedulablePodDeleted(SimulatedPod pod) implements ClusterEvent {
+        @Override
+        public String describe() {
+            return "pod " + pod.key() + " is deleted before it had a node";
+        }
+    }
+
     /** An eviction by Outrigger. All other actors delete pods directly. */
     record PodEvicted(SimulatedPod pod, Duration grace) implements ClusterEvent {
         @Override

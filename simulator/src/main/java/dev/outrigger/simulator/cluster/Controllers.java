@@ -2,22 +2,21 @@ package dev.outrigger.simulator.cluster;
 
 import dev.outrigger.engine.model.PodShape;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.SplittableRandom;
 
 /** The workload controllers, which create and delete pods to match each workload's replicas. */
 final class Controllers {
     private final SimulatedCluster cluster;
     private final Kubelets kubelets;
+    private final SplittableRandom uids;
 
-    Controllers(SimulatedCluster cluster, Kubelets kubelets) {
+    Controllers(SimulatedCluster cluster, Kubelets kubelets, SplittableRandom uids) {
         this.cluster = cluster;
         this.kubelets = kubelets;
+        this.uids = uids;
     }
 
     void reconcile() {
@@ -43,16 +42,13 @@ final class Controllers {
     }
 
     private SimulatedPod create(Workload workload, String name, PodShape shape) {
-        SimulatedPod pod = new SimulatedPod(workload, name, shape, cluster.nextSerial(), cluster.timeline.now());
+        SimulatedPod pod = new SimulatedPod(workload, name, shape, cluster.nextSerial(), uids.nextLong(), cluster.timeline.now());
         workload.pods.add(pod);
         cluster.changed();
         return pod;
     }
 
-    /**
-     * Replaces a pod as soon as its deletion begins. Deletes surplus pods in ReplicaSet order: unbound first, then
-     * unready, then those with the most replicas on their node, then the newest.
-     */
+    /** Replaces a pod as soon as its deletion begins, and deletes surplus pods in {@link ScaleInOrder}. */
     void keepCount(Workload workload, List<SimulatedPod> pods, int replicas, PodShape shape) {
         List<SimulatedPod> active = new ArrayList<>(pods);
         active.removeIf(pod -> !pod.isActive());
@@ -60,12 +56,9 @@ final class Controllers {
             create(workload, shape);
         }
         if (active.size() > replicas) {
-            Map<Optional<SimulatedNode>, Long> siblings =
-                    active.stream().collect(Collectors.groupingBy(SimulatedPod::node, Collectors.counting()));
-            active.sort(Comparator.comparing((SimulatedPod pod) -> !pod.bound)
-                    .thenComparing(pod -> !pod.isHealthy())
-                    .thenComparing(pod -> siblings.getOrDefault(pod.node(), 0L)));
-            active.subList(replicas, active.size()).forEach(kubelets::delete);
+            new ScaleInOrder(cluster.timeline.now())
+                    .victims(active, active.size() - replicas)
+                    .forEach(kubelets::delete);
         }
     }
 

@@ -140,6 +140,7 @@ public final class Kubelets {
             }
         }
         node.pods.clear();
+        node.usageFell();
         cluster.changed();
     }
 
@@ -147,7 +148,7 @@ public final class Kubelets {
         if (!pod.isDaemon()) {
             cluster.timeline.record(new ClusterEvent.PodBound(pod, node));
         }
-        node.pods.add(pod);
+        node.add(pod);
         pod.node = node;
         pod.bound = true;
         pod.status = Pod.Status.PENDING;
@@ -158,9 +159,11 @@ public final class Kubelets {
     void start(SimulatedPod pod) {
         if (pod.status == Pod.Status.PENDING && runs(pod)) {
             pod.status = Pod.Status.READY;
+            pod.readySince = cluster.timeline.now();
             cluster.changed();
-            if (pod.workload().kind == Workload.Kind.JOB) {
-                cluster.timeline.after(pod.workload().runTime, () -> complete(pod));
+            Duration runTime = pod.workload().runTime;
+            if (pod.workload().kind == Workload.Kind.JOB && runTime != null) {
+                cluster.timeline.after(runTime, () -> complete(pod));
             }
         }
     }
@@ -177,6 +180,7 @@ public final class Kubelets {
     private void complete(SimulatedPod pod) {
         if (runs(pod)) {
             pod.status = Pod.Status.FINISHED;
+            pod.node().ifPresent(SimulatedNode::usageFell);
             pod.workload().replicas = Math.max(0, pod.workload().replicas - 1);
             cluster.changed();
             cluster.timeline.after(FINISHED_PODS_STAY, () -> remove(pod));
@@ -198,10 +202,14 @@ public final class Kubelets {
         }
     }
 
-    private void remove(SimulatedPod pod) {
+    void remove(SimulatedPod pod) {
+        if (pod.status == Pod.Status.UNSCHEDULABLE && pod.exists()) {
+            cluster.timeline.record(new ClusterEvent.UnschedulablePodDeleted(pod));
+        }
         if (pod.workload().pods.remove(pod)) {
             if (pod.node != null) {
                 pod.node.pods.remove(pod);
+                pod.node.usageFell();
             }
             cluster.changed();
         }

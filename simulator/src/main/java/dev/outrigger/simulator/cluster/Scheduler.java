@@ -7,32 +7,39 @@ import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.model.WellKnownLabels;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The simulated scheduler. It shares no code with the engine's filters, so each checks the other. Like kube-scheduler
- * it spreads pods and binds shortly after choosing a node, so a pod can be bound to a node that was just tainted. It
+ * it takes a node with the best {@link NodeScores} and binds shortly afterwards, so a pod can be bound to a node that was just tainted. It
  * does not preempt.
  */
 public final class Scheduler {
     private static final String KUBERNETES_TAINTS = "node.kubernetes.io/";
+    private static final Comparator<SimulatedPod> QUEUE_ORDER = Comparator.comparingLong(
+                    (SimulatedPod pod) -> -(long) pod.shape().priority())
+            .thenComparingLong(pod -> pod.serial);
 
     Duration bindingTime = Duration.ofMillis(500);
 
     private final SimulatedCluster cluster;
     private final Kubelets kubelets;
+    private final SplittableRandom ties;
 
-    Scheduler(SimulatedCluster cluster, Kubelets kubelets) {
+    Scheduler(SimulatedCluster cluster, Kubelets kubelets, SplittableRandom ties) {
         this.cluster = cluster;
         this.kubelets = kubelets;
+        this.ties = ties;
     }
 
     /** Whether a new pod of the workload could go to the node now. */
@@ -42,20 +49,39 @@ public final class Scheduler {
     }
 
     void schedule() {
-        List<SimulatedPod> queue = cluster.workloads.stream()
-                .flatMap(workload -> workload.pods.stream())
-                .filter(pod -> pod.node == null)
-                .sorted(Comparator.comparingLong(
-                                (SimulatedPod pod) -> -(long) pod.shape().priority())
-                        .thenComparingLong(pod -> pod.serial))
-                .toList();
-        for (SimulatedPod pod : queue) {
-            Predicate<Labels> zones = zonesFor(pod.workload(), null);
-            cluster.nodes.values().stream()
-                    .filter(node -> fits(pod.workload(), pod.shape(), node) && zones.test(node.view.labels()))
-                    .max(Comparator.comparingDouble(node -> score(pod, node)))
-                    .ifPresentOrElse(node -> assume(pod, node), () -> reject(pod));
+        List<SimulatedPod> queue = new ArrayList<>();
+        for (Workload workload : cluster.workloads) {
+            for (SimulatedPod pod : workload.pods) {
+                if (pod.node == null) {
+                    queue.add(pod);
+                }
+            }
         }
+        queue.sort(QUEUE_ORDER);
+        SimulatedPod rejected = null;
+        for (SimulatedPod pod : queue) {
+            boolean sameAnswer = rejected != null && rejected.workload.equals(pod.workload) && rejected.shape.equals(pod.shape);
+            List<SimulatedNode> best = sameAnswer ? List.of() : bestNodes(pod);
+            if (best.isEmpty()) {
+                reject(pod);
+                rejected = pod;
+            } else {
+                assume(pod, best.get(ties.nextInt(best.size())));
+                rejected = null;
+            }
+        }
+    }
+
+    /** The nodes among which the scheduler would choose at random. Empty if the pod fits none. */
+    List<SimulatedNode> bestNodes(SimulatedPod pod) {
+        Predicate<Labels> zones = zonesFor(pod.workload(), null);
+        List<SimulatedNode> feasible = new ArrayList<>();
+        for (SimulatedNode node : cluster.nodes.values()) {
+            if (fits(pod.workload(), pod.shape(), node) && zones.test(node.view.labels())) {
+                feasible.add(node);
+            }
+        }
+        return NodeScores.best(pod, feasible);
     }
 
     /**
@@ -95,7 +121,7 @@ public final class Scheduler {
 
     private void assume(SimulatedPod pod, SimulatedNode node) {
         pod.node = node;
-        node.pods.add(pod);
+        node.add(pod);
         cluster.timeline.after(bindingTime, () -> {
             if (pod.exists() && node.equals(pod.node)) {
                 kubelets.bind(pod, node);
@@ -139,20 +165,6 @@ public final class Scheduler {
             }
         }
         return free(node, Resources.PODS) > 0;
-    }
-
-    /**
-     * Scores with the default profile's weights: 3 for no PreferNoSchedule taint, 2 for few replicas, 1 for free
-     * resources.
-     */
-    private static double score(SimulatedPod pod, SimulatedNode node) {
-        boolean discouraged =
-                node.view.taints().stream().anyMatch(taint -> !pod.shape().tolerates(taint));
-        Resources allocatable = node.view.allocatable();
-        double available = ((double) free(node, Resources.CPU) / allocatable.cpu()
-                        + (double) free(node, Resources.MEMORY) / allocatable.memory())
-                / 2;
-        return (discouraged ? 0 : 3) + 2.0 / (1 + siblings(pod.workload(), node)) + available;
     }
 
     private static long free(SimulatedNode node, String resource) {

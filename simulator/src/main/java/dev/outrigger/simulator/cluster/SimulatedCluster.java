@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ public class SimulatedCluster {
 
     final Timeline timeline;
     final SortedMap<String, SimulatedNode> nodes = new TreeMap<>();
-    final List<Workload> workloads = new ArrayList<>();
+    final Set<Workload> workloads = new LinkedHashSet<>();
     /** The workloads that had a pod evicted since the last reconcile, in eviction order. */
     final Set<Workload> disrupted = new LinkedHashSet<>();
 
@@ -32,20 +33,42 @@ public class SimulatedCluster {
     boolean mayPatchPods;
 
     private final Kubelets kubelets = new Kubelets(this);
-    private final Controllers controllers = new Controllers(this, kubelets);
-    private final Scheduler scheduler = new Scheduler(this, kubelets);
+    private final Controllers controllers;
+    private final Scheduler scheduler;
     private long version;
     private long serials;
     private boolean reacting;
     private @Nullable Cluster snapshot;
+    private @Nullable List<SimulatedPod> unschedulable;
 
     public SimulatedCluster(Timeline timeline) {
+        this(timeline, 0);
+    }
+
+    /** The seed settles ties, between nodes for the scheduler and between pods for a ReplicaSet. */
+    public SimulatedCluster(Timeline timeline, long seed) {
         this.timeline = timeline;
+        SplittableRandom random = new SplittableRandom(seed);
+        this.controllers = new Controllers(this, kubelets, random.split());
+        this.scheduler = new Scheduler(this, kubelets, random.split());
     }
 
     /** Adds a workload with no replicas. {@code key} is {@code namespace/name}. */
     public Workload add(Workload.Kind kind, String key) {
         return register(new Workload(kind, key, this::changed));
+    }
+
+    /** Adds a workload whose pods have the label {@code app}. ReplicaSets that share it are one Deployment's. */
+    public Workload add(Workload.Kind kind, String key, String app) {
+        return register(new Workload(kind, key, app, this::changed));
+    }
+
+    /** Removes a workload, and its pods with no grace period. */
+    public void remove(Workload workload) {
+        workload.pods().forEach(kubelets::remove);
+        workloads.remove(workload);
+        disrupted.remove(workload);
+        changed();
     }
 
     <W extends Workload> W register(W workload) {
@@ -84,10 +107,13 @@ public class SimulatedCluster {
     }
 
     public List<SimulatedPod> unschedulablePods() {
-        return workloads.stream()
-                .flatMap(workload -> workload.pods.stream())
-                .filter(pod -> pod.status == Pod.Status.UNSCHEDULABLE)
-                .toList();
+        if (unschedulable == null) {
+            unschedulable = workloads.stream()
+                    .flatMap(workload -> workload.pods.stream())
+                    .filter(pod -> pod.status == Pod.Status.UNSCHEDULABLE)
+                    .toList();
+        }
+        return unschedulable;
     }
 
     /** The current objects. The snapshot's version increases with each change. */
@@ -133,6 +159,7 @@ public class SimulatedCluster {
     void changed() {
         version++;
         snapshot = null;
+        unschedulable = null;
         if (!reacting) {
             reacting = true;
             timeline.after(REACTION_TIME, () -> {

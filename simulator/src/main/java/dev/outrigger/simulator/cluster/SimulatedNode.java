@@ -6,6 +6,7 @@ import dev.outrigger.engine.model.Resources;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A Node object and the kubelet behind it. */
 public final class SimulatedNode {
@@ -15,6 +16,8 @@ public final class SimulatedNode {
     Node view;
     long resourceVersion;
     boolean kubeletRuns = true;
+
+    private @Nullable Usage usage;
 
     SimulatedNode(Node view) {
         this.view = view;
@@ -40,14 +43,39 @@ public final class SimulatedNode {
 
     /** The sum of a resource's requests over the node's unfinished pods. */
     public long requested(String resource) {
-        long sum = 0;
-        for (SimulatedPod pod : pods) {
-            if (pod.status != Pod.Status.FINISHED) {
-                sum += resource.equals(Resources.PODS)
-                        ? 1
-                        : pod.shape().requests().get(resource);
+        return switch (resource) {
+            case Resources.PODS -> usage().pods();
+            case Resources.CPU -> usage().cpu();
+            case Resources.MEMORY -> usage().memory();
+            default ->
+                pods.stream()
+                        .filter(pod -> pod.status != Pod.Status.FINISHED)
+                        .mapToLong(pod -> pod.shape.requests().get(resource))
+                        .sum();
+        };
+    }
+
+    Usage usage() {
+        if (usage == null) {
+            Usage sum = Usage.NONE;
+            for (SimulatedPod pod : pods) {
+                if (pod.status != Pod.Status.FINISHED) {
+                    sum = sum.plus(Usage.of(pod.shape.requests()));
+                }
             }
+            usage = sum;
         }
-        return sum;
+        return usage;
+    }
+
+    void add(SimulatedPod pod) {
+        if (pods.add(pod) && usage != null) {
+            usage = usage.plus(Usage.of(pod.shape.requests()));
+        }
+    }
+
+    /** Must be called when one of the node's pods finishes or goes. */
+    void usageFell() {
+        usage = null;
     }
 }

@@ -6,6 +6,7 @@ import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodShape;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,17 +32,25 @@ public final class SimulatedPod {
     /** The pod's position in creation order. */
     final long serial;
 
+    /** Where a real pod's random UID would sort. */
+    final long uidOrder;
+
+    /** Has a meaning only while the pod is Ready. */
+    Instant readySince;
+
     private final @Nullable Owner owner;
     final String uid;
     private final Instant created;
 
-    SimulatedPod(Workload workload, String name, PodShape shape, long serial, Instant created) {
+    SimulatedPod(Workload workload, String name, PodShape shape, long serial, long uidOrder, Instant created) {
         this.workload = workload;
         this.name = name;
         this.shape = shape;
         this.serial = serial;
         this.uid = "uid-" + serial;
+        this.uidOrder = uidOrder;
         this.created = created;
+        this.readySince = created;
         this.owner = workload.owner(this);
     }
 
@@ -96,6 +105,10 @@ public final class SimulatedPod {
                 deletionTime,
                 null,
                 deletionCost);
+    }
+
+    boolean hasOwnerOf(SimulatedPod other) {
+        return Objects.equals(owner, other.owner);
     }
 
     boolean exists() {

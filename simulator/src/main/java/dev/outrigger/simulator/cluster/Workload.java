@@ -47,6 +47,9 @@ public class Workload {
     int failuresLeft = 6;
     Duration startTime = Duration.ofSeconds(5);
     Duration stopTime = Duration.ofSeconds(2);
+
+    /** How long a Job's pod runs. Null if it runs until the Job is removed. */
+    @Nullable
     Duration runTime = Duration.ofMinutes(5);
 
     @Nullable
@@ -66,10 +69,14 @@ public class Workload {
             PodShape.builder().requests(Resources.of(100, 1L << 27)).build();
 
     Workload(Kind kind, String key, Runnable onChange) {
+        this(kind, key, key.substring(key.indexOf('/') + 1), onChange);
+    }
+
+    Workload(Kind kind, String key, String app, Runnable onChange) {
         this.kind = kind;
         this.namespace = key.substring(0, key.indexOf('/'));
         this.name = key.substring(key.indexOf('/') + 1);
-        this.podLabels = Labels.of("app", name);
+        this.podLabels = Labels.of("app", app);
         this.onChange = onChange;
     }
 
@@ -100,6 +107,12 @@ public class Workload {
         maxUnavailable = count;
         minAvailable = null;
         return changed();
+    }
+
+    /** Keeps a Job's pods running until the Job is removed. */
+    public Workload neverCompleting() {
+        runTime = null;
+        return this;
     }
 
     public Kind kind() {

@@ -1,6 +1,7 @@
 package dev.outrigger.simulator.cluster;
 
 import dev.outrigger.engine.model.ClusterObject;
+import dev.outrigger.engine.model.DeletionCost;
 import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.NodeEdit;
@@ -54,6 +55,12 @@ public final class TestCluster extends SimulatedCluster {
     /** Edits a node's cordon, taints or annotations from outside Outrigger. */
     public void edit(SimulatedNode node, NodeEdit edit) {
         edit(node, edit, false);
+    }
+
+    /** Sets a pod's deletion cost as somebody other than Outrigger. Null removes it. */
+    public void setDeletionCost(SimulatedPod pod, @Nullable Integer cost) {
+        pod.deletionCost = cost == null ? null : new DeletionCost(cost, false);
+        changed();
     }
 
     /** Starts a CronJob's next Job: deletes the last run's pods and gives the new pods a different owner. */

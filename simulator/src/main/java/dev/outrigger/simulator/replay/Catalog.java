@@ -1,0 +1,128 @@
+package dev.outrigger.simulator.replay;
+
+import dev.outrigger.engine.config.DescribedGroup;
+import dev.outrigger.engine.config.GivenPrice;
+import dev.outrigger.engine.config.ProviderName;
+import dev.outrigger.engine.config.ProviderOptions;
+import dev.outrigger.engine.config.Settings;
+import dev.outrigger.engine.model.BadInputException;
+import dev.outrigger.engine.model.NodeTemplate;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.model.Taint;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The node groups that a configuration offers to a replay, with their prices. */
+final class Catalog {
+    /** The resource of a trace's GPUs, and the key of the one taint that a pod with GPUs tolerates. */
+    static final String GPU = "nvidia.com/gpu";
+
+    /** The most nodes that Kubernetes supports. */
+    private static final int MAX_FIRST_NODES = 5000;
+
+    /**
+     * An empty node of a group, and the pods that its taints admit.
+     *
+     * @param hourlyPrice null if unknown
+     */
+    record NodeType(
+            Resources allocatable,
+            boolean takesPlainPods,
+            boolean takesGpuPods,
+            @Nullable Double hourlyPrice) {}
+
+    private final List<DescribedGroup> groups;
+    private final Map<String, Double> prices = new HashMap<>();
+    private final List<NodeType> types;
+
+    Catalog(Settings settings) {
+        groups = settings.get(ProviderOptions.NODE_GROUPS);
+        for (DescribedGroup group : groups) {
+            Optional.ofNullable(group.hourlyPrice())
+                    .or(() -> GivenPrice.of(group.name(), settings))
+                    .ifPresent(price -> prices.put(group.name(), price));
+        }
+        types = groups.stream().filter(group -> group.max() > 0).map(this::type).toList();
+    }
+
+    static void check(Settings settings) {
+        ProviderName provider = settings.get(ProviderOptions.PROVIDER);
+        if (provider != ProviderName.STATIC) {
+            throw new BadInputException("simulate asks no cloud, so it cannot use provider: "
+                    + provider.name().toLowerCase(Locale.ROOT)
+                    + ". Set provider: static, and describe the groups under nodeGroups");
+        }
+        List<DescribedGroup> groups = settings.get(ProviderOptions.NODE_GROUPS);
+        if (groups.isEmpty()) {
+            throw new BadInputException("simulate needs nodeGroups, since its cluster has no nodes to infer them from");
+        }
+        List<String> bare = groups.stream()
+                .filter(group -> group.template() == null)
+                .map(group -> "'" + group.name() + "'")
+                .toList();
+        if (!bare.isEmpty()) {
+            throw new BadInputException("simulate needs a template for each node group, since its cluster has no node"
+                    + " to copy. There is none for " + String.join(", ", bare));
+        }
+        long first = groups.stream().mapToLong(Catalog::firstSize).sum();
+        if (first > MAX_FIRST_NODES) {
+            throw new BadInputException("the groups' min and targetSize ask for " + first
+                    + " nodes at the start, and simulate allows " + MAX_FIRST_NODES);
+        }
+    }
+
+    /** The nodes that the cloud orders at second 0, to keep the group at its target. */
+    static int firstSize(DescribedGroup group) {
+        return Objects.requireNonNullElse(group.targetSize(), group.min());
+    }
+
+    List<DescribedGroup> groups() {
+        return groups;
+    }
+
+    /** One type for each group that may have nodes. */
+    List<NodeType> types() {
+        return types;
+    }
+
+    @Nullable
+    Double hourlyPrice(String group) {
+        return prices.get(group);
+    }
+
+    List<String> unpricedGroups() {
+        return groups.stream()
+                .map(DescribedGroup::name)
+                .filter(name -> !prices.containsKey(name))
+                .toList();
+    }
+
+    List<String> taintKeys() {
+        return groups.stream()
+                .flatMap(group -> template(group).taints().stream())
+                .map(Taint::key)
+                .distinct()
+                .toList();
+    }
+
+    private NodeType type(DescribedGroup group) {
+        NodeTemplate node = template(group);
+        List<Taint> blocking =
+                node.taints().stream().filter(Taint::blocksScheduling).toList();
+        return new NodeType(
+                node.allocatable(),
+                blocking.isEmpty(),
+                node.allocatable().get(GPU) > 0
+                        && blocking.stream().allMatch(taint -> taint.key().equals(GPU)),
+                hourlyPrice(group.name()));
+    }
+
+    private static NodeTemplate template(DescribedGroup group) {
+        return Objects.requireNonNull(group.template());
+    }
+}
