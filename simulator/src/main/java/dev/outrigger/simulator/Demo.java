@@ -1,5 +1,6 @@
 package dev.outrigger.simulator;
 
+import dev.outrigger.engine.model.Resources;
 import dev.outrigger.simulator.cloud.Cloud;
 import dev.outrigger.simulator.cloud.Group;
 import dev.outrigger.simulator.cluster.SimulatedCluster;
@@ -8,6 +9,8 @@ import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.time.Timeline;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 
 /** Simulates 45 minutes of a small web shop's cluster, running the real scan with default settings. */
 public final class Demo {
@@ -44,15 +47,16 @@ public final class Demo {
 
         printer.print("user", "a search service of two small pods is deployed");
         simulation.replicaSet("shop/search").requests("200m", "1Gi").replicas(2);
-        simulation.run(Duration.ofMinutes(1));
-
-        SimulatedNode added = general.nodes().get(2);
-        printer.print("user", "someone starts a pod by hand on " + added.name() + ", and forgets it");
-        simulation.cluster().place(simulation.barePods("shop/debug"), added);
-        simulation.run(Duration.ofMinutes(5));
+        simulation.run(Duration.ofMinutes(6));
 
         printer.print("user", "the sale ends: shop/web goes to 7 replicas");
         web.replicas(7);
+        simulation.pass(Duration.ofSeconds(10));
+
+        SimulatedNode emptiest =
+                Collections.min(general.nodes(), Comparator.comparingLong(node -> node.requested(Resources.CPU)));
+        printer.print("user", "someone starts a pod by hand on " + emptiest.name() + ", and forgets it");
+        simulation.cluster().place(simulation.barePods("shop/debug"), emptiest);
         simulation.run(Duration.ofMinutes(30));
         printer.print(
                 "cluster",

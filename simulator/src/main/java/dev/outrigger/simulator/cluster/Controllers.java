@@ -42,7 +42,8 @@ final class Controllers {
     }
 
     private SimulatedPod create(Workload workload, String name, PodShape shape) {
-        SimulatedPod pod = new SimulatedPod(workload, name, shape, cluster.nextSerial(), uids.nextLong(), cluster.timeline.now());
+        SimulatedPod pod =
+                new SimulatedPod(workload, name, shape, cluster.nextSerial(), uids.nextLong(), cluster.timeline.now());
         workload.pods.add(pod);
         cluster.changed();
         return pod;

@@ -60,7 +60,8 @@ public final class Scheduler {
         queue.sort(QUEUE_ORDER);
         SimulatedPod rejected = null;
         for (SimulatedPod pod : queue) {
-            boolean sameAnswer = rejected != null && rejected.workload.equals(pod.workload) && rejected.shape.equals(pod.shape);
+            boolean sameAnswer =
+                    rejected != null && rejected.workload.equals(pod.workload) && rejected.shape.equals(pod.shape);
             List<SimulatedNode> best = sameAnswer ? List.of() : bestNodes(pod);
             if (best.isEmpty()) {
                 reject(pod);

@@ -56,7 +56,8 @@ final class Meter {
         }
 
         Minute means() {
-            return new Minute(known(cost / hours), known(bound / hours), nodeHours / hours, evictions, podHours / hours);
+            return new Minute(
+                    known(cost / hours), known(bound / hours), nodeHours / hours, evictions, podHours / hours);
         }
     }
 

@@ -335,6 +335,8 @@ class DrainTest extends Scenario {
         TestWorkload late = simulation.place(
                 simulation.replicaSet("shop/late").tolerating("").stopsIn(ofSeconds(28)), SPARE);
         SimulatedPod pod = late.pods().get(0);
+        // The scheduler would put a replacement that tolerates the taint on the emptier node, which is the same one.
+        late.template(replacement -> replacement.tolerations(List.of()));
         until(this::hasTerminated);
 
         assertThat(late.pods()).as(trace()).doesNotContain(pod);
