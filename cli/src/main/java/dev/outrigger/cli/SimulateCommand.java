@@ -1,8 +1,12 @@
 package dev.outrigger.cli;
 
+import dev.outrigger.cli.html.ReplayPage;
 import dev.outrigger.cli.replay.NamedResult;
 import dev.outrigger.cli.replay.ReplayJson;
+import dev.outrigger.cli.replay.ReplaySummary;
+import dev.outrigger.cli.replay.ReplayText;
 import dev.outrigger.cli.replay.TraceFile;
+import dev.outrigger.cli.terminal.ProgressBar;
 import dev.outrigger.engine.config.Durations;
 import dev.outrigger.engine.config.ProviderName;
 import dev.outrigger.engine.config.Settings;
@@ -25,7 +29,10 @@ import picocli.CommandLine.TypeConversionException;
             "Replays a trace of pods, and shows what a configuration would have cost.",
             "The real scan runs on a simulated cluster and cloud, with the groups of provider: static."
         },
-        footer = {"  outrigger simulate --trace trace.csv --config outrigger.yaml --warm-up 4h --output json"})
+        footer = {
+            "  outrigger simulate --trace trace.csv --config outrigger.yaml --warm-up 4h",
+            "  outrigger simulate --trace trace.csv --config a.yaml --config b.yaml -o html > replay.html"
+        })
 final class SimulateCommand extends Subcommand {
     @Option(
             names = "--trace",
@@ -69,24 +76,29 @@ final class SimulateCommand extends Subcommand {
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORM",
-            description = "json.")
-    Output output = Output.JSON;
+            description = "text (the default), json or html.")
+    Output output = Output.TEXT;
 
     @Override
     int run(Console console) {
-        if (output != Output.JSON) {
-            throw new BadInputException("simulate has only --output json");
-        }
         List<Settings> settings = configs.stream().map(SimulateCommand::read).toList();
+        settings.forEach(each -> each.notices().forEach(console::notice));
         Trace load = TraceFile.read(trace);
         Replay replay = new Replay(warmUp, bootTime, !noDeletionCosts, seed);
         List<NamedResult> runs = new ArrayList<>();
         for (int index = 0; index < configs.size(); index++) {
-            NamedResult run = new NamedResult(configs.get(index).toString(), replay.run(settings.get(index), load));
-            run.result().notices().forEach(console::notice);
-            runs.add(run);
+            String activity = configs.size() == 1 ? "Replaying" : "Replaying " + (index + 1) + " of " + configs.size();
+            try (ProgressBar bar = new ProgressBar(console.err(), console.liveProgress(), activity)) {
+                runs.add(new NamedResult(
+                        configs.get(index).toString(), replay.run(settings.get(index), load, bar::show)));
+            }
         }
-        ReplayJson.write(console.out(), runs);
+        ReplaySummary.notices(runs).forEach(console::notice);
+        switch (output) {
+            case TEXT -> ReplayText.print(console.screen(), runs);
+            case JSON -> ReplayJson.write(console.out(), runs);
+            case HTML -> ReplayPage.write(console.out(), trace.toString(), runs);
+        }
         return DONE;
     }
 

@@ -5,10 +5,6 @@ import dev.outrigger.simulator.replay.Trace;
 import dev.outrigger.simulator.replay.Trace.Row;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -17,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a trace from a CSV file, however a spreadsheet saved it. Mistakes throw {@link BadInputException}. */
@@ -26,8 +21,11 @@ public final class TraceFile {
     private static final int MAX_ROWS = 500_000;
     private static final int MAX_PODS_AT_ONCE = 20_000;
 
-    /** Excel's hint at the separator, on a line before the header. */
-    private static final Pattern SEPARATOR_HINT = Pattern.compile("\\A\"?sep=[,;\t]\"?(?=[\r\n])");
+    /** A title, or Excel's {@code sep=;}, may stand above the header. */
+    private static final int MAX_HEADER_RECORD = 10;
+
+    /** A record that could be the header. */
+    private record Header(char separator, int record, int missingColumns) {}
 
     private final String name;
 
@@ -37,7 +35,7 @@ public final class TraceFile {
 
     public static Trace read(Path file) {
         TraceFile reader = new TraceFile(file.toString());
-        return reader.parse(reader.decode(reader.bytes(file)));
+        return reader.parse(reader.bytes(file));
     }
 
     private byte[] bytes(Path file) {
@@ -59,43 +57,27 @@ public final class TraceFile {
         }
     }
 
-    private String decode(byte[] bytes) {
-        String text;
-        if (bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1))) {
-            text = new String(bytes, StandardCharsets.UTF_16);
-        } else {
-            try {
-                text = StandardCharsets.UTF_8
-                        .newDecoder()
-                        .decode(ByteBuffer.wrap(bytes))
-                        .toString();
-            } catch (CharacterCodingException notUtf8) {
-                // Excel on Windows saves in a one-byte encoding. Whichever it was, this keeps different names apart.
-                text = new String(bytes, Charset.forName("windows-1252"));
-            }
-        }
-        if (text.indexOf('\0') >= 0) {
-            throw wrong("this is not a text file; save the trace as CSV in UTF-8");
-        }
-        return SEPARATOR_HINT
-                .matcher(text.startsWith("\ufeff") ? text.substring(1) : text)
-                .replaceFirst("");
-    }
-
-    private Trace parse(String text) {
-        char separator = Stream.of(',', ';', '\t')
-                .min(Comparator.comparingInt(candidate -> missingColumns(text, candidate)))
-                .orElseThrow();
-        CsvLines lines = new CsvLines(text, separator);
+    private Trace parse(byte[] bytes) {
+        Header header = Stream.of(',', ';', '\t')
+                .flatMap(separator -> possibleHeaders(bytes, separator).stream())
+                .min(Comparator.comparingInt(Header::missingColumns).thenComparingInt(Header::record))
+                .orElse(new Header(',', 0, 0));
+        CsvLines lines = new CsvLines(bytes, header.separator());
         List<Row> rows = new ArrayList<>();
         try {
-            List<String> header = lines.next();
-            if (!header.isEmpty()) {
-                TraceColumns columns = new TraceColumns(header, separator);
-                for (List<String> cells = lines.next(); !cells.isEmpty() && rows.size() <= MAX_ROWS; cells = lines.next()) {
-                    rows.add(columns.row(cells));
-                }
+            for (int record = 0; record < header.record(); record++) {
+                lines.next();
             }
+            List<String> names = lines.next();
+            if (!names.isEmpty()) {
+                TraceColumns columns = new TraceColumns(names, header.separator());
+                Stream.generate(lines::next)
+                        .takeWhile(cells -> !cells.isEmpty())
+                        .limit(MAX_ROWS + 1L)
+                        .forEach(cells -> rows.add(columns.row(cells)));
+            }
+        } catch (CsvLines.NotText binary) {
+            throw wrong("this is not text in UTF-8. Save the trace as \"CSV UTF-8\"");
         } catch (BadInputException mistake) {
             throw new BadInputException(name + ", line " + lines.line() + ": " + mistake.getMessage(), mistake);
         }
@@ -124,12 +106,20 @@ public final class TraceFile {
         return new Trace(rows);
     }
 
-    private static int missingColumns(String text, char separator) {
+    private static List<Header> possibleHeaders(byte[] bytes, char separator) {
+        CsvLines lines = new CsvLines(bytes, separator);
+        List<Header> headers = new ArrayList<>();
         try {
-            return TraceColumns.missing(new CsvLines(text, separator).next()).size();
-        } catch (BadInputException wrongSeparator) {
-            return Integer.MAX_VALUE;
+            while (headers.size() < MAX_HEADER_RECORD) {
+                headers.add(new Header(
+                        separator,
+                        headers.size(),
+                        TraceColumns.missing(lines.next()).size()));
+            }
+        } catch (BadInputException | CsvLines.NotText unreadable) {
+            // The separator may be the wrong one. If it is right, reading the rows reports the mistake.
         }
+        return headers;
     }
 
     private BadInputException wrong(String cause) {
