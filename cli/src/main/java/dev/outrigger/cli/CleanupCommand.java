@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "cleanup",
         description = {
-            "Removes Outrigger's taints, cordons, labels and annotations from all nodes.",
+            "Removes Outrigger's taints, cordons, labels and annotations from all nodes, and its deletion costs from all pods.",
             "Stop the function first, or its next scan puts them back."
         },
         footer = {"  outrigger cleanup", "  outrigger cleanup --autoscaler-taints"})
@@ -52,7 +52,7 @@ final class CleanupCommand extends Subcommand {
             }
         });
         if (results.isEmpty()) {
-            console.screen().paragraph(0, Tone.PLAIN, "There is nothing to remove from any node.");
+            console.screen().paragraph(0, Tone.PLAIN, "There is nothing to remove from any node or pod.");
         }
         results.forEach(result -> print(console.screen(), result));
         failUnlessAllAccepted(results.stream().map(Cleanup.Result::outcome).toList());
@@ -61,12 +61,12 @@ final class CleanupCommand extends Subcommand {
 
     private static void print(Screen screen, Cleanup.Result result) {
         if (result.outcome() instanceof Outcome.Accepted) {
-            screen.paragraph(Tone.GOOD.of("ok    "), Tone.PLAIN, result.node() + ": removed " + result.what());
+            screen.paragraph(Tone.GOOD.of("ok    "), Tone.PLAIN, result.subject() + ": removed " + result.what());
         } else {
             screen.paragraph(
                     Tone.BAD.of("FAIL  "),
                     Tone.PLAIN,
-                    result.node() + ": could not remove " + result.what() + ": "
+                    result.subject() + ": could not remove " + result.what() + ": "
                             + result.outcome().message());
         }
     }

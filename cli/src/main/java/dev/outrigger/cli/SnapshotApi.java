@@ -68,6 +68,11 @@ record SnapshotApi(Cluster cluster) implements ClusterApi {
     }
 
     @Override
+    public Outcome setDeletionCost(Pod pod, @Nullable Integer cost, Deadline deadline) {
+        return new Outcome.Refused(READ_ONLY, false);
+    }
+
+    @Override
     public Outcome deleteNode(Node node, Deadline deadline) {
         return new Outcome.Refused(READ_ONLY, false);
     }

@@ -1,6 +1,8 @@
 package dev.outrigger.cli;
 
 import static dev.outrigger.cli.TestSnapshot.system;
+import static dev.outrigger.engine.model.Annotations.DELETION_COST;
+import static dev.outrigger.engine.model.Annotations.OUR_DELETION_COST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -141,6 +143,26 @@ class LiveClusterTest extends LiveCluster {
     }
 
     @Test
+    void cleanupRemovesOurDeletionCostsAndNeedsThePermissionOnlyForThem() {
+        admin.create(Workload.named("theirs").annotation(DELETION_COST, "7"));
+        Poll.until("the pod shows", () -> Run.of("snapshot", "--kubeconfig", plane.outriggerKubeconfig()).out().contains("theirs"));
+        assertThat(cleanup().output()).contains("nothing to remove");
+
+        admin.create(
+                Workload.named("overwritten").annotation(DELETION_COST, "8").annotation(OUR_DELETION_COST, "-5"),
+                Workload.named("ours").annotation(DELETION_COST, "-5").annotation(OUR_DELETION_COST, "-5"));
+        Run denied = Poll.until("cleanup finds both", this::cleanup, run -> run.err().contains("2 changes failed"));
+        assertThat(denied.code()).isEqualTo(2);
+        assertThat(denied.err()).contains("infra/rbac-steer.yaml");
+
+        admin.apply(Programs.projectRoot().resolve("infra/rbac-steer.yaml"));
+        Poll.until("the permission takes effect", () -> cleanup().code() == 0);
+        assertThat(admin.pods())
+                .map(pod -> Admin.name(pod) + " " + pod.at("/metadata/annotations").valueStream().toList())
+                .containsExactly("ours []", "overwritten [\"8\"]", "theirs [\"7\"]");
+    }
+
+    @Test
     void aScanThatLacksAPermissionStillReportsAndThenExitsWithTwo() throws IOException {
         Path config = group("refused", 1);
         nodesOf("refused").forEach(admin::create);
@@ -159,6 +181,10 @@ class LiveClusterTest extends LiveCluster {
         assertThat(scan.code()).isEqualTo(2);
         assertThat(scan.out()).containsSubsequence("Actions taken", "growth failed");
         assertThat(scan.err()).contains("growth failed for refused", "SetDesiredCapacity");
+    }
+
+    private Run cleanup() {
+        return Run.of("cleanup", "--kubeconfig", plane.outriggerKubeconfig());
     }
 
     private List<String> taints() {

@@ -52,6 +52,7 @@ final class Diagnosis {
                         ReadFailure.DEFAULT_MANIFEST,
                         "outrigger");
                 reviewSurges();
+                checks.add(Check.passed("Kubernetes permission to steer scale-in", steering()));
             }
             checks.add(otherAutoscalers(settings));
         }
@@ -108,6 +109,18 @@ final class Diagnosis {
                             .toList(),
                     Permission.SURGE_MANIFEST,
                     "outrigger");
+        }
+    }
+
+    /** The permission is optional, so this is never a failure. */
+    private String steering() {
+        try {
+            return Permission.TO_STEER.isGranted(connection, deadline)
+                    ? "granted: Outrigger may set pods' deletion costs"
+                    : "not granted for all namespaces. It is optional; " + Permission.STEER_MANIFEST
+                            + " lets Outrigger set pods' deletion costs";
+        } catch (ServiceException failure) {
+            return "unknown, and optional: " + failure.getMessage();
         }
     }
 

@@ -130,6 +130,11 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
     }
 
     @Override
+    public Outcome setDeletionCost(Pod pod, @Nullable Integer cost, Deadline deadline) {
+        return new DeletionCosts(connection).set(pod, cost, deadline);
+    }
+
+    @Override
     public Outcome deleteNode(Node node, Deadline deadline) {
         ObjectNode options = Json.object();
         options.putObject("preconditions").put("uid", node.uid());

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 /** One verb on one resource. An empty namespace or name means all of them. */
 public record Permission(String verb, String group, String resource, String namespace, String name) {
     static final String SURGE_MANIFEST = "infra/rbac-surge.yaml";
+    static final String STEER_MANIFEST = "infra/rbac-steer.yaml";
+    static final Permission TO_STEER = core("patch", "pods");
 
     private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 

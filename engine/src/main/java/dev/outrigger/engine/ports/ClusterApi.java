@@ -53,9 +53,7 @@ public interface ClusterApi {
      * Sets Outrigger's deletion cost on the pod, or removes it if null. A cost that someone else has set, even since the
      * pod was read, stays as it is, and the call counts as accepted, as it does for a pod that is gone.
      */
-    default Outcome setDeletionCost(Pod pod, @Nullable Integer cost, Deadline deadline) {
-        return Outcome.Refused.denied("this cluster cannot be changed");
-    }
+    Outcome setDeletionCost(Pod pod, @Nullable Integer cost, Deadline deadline);
 
     /** Deletes the Node object, with its UID as a precondition. A node that is already gone counts as accepted. */
     Outcome deleteNode(Node node, Deadline deadline);

@@ -5,9 +5,11 @@ import dev.outrigger.engine.execution.Marks;
 import dev.outrigger.engine.execution.TimeLimit;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.DeletionCost;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeEdit;
+import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.model.WellKnownTaints;
@@ -19,10 +21,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Removes Outrigger's marks from all nodes, for an uninstall. A scan that is still scheduled would add them again. */
+/**
+ * Removes Outrigger's marks from all nodes, and its deletion costs from all pods, for an uninstall. A scan that is still
+ * scheduled would add them again.
+ */
 public final class Cleanup {
-    /** What was removed from one node, or why that failed. */
-    public record Result(String node, String what, Outcome outcome) {}
+    /** What was removed from one node or pod, or why that failed. */
+    public record Result(String subject, String what, Outcome outcome) {}
 
     private Cleanup() {}
 
@@ -45,11 +50,31 @@ public final class Cleanup {
                 }
             }
         } catch (TimeLimit.Reached late) {
-            throw new ServiceException(
-                    "time ran out after " + Words.count(results.size(), "node") + "; run cleanup again for the rest",
-                    late);
+            throw new ServiceException(outOfTime(results), late);
         }
+        removeDeletionCosts(api, deadline, results);
         return results;
+    }
+
+    /** Someone else's cost may have overwritten Outrigger's, so the call is made for it too, to remove the stale copy. */
+    private static void removeDeletionCosts(ClusterApi api, Deadline deadline, List<Result> results) {
+        for (Pod pod : api.read("", deadline).pods()) {
+            DeletionCost cost = pod.deletionCost();
+            if (cost == null) {
+                continue;
+            }
+            if (deadline.remaining().isNegative()) {
+                throw new ServiceException(outOfTime(results));
+            }
+            Outcome outcome = api.setDeletionCost(pod, null, deadline);
+            if (cost.ours() || !(outcome instanceof Outcome.Accepted)) {
+                results.add(new Result("pod " + pod.key(), "Outrigger's deletion cost", outcome));
+            }
+        }
+    }
+
+    private static String outOfTime(List<Result> results) {
+        return "time ran out after " + Words.count(results.size(), "change") + "; run cleanup again for the rest";
     }
 
     private static String describe(Mark mark) {

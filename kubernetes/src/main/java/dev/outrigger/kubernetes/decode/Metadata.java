@@ -1,6 +1,7 @@
 package dev.outrigger.kubernetes.decode;
 
 import dev.outrigger.engine.model.Annotations;
+import dev.outrigger.engine.model.DeletionCost;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Owner;
 import java.time.Instant;
@@ -41,6 +42,8 @@ final class Metadata {
     String legacyStorageClass;
 
     private String uid = "";
+    private @Nullable String deletionCost;
+    private @Nullable String ourDeletionCost;
 
     Metadata() {}
 
@@ -72,6 +75,11 @@ final class Metadata {
         return uid.isEmpty() ? key() : uid;
     }
 
+    @Nullable
+    DeletionCost deletionCost() {
+        return DeletionCostText.parse(deletionCost, ourDeletionCost);
+    }
+
     private void readAnnotations(Cursor in) {
         Map<String, String> kept = new HashMap<>();
         for (String key : in.fields()) {
@@ -85,6 +93,8 @@ final class Metadata {
                 case "deprecated.daemonset.template.generation" -> templateGeneration = in.text();
                 case "volume.kubernetes.io/selected-node" -> selectedNode = in.wordOrNull();
                 case "volume.beta.kubernetes.io/storage-class" -> legacyStorageClass = in.word();
+                case Annotations.DELETION_COST -> deletionCost = in.text();
+                case Annotations.OUR_DELETION_COST -> ourDeletionCost = in.text();
                 default -> {
                     if (Annotations.matters(key)) {
                         kept.put(key, in.text());

@@ -93,7 +93,7 @@ final class PodSpec {
                 status.ofPod(nodeName != null),
                 metadata.deleted,
                 metadata.annotations.has(Annotations.DO_NOT_DISRUPT) ? status.started : null,
-                null);
+                metadata.deletionCost());
     }
 
     DaemonSet toDaemonSet(Metadata owner, Metadata template, Cursor in) {
