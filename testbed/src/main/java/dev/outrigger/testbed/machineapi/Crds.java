@@ -71,17 +71,18 @@ final class Crds {
         return crd;
     }
 
-    /** Inlines each {@code $ref}, which a CRD may not have. */
+    /** Inlines each {@code $ref}, which a CRD may not have. The keywords beside it override the definition's. */
     private static JsonNode resolve(JsonNode schema, JsonNode definitions) {
-        if (schema.has("$ref")) {
-            return resolve(definitions.required(schema.path("$ref").asText()), definitions);
-        }
         if (!(schema instanceof ObjectNode object)) {
             return schema;
         }
         ObjectNode resolved = object.objectNode();
+        if (object.has("$ref")) {
+            resolved.setAll((ObjectNode)
+                    resolve(definitions.required(object.path("$ref").asText()), definitions));
+        }
         object.forEachEntry((key, value) -> resolved.set(key, resolve(value, definitions)));
-        return resolved;
+        return resolved.without("$ref");
     }
 
     private static JsonNode resource(String name) {

@@ -14,15 +14,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The CRDs that Cluster API and OpenShift publish, read from a folder of YAML files, by name. */
 record RealCrds(Path folder, Map<String, JsonNode> byName) {
-    /** The testbed's schemas may leave out any keyword but these. */
-    private static final List<String> ALWAYS_COMPARED = List.of("type", "required", "enum", "default");
+    private static final String RULES = "x-kubernetes-validations";
+    private static final Pattern FIELD_IN_RULE = Pattern.compile("(?:self|oldSelf)\\.(\\w+)");
 
-    private static final Set<String> NESTED = Set.of("properties", "items", "additionalProperties");
+    /** Every other keyword must be equal. */
+    private static final Set<String> NOT_COMPARED_AS_VALUES =
+            Set.of("description", "properties", "items", "additionalProperties", RULES);
 
     static RealCrds in(Path folder) {
         Map<String, JsonNode> byName = new HashMap<>();
@@ -65,19 +68,33 @@ record RealCrds(Path folder, Map<String, JsonNode> byName) {
             differences.add(path + " does not exist");
             return;
         }
-        Set<String> keywords = new TreeSet<>(ALWAYS_COMPARED);
-        own.forEachEntry((keyword, value) -> keywords.add(keyword));
+        Set<String> keywords = new TreeSet<>();
+        Stream.of(own, real).forEach(schema -> schema.fieldNames().forEachRemaining(keywords::add));
+        keywords.removeAll(NOT_COMPARED_AS_VALUES);
         keywords.stream()
-                .filter(keyword ->
-                        !NESTED.contains(keyword) && !values(own.path(keyword)).equals(values(real.path(keyword))))
+                .filter(keyword -> !values(own.path(keyword)).equals(values(real.path(keyword))))
                 .forEach(keyword -> differences.add(
                         path + " has " + keyword + " " + real.path(keyword) + ", not " + own.path(keyword)));
+        if (own.path(RULES).size() != rulesOnFieldsOf(own, real)) {
+            differences.add(path + " has the rules " + real.path(RULES) + ", not " + own.path(RULES));
+        }
         own.path("properties")
                 .forEachEntry((field, schema) -> compare(
                         path + "." + field, schema, real.path("properties").path(field), differences));
         Stream.of("items", "additionalProperties")
                 .filter(own::has)
                 .forEach(keyword -> compare(path + "[]", own.path(keyword), real.path(keyword), differences));
+    }
+
+    /** CEL rules are only counted here, since one rule has many wordings. {@code CrdValidationTest} shows their effect. */
+    private static long rulesOnFieldsOf(JsonNode own, JsonNode real) {
+        return real.path(RULES)
+                .valueStream()
+                .filter(rule -> FIELD_IN_RULE
+                        .matcher(rule.path("rule").asText())
+                        .results()
+                        .allMatch(field -> own.path("properties").has(field.group(1))))
+                .count();
     }
 
     /** The order of {@code required} and {@code enum} does not matter. */

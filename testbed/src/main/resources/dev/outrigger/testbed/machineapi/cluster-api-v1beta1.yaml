@@ -1,5 +1,8 @@
 # Cluster API's v1beta1: the fields that Outrigger reads or writes, and those that they require.
 definitions:
+  oldConditionType: {$ref: text256}
+  workerName: {$ref: text63}
+  workers: {type: object, properties: {machineDeployments: {$ref: workerList}, machinePools: {$ref: workerList}}}
   template:
     type: object
     properties: {metadata: {$ref: labelled}, spec: {$ref: machineSpec}}
@@ -7,10 +10,10 @@ definitions:
     type: object
     required: [clusterName, bootstrap, infrastructureRef]
     properties:
-      clusterName: {$ref: nonEmpty}
+      clusterName: {$ref: text63}
       bootstrap: {$ref: bootstrap}
-      providerID: {$ref: nonEmpty}
-      failureDomain: {$ref: nonEmpty}
+      providerID: {$ref: providerId}
+      failureDomain: {$ref: text256}
       taints: {$ref: taints}
       infrastructureRef: {$ref: objectReference}
   newerStatus: {type: object, properties: {conditions: {$ref: conditions}}}
@@ -32,7 +35,7 @@ definitions:
       nodeRef: {$ref: objectReference}
       addresses: {$ref: addresses}
       failureReason: {$ref: string}
-      failureMessage: {$ref: nonEmpty}
+      failureMessage: {$ref: failureMessage}
       conditions: {$ref: oldConditions}
       v1beta2: {$ref: newerStatus}
 
@@ -50,7 +53,7 @@ kinds:
           type: object
           required: [clusterName, selector]
           properties:
-            clusterName: {$ref: nonEmpty}
+            clusterName: {$ref: text63}
             replicas: {$ref: count}
             template: {$ref: template}
             selector: {$ref: selector}
@@ -63,7 +66,7 @@ kinds:
           type: object
           required: [clusterName, selector, template]
           properties:
-            clusterName: {$ref: nonEmpty}
+            clusterName: {$ref: text63}
             replicas: {$ref: count}
             template: {$ref: template}
             selector: {$ref: selector}
@@ -76,7 +79,7 @@ kinds:
           type: object
           required: [clusterName, template]
           properties:
-            clusterName: {$ref: nonEmpty}
+            clusterName: {$ref: text63}
             replicas: {$ref: count}
             template: {$ref: template}
             providerIDList: {$ref: providerIds}
@@ -92,7 +95,7 @@ kinds:
               type: object
               required: [class, version]
               properties:
-                class: {$ref: nonEmpty}
-                version: {$ref: nonEmpty}
+                class: {$ref: nonEmpty, maxLength: 253}
+                version: {$ref: text256}
                 workers: {$ref: workers}
         status: {$ref: clusterStatus}

@@ -1,22 +1,31 @@
 # Cluster API's v1beta2: the fields that Outrigger reads or writes, and those that they require.
 definitions:
+  workerName: {$ref: subdomain, maxLength: 63}
+  workers:
+    type: object
+    minProperties: 1
+    properties: {machineDeployments: {$ref: workerList, minItems: 1}, machinePools: {$ref: workerList, minItems: 1}}
   template:
     type: object
     required: [spec]
-    properties: {metadata: {$ref: labelled}, spec: {$ref: machineSpec}}
+    properties: {metadata: {$ref: labelled, minProperties: 1}, spec: {$ref: machineSpec}}
   machineSpec:
     type: object
     required: [clusterName, bootstrap, infrastructureRef]
     properties:
-      clusterName: {$ref: nonEmpty}
+      clusterName: {$ref: text63}
       bootstrap: {$ref: bootstrap}
-      providerID: {$ref: nonEmpty}
-      failureDomain: {$ref: nonEmpty}
+      providerID: {$ref: providerId}
+      failureDomain: {$ref: text256}
       taints: {$ref: taints}
       infrastructureRef:
         type: object
         required: [apiGroup, kind, name]
-        properties: {apiGroup: {$ref: nonEmpty}, kind: {$ref: nonEmpty}, name: {$ref: nonEmpty}}
+        properties:
+          apiGroup: {$ref: subdomain}
+          kind: {$ref: text63, pattern: '^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$'}
+          name: {$ref: subdomain}
+  nameReference: {type: object, required: [name], properties: {name: {$ref: subdomain}}}
   deletion: {type: object, minProperties: 1, properties: {order: {$ref: deleteOrder}}}
   groupStatus:
     type: object
@@ -28,14 +37,14 @@ definitions:
     minProperties: 1
     properties:
       phase: {type: string, enum: [Pending, Provisioning, Provisioned, Running, Updating, Deleting, Deleted, Failed, Unknown]}
-      nodeRef: {type: object, required: [name], properties: {name: {$ref: nonEmpty}}}
-      addresses: {$ref: addresses}
-      failureDomain: {$ref: nonEmpty}
+      nodeRef: {$ref: nameReference}
+      addresses: {$ref: addresses, maxItems: 256, x-kubernetes-list-type: atomic}
+      failureDomain: {$ref: text256}
       conditions: {$ref: conditions}
       deprecated:
         type: object
         properties:
-          v1beta1: {type: object, properties: {failureReason: {$ref: string}, failureMessage: {$ref: nonEmpty}}}
+          v1beta1: {type: object, properties: {failureReason: {$ref: string}, failureMessage: {$ref: failureMessage}}}
 
 kinds:
   infrastructure.cluster.x-k8s.io:
@@ -53,7 +62,7 @@ kinds:
           type: object
           required: [clusterName, selector, template]
           properties:
-            clusterName: {$ref: nonEmpty}
+            clusterName: {$ref: text63}
             replicas: {$ref: count}
             template: {$ref: template}
             selector: {$ref: selector}
@@ -67,7 +76,7 @@ kinds:
           type: object
           required: [clusterName, selector, template]
           properties:
-            clusterName: {$ref: nonEmpty}
+            clusterName: {$ref: text63}
             replicas: {$ref: count}
             template: {$ref: template}
             selector: {$ref: selector}
@@ -81,10 +90,10 @@ kinds:
           type: object
           required: [clusterName, template]
           properties:
-            clusterName: {$ref: nonEmpty}
+            clusterName: {$ref: text63}
             replicas: {$ref: count}
             template: {$ref: template}
-            providerIDList: {$ref: providerIds}
+            providerIDList: {$ref: providerIds, x-kubernetes-list-type: atomic}
         status: {$ref: groupStatus}
     Cluster:
       type: object
@@ -92,13 +101,14 @@ kinds:
       properties:
         spec:
           type: object
+          minProperties: 1
           properties:
             paused: {type: boolean}
             topology:
               type: object
               required: [classRef, version]
               properties:
-                classRef: {type: object, required: [name], properties: {name: {$ref: nonEmpty}}}
-                version: {$ref: nonEmpty}
+                classRef: {$ref: nameReference}
+                version: {$ref: text256}
                 workers: {$ref: workers}
         status: {$ref: clusterStatus}

@@ -1,6 +1,8 @@
 # OpenShift's Machine API: the fields that Outrigger reads or writes, and those that they require. A cluster has
 # authoritativeAPI only with the feature gate for migrating to Cluster API.
 definitions:
+  oldConditionType: {$ref: string}
+  conditionsByType: {$ref: oldConditions, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [type]}
   wantedAuthority: {type: string, enum: [MachineAPI, ClusterAPI], default: MachineAPI}
   machineSpec:
     type: object
@@ -9,6 +11,7 @@ definitions:
       providerID: {$ref: string}
       taints:
         type: array
+        x-kubernetes-list-type: atomic
         items:
           type: object
           required: [key, effect]
@@ -27,9 +30,10 @@ kinds:
             nodeRef: {$ref: objectReference}
             errorReason: {$ref: string}
             errorMessage: {$ref: string}
-            conditions: {$ref: oldConditions}
+            conditions: {$ref: conditionsByType}
             addresses:
               type: array
+              x-kubernetes-list-type: atomic
               items:
                 type: object
                 required: [type, address]
@@ -47,10 +51,16 @@ kinds:
             authoritativeAPI: {$ref: wantedAuthority}
         status:
           type: object
+          x-kubernetes-validations:
+            - {rule: "has(oldSelf.authoritativeAPI) ? has(self.authoritativeAPI) : true", message: authoritativeAPI stays once it is set}
           properties:
             replicas: {$ref: count}
-            conditions: {$ref: oldConditions}
-            authoritativeAPI: {type: string, enum: [MachineAPI, ClusterAPI, Migrating]}
+            conditions: {$ref: conditionsByType}
+            authoritativeAPI:
+              type: string
+              enum: [MachineAPI, ClusterAPI, Migrating]
+              x-kubernetes-validations:
+                - {rule: "oldSelf == self || 'Migrating' in [oldSelf, self]", message: authoritativeAPI changes only by way of Migrating}
   autoscaling.openshift.io:
     MachineAutoscaler:
       type: object
