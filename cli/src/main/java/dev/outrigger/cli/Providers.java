@@ -46,7 +46,7 @@ final class Providers {
         factories.put(
                 ProviderName.AWS,
                 (settings, cluster, deadline) ->
-                        Provider.of(AwsSignIn.fromEnvironment().nodeGroups(settings)));
+                        Provider.of(AwsSignIn.inRegionOf(settings).nodeGroups(settings)));
         factories.put(
                 ProviderName.GKE,
                 (settings, cluster, deadline) ->

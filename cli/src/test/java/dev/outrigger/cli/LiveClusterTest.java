@@ -145,20 +145,26 @@ class LiveClusterTest extends LiveCluster {
     @Test
     void cleanupRemovesOurDeletionCostsAndNeedsThePermissionOnlyForThem() {
         admin.create(Workload.named("theirs").annotation(DELETION_COST, "7"));
-        Poll.until("the pod shows", () -> Run.of("snapshot", "--kubeconfig", plane.outriggerKubeconfig()).out().contains("theirs"));
+        Poll.until(
+                "the pod shows",
+                () -> Run.of("snapshot", "--kubeconfig", plane.outriggerKubeconfig())
+                        .out()
+                        .contains("theirs"));
         assertThat(cleanup().output()).contains("nothing to remove");
 
         admin.create(
                 Workload.named("overwritten").annotation(DELETION_COST, "8").annotation(OUR_DELETION_COST, "-5"),
                 Workload.named("ours").annotation(DELETION_COST, "-5").annotation(OUR_DELETION_COST, "-5"));
-        Run denied = Poll.until("cleanup finds both", this::cleanup, run -> run.err().contains("2 changes failed"));
+        Run denied =
+                Poll.until("cleanup finds both", this::cleanup, run -> run.err().contains("2 changes failed"));
         assertThat(denied.code()).isEqualTo(2);
         assertThat(denied.err()).contains("infra/rbac-steer.yaml");
 
         admin.apply(Programs.projectRoot().resolve("infra/rbac-steer.yaml"));
         Poll.until("the permission takes effect", () -> cleanup().code() == 0);
         assertThat(admin.pods())
-                .map(pod -> Admin.name(pod) + " " + pod.at("/metadata/annotations").valueStream().toList())
+                .map(pod -> Admin.name(pod) + " "
+                        + pod.at("/metadata/annotations").valueStream().toList())
                 .containsExactly("ours []", "overwritten [\"8\"]", "theirs [\"7\"]");
     }
 

@@ -85,7 +85,9 @@ class DeletionCostsTest {
     void aPodThatIsAsTheScanSawItIsNotReadAgain(KubernetesVersion version) throws IOException {
         Live live = steering(version);
         List<Pod> pods = List.of(
-                create(live, "bare", ""), create(live, "other", "team: a"), create(live, "ours", "cost: '1', copy: '1'"));
+                create(live, "bare", ""),
+                create(live, "other", "team: a"),
+                create(live, "ours", "cost: '1', copy: '1'"));
         live.admin().delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/outrigger-read");
         Permission list = new Permission("list", "", "pods", "", "");
         Poll.until("pods cannot be read", () -> !list.isGranted(live.connection(), soon()));
@@ -98,7 +100,8 @@ class DeletionCostsTest {
     @Test
     void withoutThePermissionTheCallIsDeniedAndDoctorSaysSoAndPasses() {
         Live live = Live.on(KubernetesVersion.NEWEST);
-        Poll.until("no earlier test's permission is left", () -> steerCheck(live).startsWith("not granted"));
+        Poll.until(
+                "no earlier test's permission is left", () -> steerCheck(live).startsWith("not granted"));
 
         assertThat(live.cluster().setDeletionCost(create(live, "web", ""), -5, soon()))
                 .isInstanceOfSatisfying(
@@ -152,7 +155,8 @@ class DeletionCostsTest {
                 .extracting(Pod::deletionCost)
                 .containsExactly(null, new DeletionCost(7, false), new DeletionCost(-5, true));
         assertThat(watched)
-                .allSatisfy(pod -> assertThat(pod.shape()).isSameAs(watched.get(0).shape()));
+                .allSatisfy(
+                        pod -> assertThat(pod.shape()).isSameAs(watched.get(0).shape()));
         assertThat(live.cluster().podsOn("n1", soon())).isEqualTo(watched);
         assertThat(Samples.read(snapshot.toString()).cluster().pods()).isEqualTo(watched);
     }

@@ -1,25 +1,28 @@
 package dev.outrigger.acceptance.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.outrigger.testbed.Programs;
 import dev.outrigger.testbed.aws.AwsCall;
 import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.aws.AwsReply;
+import dev.outrigger.testbed.cluster.Json;
 import dev.outrigger.testbed.google.FakeGoogleCloud;
+import dev.outrigger.testbed.oci.FakeOci;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyPairGenerator;
 import java.security.MessageDigest;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -132,20 +135,115 @@ class SignInTest {
     }
 
     @Test
-    void theSessionOfAwsLoginIsUsed() throws IOException, GeneralSecurityException {
+    void theSessionOfAwsLoginIsRefreshed() throws IOException, GeneralSecurityException {
         String session = "arn:aws:iam::123456789012:user/ann";
         write(".aws/config", "[default]\nregion=us-east-1\nlogin_session=" + session);
         write(".aws/login/cache/" + digest("SHA-256", session) + ".json", """
-                {"accessToken": {"accessKeyId": "login", "secretAccessKey": "test", "sessionToken": "test",
-                                 "accountId": "123456789012", "expiresAt": "2999-01-01T00:00:00Z"},
-                 "clientId": "id", "refreshToken": "refresh", "dpopKey": "unused until it expires"}""");
+                {"accessToken": {"accessKeyId": "old", "secretAccessKey": "test", "sessionToken": "test",
+                                 "accountId": "123456789012", "expiresAt": "2020-01-01T00:00:00Z"},
+                 "clientId": "id", "refreshToken": "refresh", "dpopKey": %s}""".formatted(quoted(Keys.newEcKey())));
+        AWS.proxy().always("/v1/token", (call, forward) -> AwsReply.json("""
+                {"accessToken": {"accessKeyId": "login", "secretAccessKey": "test", "sessionToken": "test"},
+                 "tokenType": "aws_sigv4", "expiresIn": 900, "refreshToken": "next"}"""));
 
         run(STATUS).output();
 
+        assertThat(calls("/v1/token")).hasSize(1);
         assertThat(calls("GetItem")).extracting(AwsCall::accessKey).containsExactly("login");
     }
 
-    /** A user's own credentials are covered by {@code GkeEndToEndTest}. */
+    @Test
+    void aProfilesProcessSuppliesTheKeys() throws IOException {
+        run(PROFILES + "AWS_PROFILE=proc" + STATUS).output();
+
+        assertThat(calls("GetItem")).extracting(AwsCall::accessKey).containsExactly("test");
+    }
+
+    @Test
+    void aContainersEndpointSuppliesTheKeysAndTheConfigurationTheRegion() throws IOException {
+        write("config.yaml", "provider: aws\nawsRegion: us-east-1\nnodes: 0:20:workers");
+        AWS.proxy().always("/container", (call, forward) -> AwsReply.json("""
+                {"AccessKeyId": "container", "SecretAccessKey": "test", "Token": "test",
+                 "Expiration": "2999-01-01T00:00:00Z"}"""));
+
+        assertThat(run("AWS_CONTAINER_CREDENTIALS_FULL_URI=" + AWS.endpoint() + "/container" + PLAN)
+                        .output())
+                .contains("workers");
+        assertThat(calls("DescribeAutoScalingGroups"))
+                .extracting(AwsCall::accessKey)
+                .containsOnly("container");
+    }
+
+    @Test
+    void theConfigurationsRegionOutranksTheEnvironments() throws IOException {
+        write("config.yaml", "provider: aws\nawsRegion: eu-west-3\nnodes: 0:20:workers");
+
+        Shell plan = run(PROFILES + "AWS_PROFILE=prod AWS_REGION=us-east-1" + PLAN);
+
+        assertThat((plan.out() + plan.err()).replaceAll("\\s+", " "))
+                .contains("named workers in eu-west-3 of account 123456789012");
+    }
+
+    /** A key with a passphrase needs all that a plain one does, and a security provider as well. */
+    @Test
+    void anApiKeyInTheUsersHomeSignsInToOci() throws IOException {
+        try (FakeOci oci = new FakeOci()) {
+            Path folder = Files.createDirectory(home.resolve(".oci"));
+            String endpoint = oci.user(folder).get("OCI_CLI_ENDPOINT");
+            write(".oci/key.pem", Keys.encrypted(Files.readString(folder.resolve("key.pem")), "dummy"));
+            Files.writeString(folder.resolve("config"), "pass_phrase=dummy", APPEND);
+
+            assertPlansOnOci(oci, Map.of("OCI_CLI_ENDPOINT", endpoint));
+        }
+    }
+
+    @Test
+    void aSessionSignsInToOciUntilItExpires() throws IOException {
+        try (FakeOci oci = new FakeOci()) {
+            Map<String, String> issued = oci.resourcePrincipal(home);
+            Files.copy(Path.of(issued.get("OCI_RESOURCE_PRINCIPAL_RPST")), home.resolve("token"));
+            write(".oci/config", """
+                    [browser]
+                    key_file=~/private.pem
+                    security_token_file=~/token
+                    tenancy=%s
+                    region=%s
+                    """.formatted(FakeOci.TENANCY, FakeOci.REGION));
+            Map<String, String> variables =
+                    Map.of("OCI_CLI_ENDPOINT", issued.get("OCI_CLI_ENDPOINT"), "OCI_CLI_PROFILE", "browser");
+            assertPlansOnOci(oci, variables);
+
+            oci.resourcePrincipal(home);
+            Shell expired = run(assignments(variables) + PLAN);
+
+            assertThat(expired.code()).isEqualTo(2);
+            assertThat(expired.err()).contains("401", FakeOci.REGION, FakeOci.TENANCY, "oci session authenticate");
+        }
+    }
+
+    @Test
+    void aResourcePrincipalSignsInToOci() throws IOException {
+        try (FakeOci oci = new FakeOci()) {
+            Map<String, String> variables = new HashMap<>(oci.resourcePrincipal(home));
+            variables.put("OCI_CLI_AUTH", "resource_principal");
+
+            assertPlansOnOci(oci, variables);
+        }
+    }
+
+    @Test
+    void theFileOfGcloudsApplicationDefaultLoginSignsInToGoogle() throws IOException {
+        try (FakeGoogleCloud google = new FakeGoogleCloud()) {
+            String pool = google.addPool("general", 0).name();
+            write(".config/gcloud/application_default_credentials.json", """
+                    {"type": "authorized_user", "client_id": "1", "client_secret": "test", "refresh_token": "of-the-user",
+                     "quota_project_id": "acme", "universe_domain": "googleapis.com", "account": ""}""");
+
+            assertThat(planOnGke(google, "").output()).contains(pool);
+            assertThat(google.requests()).anyMatch(request -> request.body().contains("refresh_token=of-the-user"));
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({
         "service_account, assertion=",
@@ -176,12 +274,12 @@ class SignInTest {
         }
     }
 
-    private static String fieldsOf(String type, String endpoint) throws GeneralSecurityException {
+    private static String fieldsOf(String type, String endpoint) throws IOException, GeneralSecurityException {
         return switch (type) {
             case "service_account" -> """
                     "client_id": "1", "client_email": "%s", "private_key_id": "1", "token_uri": "%s/token",
-                    "private_key": "%s"
-                    """.formatted(SERVICE_ACCOUNT, endpoint, newPrivateKey());
+                    "private_key": %s
+                    """.formatted(SERVICE_ACCOUNT, endpoint, quoted(Keys.newRsaKey()));
             case "impersonated_service_account" -> """
                     "service_account_impersonation_url": "%s/v1/projects/-/serviceAccounts/%s:generateAccessToken",
                     "source_credentials": {"type": "authorized_user", "client_id": "1", "client_secret": "test", "refresh_token": "test"}
@@ -193,13 +291,25 @@ class SignInTest {
         };
     }
 
+    /** The fake checks each request's signature. */
+    private void assertPlansOnOci(FakeOci oci, Map<String, String> variables) throws IOException {
+        String pool = oci.tenancy().addPool("general").id();
+        write("config.yaml", "provider: oci\nnodes: 0:3:" + pool);
+
+        assertThat(Json.parse(run(assignments(variables) + PLAN + " --output json")
+                                .output())
+                        .path("nodeGroups")
+                        .findValuesAsText("name"))
+                .containsExactly(pool);
+    }
+
     private Shell planOnGke(FakeGoogleCloud google, String credentials) throws IOException {
         write("config.yaml", "provider: gke\nclusterName: " + FakeGoogleCloud.CLUSTER);
         return run("OUTRIGGER_GOOGLE_ENDPOINT_URL=" + google.endpoint() + " GOOGLE_APPLICATION_CREDENTIALS="
                 + credentials + PLAN + " --output json");
     }
 
-    /** Runs with none of the developer's AWS variables. A call to a real cloud would end at the emulator, as its proxy. */
+    /** Runs with none of the developer's cloud variables or files. A call to a real cloud would end at the emulator, as its proxy. */
     private Shell run(String command) throws IOException {
         URI emulator = AWS.endpoint();
         Map<String, String> environment = new HashMap<>();
@@ -207,11 +317,14 @@ class SignInTest {
         environment.put("RELEASE", release.toString());
         environment.put("PATH", release.resolve("bin") + ":" + System.getenv("PATH"));
         environment.put(
-                "JAVA_OPTS", "-Dhttps.proxyHost=" + emulator.getHost() + " -Dhttps.proxyPort=" + emulator.getPort());
+                "JAVA_OPTS",
+                "-Duser.home=" + home + " -Dhttps.proxyHost=" + emulator.getHost() + " -Dhttps.proxyPort="
+                        + emulator.getPort());
         return Shell.run(
                 home,
                 environment,
-                "unset ${!AWS_*}; AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL=" + emulator + " " + command);
+                "unset ${!AWS_*} ${!OCI_*} ${!GOOGLE_*} ${!CLOUDSDK_*}; NO_GCE_CHECK=true AWS_EC2_METADATA_DISABLED=true AWS_ENDPOINT_URL="
+                        + emulator + " " + command);
     }
 
     private void write(String name, String text) throws IOException {
@@ -230,13 +343,13 @@ class SignInTest {
         return HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(text.getBytes(UTF_8)));
     }
 
-    /** In PEM, escaped for JSON. */
-    private static String newPrivateKey() throws GeneralSecurityException {
-        KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
-        generator.initialize(2048);
-        return "-----BEGIN PRIVATE KEY-----\\n"
-                + Base64.getEncoder()
-                        .encodeToString(generator.generateKeyPair().getPrivate().getEncoded())
-                + "\\n-----END PRIVATE KEY-----\\n";
+    private static String quoted(String text) {
+        return TextNode.valueOf(text).toString();
+    }
+
+    private static String assignments(Map<String, String> variables) {
+        return variables.entrySet().stream()
+                .map(variable -> variable.getKey() + "='" + variable.getValue() + "'")
+                .collect(Collectors.joining(" "));
     }
 }

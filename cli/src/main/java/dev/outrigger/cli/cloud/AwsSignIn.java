@@ -1,5 +1,6 @@
 package dev.outrigger.cli.cloud;
 
+import dev.outrigger.engine.config.ProviderOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.groups.aws.AwsErrors;
 import dev.outrigger.groups.aws.AwsNodeGroups;
@@ -15,6 +16,7 @@ import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider;
 
@@ -25,17 +27,30 @@ public final class AwsSignIn implements AwsCredentialsProvider {
     private static final Duration ACCOUNT_TIMEOUT = Duration.ofSeconds(3);
 
     private final AwsCredentialSource source;
+    private final @Nullable Region region;
     private @Nullable AwsCredentialsProvider provider;
     private @Nullable String account;
     private boolean askedForAccount;
 
     AwsSignIn(AwsCredentialSource source) {
+        this(source, null);
+    }
+
+    /** With no region, the SDK finds one. */
+    private AwsSignIn(AwsCredentialSource source, @Nullable Region region) {
         this.source = source;
+        this.region = region;
         this.account = source.account().orElse(null);
     }
 
     public static AwsSignIn fromEnvironment() {
         return new AwsSignIn(AwsCredentialSource.first());
+    }
+
+    /** The same identity, with clients in the configuration's region if it names one. */
+    public static AwsSignIn inRegionOf(Settings settings) {
+        String region = settings.get(ProviderOptions.AWS_REGION);
+        return new AwsSignIn(AwsCredentialSource.first(), region.isEmpty() ? null : Region.of(region));
     }
 
     /** Signs in as this identity, and then assumes the role. */
@@ -57,6 +72,9 @@ public final class AwsSignIn implements AwsCredentialsProvider {
 
     public void applyTo(AwsClientBuilder<?, ?> client) {
         client.credentialsProvider(this);
+        if (region != null) {
+            client.region(region);
+        }
     }
 
     public AwsNodeGroups nodeGroups(Settings settings) {
@@ -95,7 +113,7 @@ public final class AwsSignIn implements AwsCredentialsProvider {
 
     private StsClient sts(Duration timeout) {
         return StsClient.builder()
-                .credentialsProvider(this)
+                .applyMutation(this::applyTo)
                 .overrideConfiguration(limits -> limits.apiCallTimeout(timeout))
                 .build();
     }

@@ -2,6 +2,7 @@ package dev.outrigger.cli.migration;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.config.ProviderOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 final class ChartFlags {
     static final List<String> KEYS = List.of(
             "cloudProvider",
+            "awsRegion",
             "autoDiscovery",
             "autoscalingGroups",
             "autoscalingGroupsnamePrefix",
@@ -47,7 +49,10 @@ final class ChartFlags {
             }
         }
         switch (provider) {
-            case "aws" -> discoverByTags(unused.path("autoDiscovery"));
+            case "aws" -> {
+                discoverByTags(unused.path("autoDiscovery"));
+                region();
+            }
             case "gce" -> unused.path("autoscalingGroupsnamePrefix").forEach(this::discoverByPrefix);
             case "clusterapi" -> discoverMachines(unused.path("autoDiscovery"));
             default -> {}
@@ -71,7 +76,7 @@ final class ChartFlags {
     }
 
     /** Fills in references to other values. Any other template stays, and is then reported as a placeholder. */
-    String render(String template) {
+    private String render(String template) {
         return REFERENCE.matcher(template).replaceAll(reference -> {
             String value = values.at(reference.group(1).replace('.', '/')).asText();
             return Matcher.quoteReplacement(value.isEmpty() ? reference.group() : value);
@@ -86,6 +91,13 @@ final class ChartFlags {
         if (!namespace.isEmpty()) {
             flags.add(new Flag("namespace", namespace));
         }
+    }
+
+    /** The chart sets AWS_REGION from awsRegion, and then from extraEnv, where the later one counts. */
+    private void region() {
+        Stream.of(take(unused, "awsRegion"), values.at("/extraEnv/AWS_REGION").asText())
+                .filter(region -> !region.isEmpty())
+                .forEach(region -> flags.add(new Flag(ProviderOptions.AWS_REGION.key(), render(region))));
     }
 
     private void discoverByTags(JsonNode discovery) {

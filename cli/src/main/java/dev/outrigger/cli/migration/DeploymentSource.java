@@ -1,6 +1,7 @@
 package dev.outrigger.cli.migration;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.config.ProviderOptions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,6 +53,10 @@ final class DeploymentSource {
         if (OPENSHIFT_GROUP.equals(environment.get("CAPI_GROUP"))) {
             flags.add(new Flag(Translation.PROVIDER_FLAG, "openshift"));
         }
+        Optional<String> region = Stream.of("AWS_REGION", "AWS_DEFAULT_REGION")
+                .filter(name -> !environment.getOrDefault(name, "").isEmpty())
+                .findFirst();
+        region.map(environment::get).ifPresent(value -> flags.add(new Flag(ProviderOptions.AWS_REGION.key(), value)));
         Release release = Release.of(container.path("image").asText());
         return new Source(
                 "Cluster Autoscaler" + release.name() + ", the "
@@ -59,29 +64,23 @@ final class DeploymentSource {
                         + object.at("/metadata/name").asText(),
                 flags,
                 release.defaults(),
-                environmentLeftBehind(container, environment),
+                environmentLeftBehind(container, region),
                 release.remarks());
     }
 
-    /** Shows no value but the region's, since the others may be secret. */
-    private static List<String> environmentLeftBehind(JsonNode container, Map<String, String> environment) {
-        List<String> lines = new ArrayList<>();
-        List<String> variables = new ArrayList<>();
-        for (JsonNode variable : container.path("env")) {
-            String name = variable.path("name").asText();
-            String value = environment.getOrDefault(name, "");
-            if (name.matches("AWS_(DEFAULT_)?REGION") && !value.isEmpty()) {
-                lines.add(ForeignFlags.region("env " + name, value));
-            } else {
-                variables.add(name);
-            }
-        }
+    /** Shows no values, since they may be secret. */
+    private static List<String> environmentLeftBehind(JsonNode container, Optional<String> carried) {
+        List<String> variables = new ArrayList<>(container
+                .path("env")
+                .valueStream()
+                .map(variable -> variable.path("name").asText())
+                .toList());
+        carried.ifPresent(variables::remove);
         container.path("envFrom").findValuesAsText("name").forEach(name -> variables.add("from " + name));
-        if (!variables.isEmpty()) {
-            lines.add("env " + String.join(", ", variables)
-                    + ": the function's region and credentials come from its stack.");
-        }
-        return lines;
+        return variables.isEmpty()
+                ? List.of()
+                : List.of("env " + String.join(", ", variables)
+                        + ": the function's region and credentials come from its stack.");
     }
 
     /** The kubelet replaces {@code $(NAME)} by the variable's value. */

@@ -31,12 +31,6 @@ final class ForeignFlags {
 
     private ForeignFlags() {}
 
-    /** A region is no option, because a stack works in the region that it is deployed in. */
-    static String region(String setting, String region) {
-        return setting + " " + region + ": a configuration has no region. Deploy the stack in " + region
-                + ", and run the command line with AWS_REGION=" + region + ".";
-    }
-
     static String whyLeft(String flag) {
         return KINDS.stream()
                 .filter(kind -> flag.matches(kind.names()))

@@ -9,14 +9,14 @@ import java.util.Optional;
 
 /** Reads a release of the cluster-autoscaler chart, and accounts for each of its values. */
 final class HelmSource {
-    private static final List<String> READ_HERE = List.of("image", "expanderPriorities", "awsRegion");
+    private static final List<String> READ_HERE = List.of("image", "expanderPriorities");
 
     private HelmSource() {}
 
     /** Reads a plain values file. */
     static Optional<Source> read(JsonNode document) {
         JsonNode own = document.has(ChartRelease.SUBCHART) ? document.path(ChartRelease.SUBCHART) : document;
-        if (!own.has("awsRegion") && ChartFlags.KEYS.stream().noneMatch(own::has)) {
+        if (ChartFlags.KEYS.stream().noneMatch(own::has)) {
             return Optional.empty();
         }
         HelmValues values = new HelmValues();
@@ -36,10 +36,6 @@ final class HelmSource {
 
         List<String> leftBehind = new ArrayList<>(chart.values().leftBehind());
         leftBehind.addAll(flags.unused());
-        if (Trees.isSet(values.path("awsRegion"))) {
-            leftBehind.add(ForeignFlags.region(
-                    "awsRegion", flags.render(values.path("awsRegion").asText())));
-        }
         List<String> others = setKeys(values).stream()
                 .filter(key -> !ChartFlags.KEYS.contains(key) && !READ_HERE.contains(key))
                 .toList();

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.runtime.Configuration;
@@ -75,9 +74,14 @@ class HelmImportTest {
                 release(
                         "the chart's log level and the region",
                         values("awsRegion: eu-west-1\nextraArgs: {v: 4}"),
-                        OLD,
-                        "v 4",
-                        "awsRegion eu-west-1"),
+                        OLD + "awsRegion: eu-west-1",
+                        "v 4"),
+                release(
+                        "a region in extraEnv overrides the chart's",
+                        values("awsRegion: us-east-1\nextraEnv: {AWS_REGION: us-gov-west-1}"),
+                        OLD + "awsRegion: us-gov-west-1",
+                        "extraEnv"),
+                release("a region that is still to be filled in", values("awsRegion: ${REGION}"), OLD, "awsRegion"),
                 release(
                         "the same in the Deployment that the chart makes",
                         """
@@ -86,9 +90,8 @@ class HelmImportTest {
                           args: [--cloud-provider=aws, --v=5], env: [{name: AWS_REGION, value: us-east-2}],
                           envFrom: [{secretRef: {name: keys}}]}]}}}
                         """,
-                        OLD,
+                        OLD + "awsRegion: us-east-2",
                         "v 5",
-                        "env AWS_REGION us-east-2",
                         "env from keys"),
                 release(
                         "Flux",
@@ -221,13 +224,24 @@ class HelmImportTest {
                 .containsExactlyInAnyOrderElementsOf(named);
     }
 
+    /** The images are the defaults of the chart's own values.yaml, on either side of each step. */
     @ParameterizedTest
-    @CsvSource({"9.46.6, '', RANDOM", "9.47.0, '', LEAST_WASTE", "9.x, '', LEAST_WASTE", "9.53.0, v1.30.0, RANDOM"})
-    void theChartsVersionChoosesTheDefaultsUnlessTheImageIsNamed(String chart, String tag, String expander) {
+    @CsvSource({
+        "9.4.0, '', v1.18.1",
+        "9.5.0, '', v1.20.0",
+        "9.46.6, '', v1.32.0",
+        "9.46, '', v1.32.0",
+        "9.47.0, '', v1.33.0",
+        "9.51.0, '', v1.33.0",
+        "9.52.0, '', v1.34.1",
+        "9.x, '', v1.35.0",
+        "9.53.0, v1.30.0, v1.30.0"
+    })
+    void theChartsVersionChoosesTheDefaultsUnlessTheImageIsNamed(String chart, String tag, String image) {
         Migration migration = migrate("kind: HelmRelease\nspec: {chart: {spec: {chart: cluster-autoscaler, version: "
                 + chart + "}}, values: {image: {tag: '" + tag + "'}}}");
 
-        assertThat(load(migration).get(ScaleUpOptions.EXPANDER)).map(Enum::name).containsExactly(expander);
+        assertThat(load(migration)).isEqualTo(load(migrate("{cloudProvider: aws, image: {tag: " + image + "}}")));
     }
 
     @ParameterizedTest

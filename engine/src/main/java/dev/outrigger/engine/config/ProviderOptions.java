@@ -37,6 +37,12 @@ public final class ProviderOptions {
             GKE);
     public static final Option<String> CLUSTER_NAME = SECTION.add(
             "clusterName", TEXT, "", "The cluster's name or ID at its cloud.", AWS, OCI, CLUSTERAPI, OPENSHIFT, GKE);
+    public static final Option<String> AWS_REGION = SECTION.add(
+            "awsRegion",
+            TEXT.where(text -> text.matches("([a-z]+(-[a-z]+)+-[0-9]+)?"), "is not a region such as eu-west-1"),
+            "",
+            "The groups' region. The command line uses it in place of the SDK's own. A function takes the region from its stack, and refuses to scan if this names another.",
+            AWS);
     public static final Option<Boolean> SEPARATE_WORKLOAD_CLUSTER = SECTION.add(
             "separateWorkloadCluster",
             ValueType.BOOLEAN,
@@ -55,7 +61,7 @@ public final class ProviderOptions {
             "nodeGroups",
             GroupKeys.LIST,
             "",
-            "Groups that are described here, for planning only. With none, they are inferred from node-pool labels.",
+            "Groups that are described here, for planning only. With none and no provider, plan reads the groups of the kubeconfig's EKS, OKE or GKE cluster. Otherwise they are inferred from node-pool labels.",
             STATIC);
 
     private ProviderOptions() {}

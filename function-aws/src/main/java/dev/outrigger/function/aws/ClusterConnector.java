@@ -102,6 +102,7 @@ final class ClusterConnector implements Connector {
                 entry.role(),
                 entry.region(),
                 onAws ? settings.get(ProviderOptions.CLUSTER_NAME) : name);
+        requireOwnRegion(settings.get(ProviderOptions.AWS_REGION));
         if (wiring == null || !wanted.equals(target)) {
             disconnect();
             AwsClients regional =
@@ -122,6 +123,15 @@ final class ClusterConnector implements Connector {
         if (wiring != null) {
             wiring.close();
             wiring = null;
+        }
+    }
+
+    /** The stack grants its permissions for one region, so a configuration cannot choose another. */
+    private void requireOwnRegion(String configured) {
+        String own = entry.region().isEmpty() ? functionClients.region().id() : entry.region();
+        if (!configured.isEmpty() && !configured.equals(own)) {
+            throw new BadInputException("awsRegion is " + configured + ", but the stack serves cluster " + name + " in "
+                    + own + "; deploy it for " + configured + ", or remove the key");
         }
     }
 
