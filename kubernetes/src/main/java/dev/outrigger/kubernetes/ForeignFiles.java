@@ -47,7 +47,7 @@ final class ForeignFiles {
     static boolean isForeign(Path file) {
         try {
             return switch (contentOf(file)) {
-                case OBJECTS -> false;
+                case OBJECTS -> !isNamedAfterResource(file) && isListOfOtherItems(file);
                 case OTHER_DATA -> true;
                 case NO_DATA -> !isNamedAfterResource(file) && !mentionsObjectKey(file);
             };
@@ -92,6 +92,37 @@ final class ForeignFiles {
                 return Content.NO_DATA;
             }
             throw failure;
+        }
+    }
+
+    /**
+     * Whether the file is one list that has no Kubernetes type, and no item that looks like a pod, a node or the like. Go
+     * clients write events so.
+     */
+    private static boolean isListOfOtherItems(Path file) throws IOException {
+        try (InputStream bytes = Files.newInputStream(file)) {
+            Tokens tokens = SnapshotText.tokens(bytes);
+            if (tokens.next() != JsonToken.START_OBJECT) {
+                return false;
+            }
+            boolean hasItems = false;
+            while (tokens.next() == JsonToken.FIELD_NAME) {
+                String key = tokens.text().toLowerCase(Locale.ROOT);
+                JsonToken value = Objects.requireNonNull(tokens.next());
+                if (key.equals("items") && value == JsonToken.START_ARRAY) {
+                    if (listsObjects(value, tokens)) {
+                        return false;
+                    }
+                    hasItems = true;
+                } else if (value.isStructStart()) {
+                    tokens.skipChildren();
+                } else if (key.equals("apiversion") || key.equals("kind")) {
+                    return false;
+                }
+            }
+            return hasItems && tokens.next() == null;
+        } catch (MalformedException broken) {
+            return false;
         }
     }
 

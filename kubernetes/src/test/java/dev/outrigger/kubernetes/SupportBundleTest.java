@@ -32,6 +32,8 @@ class SupportBundleTest {
             resources.json             | [{"kind": "APIResourceList"}, {"groupVersion": "v1", "resources": [{"kind": "Pod"}]}]
             Chart.yaml                 | {apiVersion: v2, name: shop}
             report.json                | {"metadata": {"took": 3}, "results": []}
+            events/shop.json           | {"metadata": {}, "items": [{"metadata": {"name": "e"}, "reason": "Pulled"}]}
+            events/quiet.json          | {"metadata": {"resourceVersion": "7"}, "items": []}
             limitranges/shop.json      | null
             nodes/metrics.json         | {"cpu": 3}
             empty.json                 | ``
@@ -57,6 +59,8 @@ class SupportBundleTest {
             nameless.yaml                    | {kind: Node, status: {}}                               | has no metadata.name
             typo.yaml                        | {kind: node, metadata: {name: n2}}                     | should be Node
             array.json                       | [{"metadata": {"name": "n2"}, "status": {}}]           | has no kind
+            untyped.json                     | {"items": [{"metadata": {"name": "p"}, "spec": {}}]}   | has no kind
+            storage-classes.json             | {"items": [{"metadata": {"name": "fast"}}]}            | has no kind
             wrong-item.json                  | [{"kind": "Node", "metadata": {"name": 1}, "spec": 1}] | must be a mapping
             second.yaml                      | {a: b}~---~{kind: Node, metadata: {name: n2}}          | it has no kind
             warning.yaml                     | Warning: a: b~kind: Node                               | line 1

@@ -153,13 +153,6 @@ class SignInTest {
     }
 
     @Test
-    void aProfilesProcessSuppliesTheKeys() throws IOException {
-        run(PROFILES + "AWS_PROFILE=proc" + STATUS).output();
-
-        assertThat(calls("GetItem")).extracting(AwsCall::accessKey).containsExactly("test");
-    }
-
-    @Test
     void aContainersEndpointSuppliesTheKeysAndTheConfigurationTheRegion() throws IOException {
         write("config.yaml", "provider: aws\nawsRegion: us-east-1\nnodes: 0:20:workers");
         AWS.proxy().always("/container", (call, forward) -> AwsReply.json("""
@@ -175,13 +168,16 @@ class SignInTest {
     }
 
     @Test
-    void theConfigurationsRegionOutranksTheEnvironments() throws IOException {
+    void aProfilesProcessSuppliesTheKeysAndTheConfigurationsRegionOutranksTheOthers() throws IOException {
         write("config.yaml", "provider: aws\nawsRegion: eu-west-3\nnodes: 0:20:workers");
 
-        Shell plan = run(PROFILES + "AWS_PROFILE=prod AWS_REGION=us-east-1" + PLAN);
+        Shell plan = run(PROFILES + "AWS_PROFILE=proc AWS_REGION=us-east-1" + PLAN);
 
         assertThat((plan.out() + plan.err()).replaceAll("\\s+", " "))
                 .contains("named workers in eu-west-3 of account 123456789012");
+        assertThat(calls("DescribeAutoScalingGroups"))
+                .extracting(AwsCall::accessKey)
+                .containsOnly("test");
     }
 
     /** A key with a passphrase needs all that a plain one does, and a security provider as well. */

@@ -93,9 +93,12 @@ final class ChartFlags {
         }
     }
 
-    /** The chart sets AWS_REGION from awsRegion, and then from extraEnv, where the later one counts. */
+    /** From the weakest to the strongest: the chart sets AWS_REGION from awsRegion, and then from extraEnv. */
     private void region() {
-        Stream.of(take(unused, "awsRegion"), values.at("/extraEnv/AWS_REGION").asText())
+        Stream.of(
+                        values.at("/extraEnv/AWS_DEFAULT_REGION").asText(),
+                        take(unused, "awsRegion"),
+                        values.at("/extraEnv/AWS_REGION").asText())
                 .filter(region -> !region.isEmpty())
                 .forEach(region -> flags.add(new Flag(ProviderOptions.AWS_REGION.key(), render(region))));
     }
@@ -116,7 +119,7 @@ final class ChartFlags {
                 .filter(tag -> !tag.isEmpty())
                 .collect(Collectors.joining(","));
         // Some of the tags would match more groups than all of them do.
-        if (joined.isEmpty() || !items.stream().allMatch(JsonNode::isTextual)) {
+        if (joined.lines().count() != 1 || !items.stream().allMatch(JsonNode::isTextual)) {
             leftBehind.add(
                     "autoDiscovery.tags: it is neither a tag nor a list of tags, so no discovery rule is written."
                             + " Set nodeGroupAutoDiscovery.");

@@ -15,7 +15,7 @@ final class HelmSource {
 
     /** Reads a plain values file. */
     static Optional<Source> read(JsonNode document) {
-        JsonNode own = document.has(ChartRelease.SUBCHART) ? document.path(ChartRelease.SUBCHART) : document;
+        JsonNode own = ChartRelease.subchartIn(document).map(document::path).orElse(document);
         if (ChartFlags.KEYS.stream().noneMatch(own::has)) {
             return Optional.empty();
         }
@@ -26,8 +26,9 @@ final class HelmSource {
 
     static Source of(ChartRelease chart) {
         ObjectNode all = chart.values().tree();
-        boolean isSubchart = all.path(ChartRelease.SUBCHART).isObject();
-        ObjectNode values = isSubchart ? all.withObjectProperty(ChartRelease.SUBCHART) : all;
+        String subchart = ChartRelease.subchartIn(all).orElse("");
+        boolean isSubchart = !subchart.isEmpty();
+        ObjectNode values = isSubchart ? all.withObjectProperty(subchart) : all;
         ChartFlags flags = new ChartFlags(values, chart.namespace());
         // A parent chart's version says nothing about the image.
         Release release = Trees.isSet(values.at("/image/tag")) || isSubchart
@@ -44,11 +45,11 @@ final class HelmSource {
                     + ": the function's size, region and credentials come from its stack, and it has no pod.");
         }
         List<String> ofParent = setKeys(all).stream()
-                .filter(key -> isSubchart && !key.equals(ChartRelease.SUBCHART))
+                .filter(key -> isSubchart && !key.equals(subchart))
                 .toList();
         if (!ofParent.isEmpty()) {
-            leftBehind.add(String.join(", ", ofParent) + ": only the values under " + ChartRelease.SUBCHART
-                    + " are the autoscaler's.");
+            leftBehind.add(
+                    String.join(", ", ofParent) + ": only the values under " + subchart + " are the autoscaler's.");
         }
         return new Source(
                 chart.origin() + " of Cluster Autoscaler" + release.name(),

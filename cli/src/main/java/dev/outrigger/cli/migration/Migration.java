@@ -32,12 +32,8 @@ public final class Migration {
 
     /** From the file's {@link dev.outrigger.runtime.Documents}, among which there must be exactly one autoscaler. */
     public static Migration of(String fileName, List<Object> documents) {
-        List<JsonNode> objects = documents.stream()
-                .map(Trees::of)
-                .flatMap(document -> document.path("items").isArray()
-                        ? document.path("items").valueStream()
-                        : Stream.of(document))
-                .toList();
+        List<JsonNode> objects =
+                documents.stream().map(Trees::of).flatMap(Migration::objectsIn).toList();
         List<Source> sources =
                 objects.stream().flatMap(object -> sourcesIn(object, objects)).toList();
         if (sources.isEmpty()) {
@@ -51,6 +47,12 @@ public final class Migration {
                     + sources.stream().map(Source::description).collect(Collectors.joining("; ")));
         }
         return new Migration(sources.get(0), documents);
+    }
+
+    /** An array without kinds stays whole, since the OKE add-on's pairs come as one. */
+    private static Stream<JsonNode> objectsIn(JsonNode document) {
+        JsonNode items = document.path(0).has("kind") ? document : document.path("items");
+        return items.isArray() ? items.valueStream() : Stream.of(document);
     }
 
     /** Shows a misspelt kind, or that the file is another than the user thinks. */

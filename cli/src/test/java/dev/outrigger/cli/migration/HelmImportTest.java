@@ -94,6 +94,46 @@ class HelmImportTest {
                         "v 5",
                         "env from keys"),
                 release(
+                        "a Deployment in a bare array, with the older variable for the region",
+                        """
+                        [{kind: Deployment, spec: {template: {spec: {containers: [{image: 'cluster-autoscaler:v1.29.0',
+                          args: [--cloud-provider=aws], env: [{name: AWS_DEFAULT_REGION, value: eu-west-2}]}]}}}}]
+                        """,
+                        OLD + "awsRegion: eu-west-2"),
+                release(
+                        "tags on several lines of one text, which would match no group",
+                        values("autoDiscovery:\n  clusterName: prod\n  tags: |\n    enabled\n    prod\n"),
+                        OLD,
+                        "autoDiscovery.tags"),
+                release(
+                        "a subchart under an alias",
+                        "{aws-cluster-autoscaler: {autoDiscovery: {clusterName: prod}}, external-dns: {provider: aws}}",
+                        NEWEST + PROD,
+                        "external-dns"),
+                release("Flux, with the chart and its version in an OCIRepository", """
+                        kind: OCIRepository
+                        metadata: {name: scaler}
+                        spec: {url: 'oci://example.com/charts/cluster-autoscaler', ref: {tag: 9.37.0}}
+                        ---
+                        kind: HelmRelease
+                        spec: {chartRef: {kind: OCIRepository, name: scaler}, values: {extraArgs: {v: 1}}}
+                        """, OLD + "v: 1"),
+                release("Flux, with them in a HelmChart", """
+                        kind: HelmChart
+                        metadata: {name: scaler, namespace: sources}
+                        spec: {chart: cluster-autoscaler, version: 9.37.0}
+                        ---
+                        kind: HelmRelease
+                        metadata: {namespace: scaling}
+                        spec: {chartRef: {kind: HelmChart, name: scaler, namespace: sources}}
+                        """, OLD + "namespace: scaling"),
+                release("Flux 1", """
+                        kind: HelmRelease
+                        spec:
+                          chart: {name: cluster-autoscaler, version: 9.10.7}
+                          valuesFrom: [{configMapKeyRef: {name: shared}}]
+                        """, OLD, "valuesFrom shared"),
+                release(
                         "Flux",
                         file("flux-helmrelease"),
                         OLD + PROD + ", namespace: scaling, expander: priority, skipNodesWithLocalStorage: false"),
