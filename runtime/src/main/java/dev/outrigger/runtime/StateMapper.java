@@ -22,6 +22,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.state.PriceLookUp;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,6 +40,7 @@ final class StateMapper {
         add(values, Duration.class, new TypeReference<String>() {}, Duration::toString, Duration::parse);
         add(values, Labels.class, new TypeReference<Map<String, String>>() {}, Labels::asMap, Labels::of);
         add(values, Resources.class, new TypeReference<Map<String, Long>>() {}, Resources::asMap, Resources::of);
+        add(values, PriceLookUp.Known.class, new TypeReference<StoredPrice>() {}, StoredPrice::of, StoredPrice::known);
         return JsonMapper.builder()
                 .addModule(values)
                 .annotationIntrospector(new RequiredUnlessNullable())

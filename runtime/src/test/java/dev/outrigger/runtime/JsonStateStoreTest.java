@@ -141,6 +141,27 @@ class JsonStateStoreTest {
         }
     }
 
+    @ParameterizedTest(name = "format {0}: {1}")
+    @CsvSource(delimiter = '|', textBlock = """
+            1 | the on-demand price of m5.large                                | 1
+            1 | the Spot price of m5.large                                     | 0
+            2 | the on-demand price of c5.large, the most expensive of 2 types | 1
+            2 | the Spot price of c5.large, the most expensive of 2 types      | 0
+            """)
+    void aPriceWithNoCeilingIsItsOwnCeilingInOneMarket(int format, String basis, double share) throws IOException {
+        JsonNode document = JSON.readTree(getClass().getResource("/state/format-" + format + ".json"));
+        ((ObjectNode) document.findValue("price").get("known"))
+                .put("hourly", 0.25)
+                .put("basis", basis)
+                .remove(List.of("ceiling", "onDemandShare"));
+        documents.replace(null, packed(document.toString()), DEADLINE);
+
+        assertThat(store.load(DEADLINE).state().pools().values())
+                .singleElement()
+                .extracting("price.known.hourly", "price.known.ceiling", "price.known.onDemandShare")
+                .containsExactly(0.25, 0.25, share);
+    }
+
     @Test
     void absentValuesAreNotWritten() throws IOException {
         State state = State.EMPTY.withPools(Map.of("general", PoolMemory.EMPTY));

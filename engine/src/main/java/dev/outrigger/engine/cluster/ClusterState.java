@@ -221,7 +221,7 @@ public final class ClusterState {
                     1);
         }
         for (NodePool pool : pools()) {
-            totals.addCost(pool.hourlyPrice(), pool.size());
+            totals.addCost(pool.priceCeiling(), pool.size());
             int registered = (int)
                     pool.nodes().stream().filter(StateNode::countsTowardsTarget).count();
             TemplateNode templateNode = pool.template();

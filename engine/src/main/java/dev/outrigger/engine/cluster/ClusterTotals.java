@@ -99,7 +99,7 @@ public final class ClusterTotals {
 
     public void add(Offering offering, int count) {
         add(offering.template().shape(), count);
-        addCost(offering.hourlyPrice(), count);
+        addCost(offering.priceCeiling(), count);
     }
 
     void addCost(Optional<Double> hourlyPrice, int count) {
@@ -110,7 +110,7 @@ public final class ClusterTotals {
         NodeTemplate shape = offering.template().shape();
         List<Reason> reasons = new ArrayList<>(0);
         String group = offering.pool();
-        Optional<Double> price = offering.hourlyPrice();
+        Optional<Double> price = offering.priceCeiling();
         // The 1e-9 allows for rounding in a sum that is exactly at the limit.
         if (maxCost > 0 && (price.isEmpty() || cost + price.get() > maxCost + 1e-9)) {
             reasons.add(ReasonCode.MAX_RESOURCE_LIMIT_REACHED.about(

@@ -83,7 +83,7 @@ public final class NodePool {
                     draft.listing != null && draft.listing.listed() ? draft.listing.since() : now,
                     true,
                     size(),
-                    price(options, state.pool(group.name())).orElse(null),
+                    priceCeiling().orElse(null),
                     group.options());
         });
         template = templates.predict(group, nodes, learned);
@@ -109,15 +109,25 @@ public final class NodePool {
         return options.settings();
     }
 
+    /** What one more node is expected to cost. */
     public Optional<Double> hourlyPrice() {
-        return price(options, memory);
+        return options.hourlyPrice().or(() -> lookedUpPrice().map(PriceLookUp.Known::hourly));
     }
 
-    private static Optional<Double> price(GroupOptions options, PoolMemory memory) {
-        return options.hourlyPrice()
-                .or(() -> Optional.ofNullable(memory.price())
-                        .map(PriceLookUp::known)
-                        .map(PriceLookUp.Known::hourly));
+    /** The most that a node can cost, which is what counts towards {@code maxHourlyCost}. */
+    public Optional<Double> priceCeiling() {
+        return options.hourlyPrice().or(() -> lookedUpPrice().map(PriceLookUp.Known::ceiling));
+    }
+
+    /** The part of {@link #hourlyPrice} that is paid at on-demand rates. It is 1 for a given or unknown price. */
+    public double onDemandShare() {
+        return options.hourlyPrice().isPresent()
+                ? 1
+                : lookedUpPrice().map(PriceLookUp.Known::onDemandShare).orElse(1.0);
+    }
+
+    private Optional<PriceLookUp.Known> lookedUpPrice() {
+        return Optional.ofNullable(memory.price()).map(PriceLookUp::known);
     }
 
     public Bounds bounds() {
@@ -141,7 +151,7 @@ public final class NodePool {
     /** The pool's offerings for the given template. */
     public List<Offering> offeringsOf(TemplateNode node) {
         return node.specs().stream()
-                .map(specs -> new Offering(name(), node, specs, hourlyPrice()))
+                .map(specs -> new Offering(name(), node, specs, hourlyPrice(), priceCeiling()))
                 .toList();
     }
 

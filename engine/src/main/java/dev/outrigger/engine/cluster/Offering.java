@@ -11,8 +11,15 @@ import org.jspecify.annotations.Nullable;
  * zones, and the cloud chooses among them.
  *
  * @param specs the node as the scheduler would see it, for each variant that the cloud may launch
+ * @param hourlyPrice what the node is expected to cost
+ * @param priceCeiling the most that it can cost
  */
-public record Offering(String pool, TemplateNode template, List<NodeSpec> specs, Optional<Double> hourlyPrice) {
+public record Offering(
+        String pool,
+        TemplateNode template,
+        List<NodeSpec> specs,
+        Optional<Double> hourlyPrice,
+        Optional<Double> priceCeiling) {
     public @Nullable String zone() {
         return WellKnownLabels.zoneOf(specs.get(0).labels());
     }

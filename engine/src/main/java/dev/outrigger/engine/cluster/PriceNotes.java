@@ -19,9 +19,12 @@ final class PriceNotes {
                         group,
                         String.format(
                                 Locale.ROOT,
-                                "a node of group %s costs %.4f an hour: %s, as of %s",
+                                "a node of group %s costs %.4f an hour%s: %s, as of %s",
                                 group,
                                 known.hourly(),
+                                known.ceiling() > known.hourly()
+                                        ? String.format(Locale.ROOT, ", and at most %.4f", known.ceiling())
+                                        : "",
                                 known.basis(),
                                 known.at())));
     }

@@ -67,7 +67,7 @@ final class Prices {
             return new PriceLookUp(
                     group.templateVersion(),
                     now.plus(quote.goodFor()),
-                    new PriceLookUp.Known(quote.hourly(), quote.basis(), now),
+                    new PriceLookUp.Known(quote.hourly(), quote.ceiling(), quote.onDemandShare(), quote.basis(), now),
                     null);
         } catch (RuntimeException failure) {
             // Catches everything, because an unexpected response must not stop scaling.

@@ -52,7 +52,7 @@ public record PoolMemory(
      * Since when the group has been continuously listed, or continuously unreadable.
      *
      * @param size its instances plus unfilled capacity when it was last listed
-     * @param hourlyPrice the price of one instance at that time; null if unknown
+     * @param hourlyPrice the most that one instance could cost at that time; null if unknown
      * @param options its last known overrides, used when a listing cannot read them
      */
     public record Listing(

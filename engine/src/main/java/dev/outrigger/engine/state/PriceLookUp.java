@@ -15,7 +15,12 @@ public record PriceLookUp(
         Instant nextAttempt,
         @Nullable Known known,
         @Nullable String failure) {
-    public record Known(double hourly, String basis, Instant at) {}
+    /**
+     * @param hourly what one more instance is expected to cost
+     * @param ceiling the most that an instance can cost
+     * @param onDemandShare from 0 to 1: the part of {@code hourly} that is paid at on-demand rates
+     */
+    public record Known(double hourly, double ceiling, double onDemandShare, String basis, Instant at) {}
 
     public PriceLookUp {
         failure = failure == null ? null : Action.shorten(failure);

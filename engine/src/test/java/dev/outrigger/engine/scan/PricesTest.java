@@ -23,7 +23,7 @@ class PricesTest {
     private static final Settings ON = Settings.DEFAULTS.with(SavingOptions.LOOK_UP_PRICES, true);
 
     private final List<String> asked = new ArrayList<>();
-    private Supplier<Quote> answer = () -> new Quote(0.1, "a list price", Duration.ofHours(1));
+    private Supplier<Quote> answer = () -> new Quote(0.1, 0.3, 0.5, "a list price", Duration.ofHours(1));
     private Duration timeLeft;
     private State state = State.EMPTY;
 
@@ -52,7 +52,7 @@ class PricesTest {
                 .isEqualTo(new PriceLookUp(
                         "v1",
                         NOW.plus(Duration.ofMinutes(90)),
-                        new PriceLookUp.Known(0.1, "a list price", NOW),
+                        new PriceLookUp.Known(0.1, 0.3, 0.5, "a list price", NOW),
                         "unforeseen"));
         assertThat(asked).hasSize(2);
     }

@@ -66,6 +66,8 @@ final class GroupPrices {
                         new ServiceException("none of its instance types has a " + market + " price in its zones"));
         return new Quote(
                 mostExpensive.getValue(),
+                mostExpensive.getValue(),
+                market.equals("Spot") ? 0 : 1,
                 "the " + market + " price of " + mostExpensive.getKey()
                         + (prices.size() > 1 ? ", the most expensive of " + prices.size() + " types" : ""),
                 goodFor);

@@ -44,7 +44,7 @@ class PriceTest {
     void aPlainGroupHasTheListPriceForADay() {
         group.create(0);
 
-        assertThat(quote()).isEqualTo(new Quote(0.096, "the on-demand price of m5.large", Duration.ofDays(1)));
+        assertThat(quote()).isEqualTo(Quote.onDemand(0.096, "the on-demand price of m5.large", Duration.ofDays(1)));
     }
 
     @Test
@@ -83,7 +83,7 @@ class PriceTest {
         group.create(0);
         launchesWith("<instanceMarketOptions><marketType>spot</marketType></instanceMarketOptions>");
 
-        assertThat(quote()).isEqualTo(new Quote(0.03, "the Spot price of m5.large", Duration.ofHours(1)));
+        assertThat(quote()).isEqualTo(Quote.spot(0.03, "the Spot price of m5.large", Duration.ofHours(1)));
     }
 
     @ParameterizedTest(name = "{2}")
