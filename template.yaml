@@ -372,12 +372,18 @@ Resources:
           "Statement": [{
             "Effect": "Allow",
             "Action": [
+              "autoscaling:LaunchInstances",
               "autoscaling:SetDesiredCapacity",
               "autoscaling:SetInstanceProtection",
               "autoscaling:TerminateInstanceInAutoScalingGroup"
             ],
             "Resource": "arn:${AWS::Partition}:autoscaling:${AWS::Region}:${AWS::AccountId}:autoScalingGroup:*",
             "Condition": {"Null": {"aws:ResourceTag/k8s.io/cluster-autoscaler/${ClusterName}": "false"}}
+          }, {
+            "Effect": "Allow",
+            "Action": "ec2:CreateFleet",
+            "Resource": "arn:${AWS::Partition}:ec2:${AWS::Region}:*:*",
+            "Condition": {"Bool": {"aws:ViaAWSService": "true"}}
           }]
         }
 

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class IamPolicy {
     private final List<JsonNode> statements;
 
-    /** A request to authorize. {@code keys} holds the condition keys that are present, such as the resource's tags. */
+    /** A request to authorize. {@code keys} holds the condition keys that are present, such as the resource's tags, or true. */
     record Request(String action, String resource, Set<String> keys) {
         Request(String action, String resource) {
             this(action, resource, Set.of());
@@ -52,12 +52,14 @@ final class IamPolicy {
     private static boolean holds(JsonNode condition, Set<String> keys) {
         assertThat(condition.propertyStream().map(Map.Entry::getKey))
                 .as("operators that this test can evaluate")
-                .isSubsetOf("Null");
+                .isSubsetOf("Null", "Bool");
         return condition
-                .path("Null")
                 .propertyStream()
-                .allMatch(
-                        test -> keys.contains(test.getKey()) != test.getValue().asBoolean());
+                .allMatch(operator -> operator.getValue()
+                        .propertyStream()
+                        .allMatch(test ->
+                                (keys.contains(test.getKey()) == test.getValue().asBoolean())
+                                        == operator.getKey().equals("Bool")));
     }
 
     private static boolean matches(JsonNode patterns, String text) {

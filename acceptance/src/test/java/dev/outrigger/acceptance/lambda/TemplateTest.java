@@ -83,6 +83,7 @@ class TemplateTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "autoscaling:LaunchInstances",
                 "autoscaling:SetDesiredCapacity",
                 "autoscaling:SetInstanceProtection",
                 "autoscaling:TerminateInstanceInAutoScalingGroup"
@@ -100,6 +101,18 @@ class TemplateTest {
                     .isFalse();
         }
         assertThat(new IamPolicy(clusterRole("observe")).actions()).doesNotContain(action);
+    }
+
+    @Test
+    void aFleetIsCreatedOnlyThroughAnotherServiceSuchAsAutoScaling() {
+        String fleet = Stack.arn("ec2", "fleet/fleet-1f2e");
+        for (Stack acting : List.of(stack(Map.of("Mode", "act")), clusterRole("act"))) {
+            IamPolicy policy = new IamPolicy(acting);
+            assertThat(policy.allows(new IamPolicy.Request("ec2:CreateFleet", fleet, Set.of("aws:ViaAWSService"))))
+                    .isTrue();
+            assertThat(policy.allows(new IamPolicy.Request("ec2:CreateFleet", fleet)))
+                    .isFalse();
+        }
     }
 
     @ParameterizedTest

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class AutoScalingRefusals {
     private static final String PROTECT = "SetInstanceProtection";
     private static final Set<String> CHANGES =
-            Set.of(PROTECT, "SetDesiredCapacity", "TerminateInstanceInAutoScalingGroup");
+            Set.of(PROTECT, FakeLaunches.ACTION, "SetDesiredCapacity", "TerminateInstanceInAutoScalingGroup");
     private static final Set<String> PROTECTABLE = Set.of("InService", "EnteringStandby", "Standby");
     private static final int MAX_IDS = 50;
 

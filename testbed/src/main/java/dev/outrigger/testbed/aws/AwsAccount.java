@@ -151,7 +151,7 @@ public final class AwsAccount {
         return elements(xml, element);
     }
 
-    private static List<String> elements(String xml, String element) {
+    static List<String> elements(String xml, String element) {
         return Pattern.compile("<" + element + ">([^<]*)<")
                 .matcher(xml)
                 .results()

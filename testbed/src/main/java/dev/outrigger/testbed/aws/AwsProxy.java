@@ -45,10 +45,13 @@ public final class AwsProxy implements AutoCloseable {
     private final Map<String, Rule> rules = new ConcurrentHashMap<>();
     private final Map<String, AtomicInteger> throttles = new ConcurrentHashMap<>();
     private final AutoScalingRefusals refusals;
+    private final FakeLaunches launches;
 
     AwsProxy(URI upstream) throws IOException {
         this.upstream = upstream;
-        refusals = new AutoScalingRefusals(new AwsAccount(upstream));
+        AwsAccount account = new AwsAccount(upstream);
+        refusals = new AutoScalingRefusals(account);
+        launches = new FakeLaunches(account);
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setExecutor(threads);
         server.createContext("/", this::handle);
@@ -92,6 +95,11 @@ public final class AwsProxy implements AutoCloseable {
         refusals.requireTag(key);
     }
 
+    /** From now on, {@code LaunchInstances} finds room for only this many instances in the zone. */
+    public void limitCapacity(String zone, int instances) {
+        launches.limitCapacity(zone, instances);
+    }
+
     /** The next such call hangs, and never reaches the emulator. */
     public void hang(String action) {
         once(action, (call, forward) -> {
@@ -105,6 +113,7 @@ public final class AwsProxy implements AutoCloseable {
         rules.clear();
         throttles.clear();
         refusals.requireTag(null);
+        launches.reset();
         calls.clear();
     }
 
@@ -134,6 +143,9 @@ public final class AwsProxy implements AutoCloseable {
         AwsReply refusal = refusals.of(call);
         if (refusal != null) {
             return refusal;
+        }
+        if (call.action().equals(FakeLaunches.ACTION)) {
+            return launches.answer(call);
         }
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(upstream.toString() + exchange.getRequestURI()))
                 .timeout(TIMEOUT)

@@ -14,7 +14,7 @@ import org.xml.sax.InputSource;
 import org.xml.sax.SAXException;
 
 /** An Auto Scaling group as the emulator holds it. */
-record DescribedGroup(String name, List<String> tagKeys, List<Member> instances) {
+record DescribedGroup(String name, List<String> tagKeys, List<Member> instances, Node xml) {
     record Member(String id, String zone, String lifecycle, boolean isProtected) {}
 
     static List<DescribedGroup> all(AwsAccount account) {
@@ -43,7 +43,21 @@ record DescribedGroup(String name, List<String> tagKeys, List<Member> instances)
                                 text(instance, "AvailabilityZone"),
                                 text(instance, "LifecycleState"),
                                 text(instance, "ProtectedFromScaleIn").equals("true")))
-                        .toList());
+                        .toList(),
+                group);
+    }
+
+    /** The text of each element at this path below the group. */
+    List<String> values(String... path) {
+        Stream<Node> found = Stream.of(xml);
+        for (String step : path) {
+            found = found.flatMap(parent -> children(parent, step));
+        }
+        return found.map(Node::getTextContent).toList();
+    }
+
+    int number(int absent, String... path) {
+        return values(path).stream().map(Integer::parseInt).findFirst().orElse(absent);
     }
 
     private static Stream<Node> members(Node parent, String list) {

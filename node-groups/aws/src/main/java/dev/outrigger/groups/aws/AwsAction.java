@@ -24,6 +24,7 @@ enum AwsAction {
     DESCRIBE_REFRESHES("autoscaling:DescribeInstanceRefreshes"),
     DESCRIBE_LAUNCH_CONFIGURATIONS("autoscaling:DescribeLaunchConfigurations"),
     SET_DESIRED_CAPACITY("autoscaling:SetDesiredCapacity"),
+    LAUNCH_INSTANCES("autoscaling:LaunchInstances"),
     SET_INSTANCE_PROTECTION("autoscaling:SetInstanceProtection"),
     TERMINATE_INSTANCE("autoscaling:TerminateInstanceInAutoScalingGroup"),
     DESCRIBE_TEMPLATE_VERSIONS("ec2:DescribeLaunchTemplateVersions"),
@@ -95,12 +96,19 @@ enum AwsAction {
     }
 
     Outcome change(Deadline deadline, Request<?> request) {
+        return attempt(deadline, timeouts -> {
+            request.send(timeouts);
+            return Outcome.ACCEPTED;
+        });
+    }
+
+    /** Sends a change whose successful response may still report a failure. */
+    Outcome attempt(Deadline deadline, Request<Outcome> request) {
         if (deadline.remaining().compareTo(Duration.ZERO) <= 0) {
             return new Outcome.Refused("no time was left for " + action, true);
         }
         try {
-            request.send(timeouts(deadline));
-            return Outcome.ACCEPTED;
+            return request.send(timeouts(deadline));
         } catch (SdkException failure) {
             RuntimeException translated = translate(failure);
             String message = String.valueOf(translated.getMessage());

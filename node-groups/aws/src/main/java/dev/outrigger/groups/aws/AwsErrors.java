@@ -25,7 +25,10 @@ public final class AwsErrors {
     }
 
     static String message(AwsServiceException error) {
-        String message = Objects.requireNonNullElse(error.awsErrorDetails().errorMessage(), code(error));
+        return printable(Objects.requireNonNullElse(error.awsErrorDetails().errorMessage(), code(error)));
+    }
+
+    static String printable(String message) {
         return UNPRINTABLE.matcher(message).replaceFirst("").strip();
     }
 }

@@ -119,6 +119,12 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
         return autoScaling.setDesiredCapacity(group.name(), target, deadline);
     }
 
+    /** The bounds are left to AWS: on a repeat, the group's target may already include these instances. */
+    @Override
+    public Outcome launchInZone(NodeGroup group, String zone, int count, String token, Deadline deadline) {
+        return new ZonalLaunch(clients, group.name(), zone).run(count, token, deadline);
+    }
+
     @Override
     public Outcome terminate(NodeGroup group, Instance instance, Deadline deadline) {
         return terminateInstance(group, instance, /* decrement= */ true, deadline);

@@ -56,6 +56,9 @@ final class Diagnosis {
                     .filter(group -> needsPrice.test(group.autoScalingGroupName()))
                     .forEach(group -> checkPrice(group, prices));
             groups.values().forEach(acting ? this::checkPermissionToAct : this::checkActTag);
+            groups.values().stream()
+                    .filter(group -> acting && ZonalLaunch.worksFor(group))
+                    .forEach(group -> checkPermissionToChooseZones(group.autoScalingGroupName()));
         }
         return List.copyOf(checks);
     }
@@ -77,6 +80,13 @@ final class Diagnosis {
         } catch (ServiceException failure) {
             checks.add(Check.failed(check, String.valueOf(failure.getMessage()), "Run doctor again."));
         }
+    }
+
+    private void checkPermissionToChooseZones(String group) {
+        runCheck("permission to choose a zone of " + group, () -> {
+            ZonalLaunch.probe(clients, group, deadline);
+            return AwsAction.LAUNCH_INSTANCES.action + " is allowed; ec2:CreateFleet is needed too, and is not tested";
+        });
     }
 
     /** In observe mode IAM denies changes by design, so only the tag shows whether act mode will work. */

@@ -80,6 +80,7 @@ final class GroupReader {
                 .protectedCount(Instances.protectedCount(group))
                 .zones(group.availabilityZones().stream().sorted().toList())
                 .rebalancesZones(rebalancesZones(group))
+                .launchesByZone(ZonalLaunch.worksFor(group))
                 .options(tags.options())
                 .templateVersion(NodeGroup.UNKNOWN_VERSION);
         if (instances.stream().filter(Instance::countsTowardsTarget).count() < group.desiredCapacity()) {

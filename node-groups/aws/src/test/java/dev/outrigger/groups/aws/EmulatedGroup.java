@@ -92,6 +92,13 @@ final class EmulatedGroup {
         return this;
     }
 
+    /** The XML of a mixed instances policy's distribution, with any {@code further} members. */
+    static String distribution(int base, int percent, String further) {
+        return "<InstancesDistribution><OnDemandBaseCapacity>" + base
+                + "</OnDemandBaseCapacity><OnDemandPercentageAboveBaseCapacity>" + percent
+                + "</OnDemandPercentageAboveBaseCapacity>" + further + "</InstancesDistribution>";
+    }
+
     /** Rewrites the DescribeAutoScalingGroups response, for states that the emulator cannot produce. */
     void rewriteDescription(String text, String replacement) {
         aws.proxy()
