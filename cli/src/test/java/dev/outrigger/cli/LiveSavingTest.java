@@ -190,22 +190,23 @@ class LiveSavingTest extends LiveCluster {
         AWS.account().createGroup("unlisted", "m5.large", 0, 5, 0, Map.of());
         new FakePrices(AWS.proxy()).onDemand("m5.xlarge", 0.192);
         String groups = "nodes: ['0:5:listed', '0:5:tagged', '0:5:unlisted']";
-        assertThat(pricesAfterAScan(configuration(groups))).isEqualTo("[null, 0.15, null] after 0 look-ups, []");
-        Path config = configuration(groups + ", lookUpPrices: true");
+        String off = groups + ", lookUpPrices: false";
+        assertThat(pricesAfterAScan(configuration(off))).isEqualTo("[null, 0.15, null] after 0 look-ups, []");
+        Path config = configuration(groups);
 
         assertThat(pricesAfterAScan(config))
-                .startsWith("[0.192, 0.15, null] after 2 look-ups")
+                .startsWith("[0.192, 0.15, null] after 1 look-ups")
                 .contains("unlisted is unknown", "no on-demand price for m5.large");
-        assertThat(pricesAfterAScan(config)).startsWith("[0.192, 0.15, null] after 2 look-ups");
+        assertThat(pricesAfterAScan(config)).startsWith("[0.192, 0.15, null] after 1 look-ups");
 
         AWS.proxy().always("GetProducts", (call, forward) -> AwsReply.denied(call));
         now = now.plus(Duration.ofDays(1));
         assertThat(pricesAfterAScan(config))
-                .startsWith("[0.192, 0.15, null] after 4 look-ups")
-                .contains("listed is the last one known", "pricing:GetProducts is missing");
-        assertThat(pricesAfterAScan(config)).startsWith("[0.192, 0.15, null] after 4 look-ups");
+                .startsWith("[0.192, 0.15, null] after 2 look-ups, [the prices of 2 groups")
+                .containsOnlyOnce("pricing:GetProducts is missing");
+        assertThat(pricesAfterAScan(config)).startsWith("[0.192, 0.15, null] after 2 look-ups");
 
-        assertThat(pricesAfterAScan(configuration(groups))).isEqualTo("[null, 0.15, null] after 4 look-ups, []");
+        assertThat(pricesAfterAScan(configuration(off))).isEqualTo("[null, 0.15, null] after 2 look-ups, []");
     }
 
     private String pricesAfterAScan(Path config) {

@@ -8,8 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.fixture.Situation;
+import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.state.PriceLookUp;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What a decision makes of the prices in the state. */
@@ -50,6 +53,24 @@ class LookedUpPriceTest {
                 .and(pod("web").cpu("3").times(6));
 
         assertThat(situation.decide().growth()).isEqualTo("other+2");
+    }
+
+    @Test
+    void failedLookUpsGiveOneNoticeAndEachGroupItsReason() {
+        Situation situation = Situation.of();
+        for (String name : List.of("a", "b", "c", "d", "e")) {
+            with(situation.and(group(name)), name, new PriceLookUp("", NOW, null, name.equals("b") ? "odd" : "denied"));
+        }
+
+        Plan plan = situation.decide().plan();
+
+        assertThat(plan.notices())
+                .extracting(Reason::message)
+                .containsExactly(
+                        "the prices of 5 groups are unknown, or the last ones known: denied (a, c, d, and 1 more); odd (b)");
+        assertThat(plan.groups())
+                .allSatisfy(group ->
+                        assertThat(group.reasons()).extracting(Reason::code).contains(ReasonCode.PRICE_LOOK_UP_FAILED));
     }
 
     private static Situation with(Situation situation, String group, PriceLookUp price) {

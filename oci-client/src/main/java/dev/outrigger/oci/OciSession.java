@@ -17,6 +17,7 @@ import dev.outrigger.engine.ports.Outcome;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -74,6 +75,11 @@ public final class OciSession {
 
     public Region region() {
         return credentials.region();
+    }
+
+    /** The address that {@code OCI_CLI_ENDPOINT} puts in place of every service's. */
+    public Optional<String> endpointOverride() {
+        return Optional.ofNullable(endpoint);
     }
 
     /** The headers that would authenticate a GET of {@code uri}. Nothing is sent. */

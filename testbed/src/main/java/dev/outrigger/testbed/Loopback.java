@@ -1,7 +1,9 @@
 package dev.outrigger.testbed;
 
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
@@ -15,6 +17,13 @@ public final class Loopback {
     private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
 
     private Loopback() {}
+
+    /** A server on a free port, not yet started. */
+    public static HttpServer httpServer() throws IOException {
+        // The JDK's server writes headers and body apart, so Nagle's algorithm would delay each response by 40 ms.
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+        return HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    }
 
     /** Picks a port below the ephemeral range, so that no outgoing connection takes it before its server starts. */
     public static int freePort() {

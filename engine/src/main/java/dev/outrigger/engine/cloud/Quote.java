@@ -12,6 +12,15 @@ import java.time.Duration;
  * @param goodFor how long the price may be cached
  */
 public record Quote(double hourly, double ceiling, double onDemandShare, String basis, Duration goodFor) {
+    /** The source of the groups has no prices at all, which is not a failed look-up. */
+    public static final class NotOffered extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        public NotOffered() {
+            super("this provider cannot look prices up", null, false, false);
+        }
+    }
+
     /** The quote for a group that launches one type, on demand. */
     public static Quote onDemand(double hourly, String basis, Duration goodFor) {
         return new Quote(hourly, hourly, 1, basis, goodFor);

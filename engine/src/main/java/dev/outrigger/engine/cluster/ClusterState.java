@@ -3,11 +3,9 @@ package dev.outrigger.engine.cluster;
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.UnmatchedNodes;
-import dev.outrigger.engine.config.ExpanderName;
 import dev.outrigger.engine.config.GivenPrice;
 import dev.outrigger.engine.config.Headroom;
 import dev.outrigger.engine.config.SavingOptions;
-import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.config.schedule.Window;
 import dev.outrigger.engine.explain.Reason;
@@ -254,14 +252,13 @@ public final class ClusterState {
                                 "schedules, headroom or prices name the group " + name
                                         + ", which is not among the managed ones")
                         .withFix("Use the name that plan shows.")));
-        boolean needsPrices = settings.get(SavingOptions.CONSOLIDATION)
-                || settings.get(SavingOptions.MAX_HOURLY_COST) > 0
-                || settings.get(ScaleUpOptions.EXPANDER).contains(ExpanderName.PRICE);
+        notices.addAll(PriceNotes.notice(pools()));
+        boolean needsPrices = SavingOptions.needsPrices(settings);
         pools().stream()
                 .filter(pool -> needsPrices && pool.hourlyPrice().isEmpty())
                 .forEach(pool -> notices.add(ReasonCode.CONFIGURATION
                         .about(pool.name(), "the price of group " + pool.name() + " is unknown")
-                        .withFix("List it under prices, or on AWS set lookUpPrices.")));
+                        .withFix("List it under prices.")));
         return notices;
     }
 

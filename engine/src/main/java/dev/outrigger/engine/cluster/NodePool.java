@@ -353,7 +353,6 @@ public final class NodePool {
         List<Reason> reasons = holds(hold -> hold.scope() == Hold.Scope.ADVICE_ONLY);
         reasons.addAll(options.mistakes());
         reasons.addAll(bounds.mistakes());
-        reasons.addAll(PriceNotes.failure(name(), memory.price()));
         failedScaleUpReason().ifPresent(reasons::add);
         if (!possibleNodes().isEmpty()) {
             reasons.add(ReasonCode.NODE_NOT_MATCHED.about(
@@ -399,6 +398,7 @@ public final class NodePool {
                                 unknownHolds(),
                                 warnings(),
                                 bounds.notes(),
+                                PriceNotes.failure(name(), memory.price()),
                                 PriceNotes.source(name(), memory.price()),
                                 further)
                         .flatMap(List::stream)

@@ -43,7 +43,10 @@ record Rule(Option<?> subject, Option<?> other, Consumer<Values> check) {
     static Rule forItsProviders(Option<?> option) {
         return new Rule(option, values -> {
             ProviderName provider = values.get(ProviderOptions.PROVIDER);
-            if (isChanged(values, option) && !option.providers().contains(provider)) {
+            // Turning a feature off asks nothing of the provider, whatever the default is.
+            boolean used =
+                    values.get(option) instanceof Boolean on ? on && values.isGiven(option) : isChanged(values, option);
+            if (used && !option.providers().contains(provider)) {
                 throw new BadInputException("is for provider "
                         + option.providers().stream().map(ValueType::spelling).collect(Collectors.joining(", "))
                         + ", but provider is " + ValueType.spelling(provider));

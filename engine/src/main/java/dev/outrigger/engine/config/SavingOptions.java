@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 
-/** Options for schedules, headroom and cost. All are off by default. */
+/** Options for schedules, headroom and cost. */
 public final class SavingOptions {
     static final ValueType<List<String>> GROUP_NAMES =
             ValueType.NAME.list().where(names -> !names.isEmpty(), "names no group");
@@ -30,9 +30,11 @@ public final class SavingOptions {
     public static final Option<Boolean> LOOK_UP_PRICES = SECTION.add(
             "lookUpPrices",
             BOOLEAN,
-            "false",
-            "Takes the price of each group that is given none from the price list or the Spot history.",
-            ProviderName.AWS);
+            "true",
+            "Takes the price of each group that is given none from the cloud's price list. If it is set to true, a failed look-up also fails doctor.",
+            ProviderName.AWS,
+            ProviderName.OCI,
+            ProviderName.GKE);
     public static final Option<Double> MAX_HOURLY_COST = SECTION.add(
             "maxHourlyCost",
             PRICE,
@@ -49,6 +51,19 @@ public final class SavingOptions {
             SECTION.add("consolidationMinNodeAge", DURATION, "15m", "Younger nodes are not replaced.");
 
     private SavingOptions() {}
+
+    public static boolean looksUpPrices(Settings settings) {
+        return settings.get(LOOK_UP_PRICES)
+                && LOOK_UP_PRICES.providers().contains(settings.get(ProviderOptions.PROVIDER));
+    }
+
+    /** Whether the user has set something that does not work for a group with no price. */
+    public static boolean needsPrices(Settings settings) {
+        return (settings.isGiven(CONSOLIDATION) && settings.get(CONSOLIDATION))
+                || settings.get(MAX_HOURLY_COST) > 0
+                || (settings.isGiven(ScaleUpOptions.EXPANDER)
+                        && settings.get(ScaleUpOptions.EXPANDER).contains(ExpanderName.PRICE));
+    }
 
     /** Checks that the named groups exist. Discovered groups are not known yet, so a scan reports those in a notice. */
     static List<Rule> rules() {

@@ -5,7 +5,6 @@ import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.Quote;
 import dev.outrigger.engine.model.Node;
-import dev.outrigger.engine.model.ServiceException;
 import java.util.List;
 
 /**
@@ -75,9 +74,12 @@ public interface NodeGroups {
         return Outcome.ACCEPTED;
     }
 
-    /** Looks up the price of a new instance. Throws, with the cause, if no price is available. */
+    /**
+     * Looks up the price of a new instance of a group in the last listing. Throws, with the cause, if no price is
+     * available. A price list that has failed is not asked again before the next listing.
+     */
     default Quote price(NodeGroup group, Deadline deadline) {
-        throw new ServiceException("this provider cannot look prices up");
+        throw new Quote.NotOffered();
     }
 
     /** Whether the Node object of a terminated instance may remain unless Outrigger deletes it. */

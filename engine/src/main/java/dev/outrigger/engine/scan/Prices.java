@@ -24,6 +24,9 @@ final class Prices {
     /** Pending pods wait for the look-ups, so the look-ups get only the remaining time divided by this. */
     private static final int SHARE_OF_TIME = 4;
 
+    /** A call's timeout is rounded down, so it can end just before the deadline. */
+    private static final Duration CLOCK_TOLERANCE = Duration.ofMillis(100);
+
     private Prices() {}
 
     static State refreshed(
@@ -36,17 +39,28 @@ final class Prices {
         Duration allowance = scan.remaining().dividedBy(SHARE_OF_TIME);
         Deadline deadline = scan.less(allowance.multipliedBy(SHARE_OF_TIME - 1));
         State next = state;
+        boolean anyPriced = false;
         for (NodeGroup group : listing.groups()) {
             PriceLookUp last = state.pool(group.name()).price();
-            if (!settings.get(SavingOptions.LOOK_UP_PRICES) || GroupOptions.givesPrice(group, settings)) {
+            if (!SavingOptions.looksUpPrices(settings) || GroupOptions.givesPrice(group, settings)) {
                 next = last == null ? next : next.editPool(group.name(), draft -> draft.price = null);
-            } else if (isDue(last, group, now) && deadline.remaining().compareTo(allowance.dividedBy(2)) > 0) {
-                // A look-up that would probably time out is left to the next scan, so that it does not count as failed.
+            } else if (isDue(last, group, now) && !isLeftToNextScan(anyPriced, deadline)) {
                 PriceLookUp latest = lookUp(group, last, cloud, now, deadline);
-                next = next.editPool(group.name(), draft -> draft.price = latest);
+                if (latest != null && (latest.failure() == null || !isLeftToNextScan(anyPriced, deadline))) {
+                    next = next.editPool(group.name(), draft -> draft.price = latest);
+                    anyPriced |= latest.failure() == null;
+                }
             }
         }
         return next;
+    }
+
+    /**
+     * Look-ups that work but run out of time have not failed. If none has worked, every group records its failure, so
+     * that a price list that hangs delays one scan and not one for each group.
+     */
+    private static boolean isLeftToNextScan(boolean anyPriced, Deadline deadline) {
+        return anyPriced && deadline.remaining().compareTo(CLOCK_TOLERANCE) <= 0;
     }
 
     private static boolean isDue(@Nullable PriceLookUp last, NodeGroup group, Instant now) {
@@ -56,7 +70,7 @@ final class Prices {
                 || (group.isFullyDescribed() && !last.templateVersion().equals(group.templateVersion()));
     }
 
-    private static PriceLookUp lookUp(
+    private static @Nullable PriceLookUp lookUp(
             NodeGroup group,
             @Nullable PriceLookUp last,
             BiFunction<NodeGroup, Deadline, Quote> cloud,
@@ -69,6 +83,8 @@ final class Prices {
                     now.plus(quote.goodFor()),
                     new PriceLookUp.Known(quote.hourly(), quote.ceiling(), quote.onDemandShare(), quote.basis(), now),
                     null);
+        } catch (Quote.NotOffered noPrices) {
+            return null;
         } catch (RuntimeException failure) {
             // Catches everything, because an unexpected response must not stop scaling.
             return new PriceLookUp(

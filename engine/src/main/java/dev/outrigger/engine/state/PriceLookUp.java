@@ -16,6 +16,8 @@ public record PriceLookUp(
         @Nullable Known known,
         @Nullable String failure) {
     /**
+     * A price that was looked up.
+     *
      * @param hourly what one more instance is expected to cost
      * @param ceiling the most that an instance can cost
      * @param onDemandShare from 0 to 1: the part of {@code hourly} that is paid at on-demand rates

@@ -1,29 +1,34 @@
 package dev.outrigger.engine.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.Quote;
-import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.config.Settings;
+import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.state.PriceLookUp;
 import dev.outrigger.engine.state.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests when prices are looked up. The command-line tests cover how a scan uses them. */
 class PricesTest {
     private static final Instant NOW = Instant.parse("2026-06-01T12:00:00Z");
-    private static final Settings ON = Settings.DEFAULTS.with(SavingOptions.LOOK_UP_PRICES, true);
 
     private final List<String> asked = new ArrayList<>();
     private Supplier<Quote> answer = () -> new Quote(0.1, 0.3, 0.5, "a list price", Duration.ofHours(1));
+    private Settings settings = Settings.parse(Map.of("provider", "aws"));
     private Duration timeLeft;
     private State state = State.EMPTY;
 
@@ -65,11 +70,67 @@ class PricesTest {
             return quote;
         };
 
-        refresh(0, "v1", "a", "b", "c");
-        assertThat(asked).containsExactly("a", "b");
-
-        refresh(1, "v1", "a", "b", "c");
+        refresh(0, "v1", "a", "b", "c", "d");
         assertThat(asked).containsExactly("a", "b", "c");
+
+        refresh(1, "v1", "a", "b", "c", "d");
+        assertThat(asked).containsExactly("a", "b", "c", "d");
+    }
+
+    @Test
+    void aLookUpThatRunsOutOfTimeAfterOthersHasNotFailed() {
+        Quote quote = answer.get();
+        answer = () -> asked.size() == 2 ? hang() : quote;
+
+        refresh(0, "v1", "a", "b");
+
+        assertThat(state.pool("b").price()).isNull();
+    }
+
+    @Test
+    void aPriceListThatHangsDelaysOneScan() {
+        answer = this::hang;
+
+        refresh(0, "v1", "a", "b", "c");
+        asked.clear();
+        refresh(1, "v1", "a", "b", "c");
+
+        assertThat(asked).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"aws, 1", "oci, 1", "gke, 1", "static, 0", "clusterapi, 0", "openshift, 0"})
+    void pricesAreLookedUpByDefaultWhereThereAreAnyAndCanBeTurnedOffEverywhere(String provider, int lookUps) {
+        settings = Settings.parse(Map.of("provider", provider));
+        refresh(0, "v1", "a");
+        settings = settings.overriddenBy(Map.of("lookUpPrices", false));
+        refresh(60, "v1", "a");
+
+        assertThat(asked).hasSize(lookUps);
+        assertThat(state.pool("a").price()).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"static", "clusterapi", "openshift"})
+    void askingAProviderWithNoPricesForThemIsRefused(String provider) {
+        assertThatThrownBy(() -> Settings.parse(Map.of("provider", provider, "lookUpPrices", true)))
+                .hasMessageContaining("is for provider aws, oci, gke, but provider is " + provider);
+    }
+
+    @Test
+    void groupsFromASourceWithNoPricesHaveNoFailure() {
+        answer = () -> {
+            throw new Quote.NotOffered();
+        };
+
+        refresh(0, "v1", "a");
+
+        assertThat(state).isEqualTo(State.EMPTY);
+    }
+
+    private Quote hang() {
+        timeLeft = Duration.ofSeconds(45);
+        throw new ServiceException("timed out");
     }
 
     /** Runs the refresh as a scan with one minute left would. */
@@ -87,7 +148,7 @@ class PricesTest {
                     asked.add(group.name());
                     return answer.get();
                 },
-                ON,
+                settings,
                 NOW.plus(Duration.ofMinutes(minute)),
                 () -> timeLeft);
     }

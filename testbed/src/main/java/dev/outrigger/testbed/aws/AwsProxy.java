@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.outrigger.testbed.Loopback;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -46,13 +45,14 @@ public final class AwsProxy implements AutoCloseable {
     private final Map<String, AtomicInteger> throttles = new ConcurrentHashMap<>();
     private final AutoScalingRefusals refusals;
     private final FakeLaunches launches;
+    private final FakePrices prices = FakePrices.usual();
 
     AwsProxy(URI upstream) throws IOException {
         this.upstream = upstream;
         AwsAccount account = new AwsAccount(upstream);
         refusals = new AutoScalingRefusals(account);
         launches = new FakeLaunches(account);
-        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server = Loopback.httpServer();
         server.setExecutor(threads);
         server.createContext("/", this::handle);
         server.start();
@@ -146,6 +146,9 @@ public final class AwsProxy implements AutoCloseable {
         }
         if (call.action().equals(FakeLaunches.ACTION)) {
             return launches.answer(call);
+        }
+        if (call.action().equals("GetProducts")) {
+            return prices.getProducts(call);
         }
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(upstream.toString() + exchange.getRequestURI()))
                 .timeout(TIMEOUT)

@@ -53,9 +53,21 @@ public final class FakePrices {
     private final List<Product> products = new CopyOnWriteArrayList<>();
     private final List<Spot> history = new CopyOnWriteArrayList<>();
 
+    private FakePrices() {}
+
+    /** Replaces the proxy's usual prices with none, until the test ends. */
     public FakePrices(AwsProxy proxy) {
         proxy.always("GetProducts", (call, forward) -> getProducts(call));
         proxy.always("DescribeSpotPriceHistory", (call, forward) -> describeHistory(call));
+    }
+
+    /** The price list that a proxy serves to a test that gives it no other. */
+    static FakePrices usual() {
+        return new FakePrices()
+                .onDemand("m5.large", 0.096)
+                .onDemand("m5.xlarge", 0.192)
+                .onDemand("m5.2xlarge", 0.384)
+                .onDemand("m5.4xlarge", 0.768);
     }
 
     /** Adds an on-demand price. Each variant, including Windows, costs twice as much. */
@@ -77,7 +89,7 @@ public final class FakePrices {
         return this;
     }
 
-    private AwsReply getProducts(AwsCall call) {
+    AwsReply getProducts(AwsCall call) {
         JsonNode request = Json.parse(call.body());
         List<JsonNode> filters = request.path("Filters").valueStream().toList();
         if (!request.path("ServiceCode").asText().equals("AmazonEC2")

@@ -9,8 +9,6 @@ import com.sun.net.httpserver.HttpServer;
 import dev.outrigger.testbed.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URLDecoder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -22,6 +20,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -29,7 +28,7 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** One GKE cluster on loopback: Google's token services, Kubernetes Engine and Compute Engine, with IAM and request IDs. */
+/** One GKE cluster on loopback: Google's token services, Kubernetes Engine, Compute Engine and its prices, with IAM and request IDs. */
 public final class FakeGoogleCloud implements AutoCloseable {
     public static final String PROJECT = "acme";
     public static final String REGION = "europe-west1";
@@ -65,6 +64,9 @@ public final class FakeGoogleCloud implements AutoCloseable {
     private record Reply(int status, Object body) {}
 
     private final HttpServer server;
+    private final FakeCatalog catalog = new FakeCatalog();
+    private final Map<String, Map<String, Object>> machineTypes = new ConcurrentHashMap<>(MACHINE_TYPES);
+    private final AtomicInteger catalogPagesLeft = new AtomicInteger(Integer.MAX_VALUE);
     private final List<FakeInstanceGroup> groups = new CopyOnWriteArrayList<>();
     private final List<Request> requests = new CopyOnWriteArrayList<>();
     private final Map<String, Reply> faults = new ConcurrentHashMap<>();
@@ -76,7 +78,7 @@ public final class FakeGoogleCloud implements AutoCloseable {
 
     public FakeGoogleCloud() {
         try {
-            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+            server = Loopback.httpServer();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -103,6 +105,20 @@ public final class FakeGoogleCloud implements AutoCloseable {
         String encoded = Base64.getEncoder().encodeToString(certificateAuthority.getBytes(UTF_8));
         apiServer = Map.of("endpoint", hostAndPort, "masterAuth", Map.of("clusterCaCertificate", encoded));
         token = acceptedToken;
+    }
+
+    public void addMachineType(String name, int cpus, int memoryGib) {
+        machineTypes.put(name, Map.of("guestCpus", cpus, "memoryMb", memoryGib * 1024));
+    }
+
+    /** Adds an hourly rate in the cluster's region to the Cloud Billing Catalog. */
+    public void addSku(String description, double price) {
+        catalog.add(description, price);
+    }
+
+    /** The catalog serves this many more pages, and is then unavailable. */
+    public void limitCatalogPages(int pages) {
+        catalogPagesLeft.set(pages);
     }
 
     public void deny(String permission) {
@@ -189,6 +205,11 @@ public final class FakeGoogleCloud implements AutoCloseable {
                                     .filter(requested -> !denied.contains(requested.asText()))
                                     .toList()));
         }
+        if (path.equals(FakeCatalog.PATH)) {
+            return catalogPagesLeft.getAndDecrement() > 0
+                    ? new Reply(200, catalog.page(request.parameters().getOrDefault("pageToken", "")))
+                    : error(503, "backendError", "The service is currently unavailable.");
+        }
         if (path.equals("/v1/" + CLUSTER)) {
             Map<String, Object> cluster = new TreeMap<>(apiServer);
             cluster.put(
@@ -221,8 +242,8 @@ public final class FakeGoogleCloud implements AutoCloseable {
     private Reply compute(Request request, JsonNode body) {
         String path = request.path().replace(COMPUTE, "");
         String type = path.replace("/zones/" + ZONE + "/machineTypes/", "");
-        if (MACHINE_TYPES.containsKey(type)) {
-            Map<String, Object> described = new TreeMap<>(MACHINE_TYPES.get(type));
+        if (machineTypes.containsKey(type)) {
+            Map<String, Object> described = new TreeMap<>(machineTypes.get(type));
             described.put("name", type);
             return ifPermitted("compute.machineTypes.get", () -> described);
         }

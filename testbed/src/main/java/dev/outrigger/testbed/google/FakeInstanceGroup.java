@@ -1,6 +1,7 @@
 package dev.outrigger.testbed.google;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.cluster.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -68,6 +69,14 @@ public final class FakeInstanceGroup {
                 "machineType", machineType,
                 "disks", List.of(Map.of("boot", true, "initializeParams", Map.of("diskSizeGb", "100"))),
                 "metadata", Map.of("items", List.of(Map.of("key", "kube-env", "value", kubeEnv))));
+    }
+
+    /** Gives the group a new instance template, with these properties in YAML added to the current one's. */
+    public synchronized void addToTemplate(String yaml) {
+        Map<String, Object> properties = new TreeMap<>(template);
+        Json.parse(yaml).properties().forEach(field -> properties.put(field.getKey(), field.getValue()));
+        templateNumber++;
+        template = properties;
     }
 
     public synchronized void settle() {

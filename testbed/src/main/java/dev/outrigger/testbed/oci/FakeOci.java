@@ -6,8 +6,6 @@ import com.sun.net.httpserver.HttpServer;
 import dev.outrigger.testbed.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +47,7 @@ public final class FakeOci implements AutoCloseable {
 
     public FakeOci() {
         try {
-            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+            server = Loopback.httpServer();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -115,7 +113,7 @@ public final class FakeOci implements AutoCloseable {
         faults.add(new Fault(operation, reply, true));
     }
 
-    /** The authenticated calls of an operation, by its name in the API's reference. */
+    /** The calls of an operation that were let in, by its name in the API's reference. */
     public List<OciRequest> calls(String operation) {
         return recorded.stream()
                 .filter(call -> call.operation().equals(operation))
@@ -164,6 +162,10 @@ public final class FakeOci implements AutoCloseable {
     private OciReply respond(OciRequest request) {
         if (request.uri().getPath().equals(TOKEN_REVIEW)) {
             return review(request);
+        }
+        if (request.uri().getPath().equals(FakePriceList.PATH)) {
+            recorded.add(new RecordedCall(FakePriceList.OPERATION, request));
+            return takeFault(FakePriceList.OPERATION).map(Fault::reply).orElseGet(() -> FakePriceList.answer(request));
         }
         if (!identity.accepts(request)) {
             return OciReply.error(

@@ -4,8 +4,6 @@ import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.Quote;
-import dev.outrigger.engine.config.GivenPrice;
-import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.Node;
@@ -16,6 +14,7 @@ import dev.outrigger.engine.ports.Diagnosable;
 import dev.outrigger.engine.ports.NodeGroups;
 import dev.outrigger.engine.ports.Outcome;
 import dev.outrigger.engine.ports.ParallelListing;
+import dev.outrigger.engine.ports.PricePolicy;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
@@ -41,15 +39,15 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
     private final AutoScaling autoScaling;
     private final GroupReader reader;
     private final GroupPrices prices;
-    private final Predicate<String> needsPrice;
+    private final PricePolicy pricePolicy;
 
-    private AwsNodeGroups(GroupSelector selector, Clients clients, Predicate<String> needsPrice, InstantSource clock) {
+    private AwsNodeGroups(GroupSelector selector, Clients clients, PricePolicy pricePolicy, InstantSource clock) {
         this.selector = selector;
         this.clients = clients;
         this.autoScaling = new AutoScaling(clients);
-        this.reader = new GroupReader(selector, autoScaling, clients, clock);
-        this.prices = new GroupPrices(autoScaling, clients);
-        this.needsPrice = needsPrice;
+        this.prices = new GroupPrices(clients, pricePolicy);
+        this.reader = new GroupReader(selector, autoScaling, clients, prices, clock);
+        this.pricePolicy = pricePolicy;
     }
 
     /**
@@ -73,11 +71,7 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
             Supplier<Optional<String>> account,
             InstantSource clock) {
         return new AwsNodeGroups(
-                GroupSelector.of(settings),
-                new Clients(sdk, new CallScope(account)),
-                group -> settings.get(SavingOptions.LOOK_UP_PRICES)
-                        && GivenPrice.of(group, settings).isEmpty(),
-                clock);
+                GroupSelector.of(settings), new Clients(sdk, new CallScope(account)), new PricePolicy(settings), clock);
     }
 
     @Override
@@ -105,7 +99,7 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
 
     @Override
     public Quote price(NodeGroup group, Deadline deadline) {
-        return prices.quote(describe(group.name(), deadline), deadline);
+        return prices.quote(group.name(), deadline);
     }
 
     @Override
@@ -187,12 +181,12 @@ public final class AwsNodeGroups implements NodeGroups, Diagnosable, AutoCloseab
 
     @Override
     public List<Check> diagnose(Deadline deadline) {
-        return new Diagnosis(selector, autoScaling, clients, deadline).run(needsPrice, /* acting= */ true);
+        return new Diagnosis(selector, autoScaling, clients, deadline).run(pricePolicy, /* acting= */ true);
     }
 
     @Override
     public List<Check> diagnoseObserver(Deadline deadline) {
-        return new Diagnosis(selector, autoScaling, clients, deadline).run(needsPrice, /* acting= */ false);
+        return new Diagnosis(selector, autoScaling, clients, deadline).run(pricePolicy, /* acting= */ false);
     }
 
     @Override

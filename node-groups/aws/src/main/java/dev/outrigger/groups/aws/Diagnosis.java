@@ -1,6 +1,5 @@
 package dev.outrigger.groups.aws;
 
-import dev.outrigger.engine.cloud.Quote;
 import dev.outrigger.engine.cluster.GroupOptions;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.Labels;
@@ -8,11 +7,11 @@ import dev.outrigger.engine.model.NodeTemplate;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.Deadline;
+import dev.outrigger.engine.ports.PricePolicy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import software.amazon.awssdk.services.autoscaling.model.AutoScalingGroup;
 
@@ -29,6 +28,9 @@ final class Diagnosis {
     private final Deadline deadline;
     private final List<Check> checks = new ArrayList<>();
 
+    /** The groups whose launches could be read, and that have no price tag. */
+    private final SortedMap<String, PricedGroup> unpriced = new TreeMap<>();
+
     Diagnosis(GroupSelector selector, AutoScaling autoScaling, Clients clients, Deadline deadline) {
         this.selector = selector;
         this.autoScaling = autoScaling;
@@ -36,7 +38,7 @@ final class Diagnosis {
         this.deadline = deadline;
     }
 
-    List<Check> run(Predicate<String> needsPrice, boolean acting) {
+    List<Check> run(PricePolicy pricePolicy, boolean acting) {
         SortedMap<String, AutoScalingGroup> groups = new TreeMap<>();
         boolean listed =
                 checkAllowed(AwsAction.DESCRIBE_GROUPS, () -> groups.putAll(autoScaling.find(selector, deadline)));
@@ -51,14 +53,11 @@ final class Diagnosis {
                     () -> new Ec2Instances(clients).describe(List.of(AutoScaling.NO_INSTANCE), host -> {}, deadline));
             LaunchSpecs launches = new LaunchSpecs(autoScaling, clients);
             groups.forEach((name, group) -> checkTemplate(name, group, launches));
-            GroupPrices prices = new GroupPrices(autoScaling, clients);
-            groups.values().stream()
-                    .filter(group -> needsPrice.test(group.autoScalingGroupName()))
-                    .forEach(group -> checkPrice(group, prices));
             groups.values().forEach(acting ? this::checkPermissionToAct : this::checkActTag);
             groups.values().stream()
                     .filter(group -> acting && ZonalLaunch.worksFor(group))
                     .forEach(group -> checkPermissionToChooseZones(group.autoScalingGroupName()));
+            checkPrices(pricePolicy);
         }
         return List.copyOf(checks);
     }
@@ -118,8 +117,13 @@ final class Diagnosis {
         runCheck(check, () -> {
             ManagedNodeGroup managed =
                     ManagedNodeGroup.lookUp(Tags.of(group), clients, deadline).orElse(null);
-            NodeTemplate node = new TemplateBuilder(group, managed, clients.region(), tagErrors::add)
-                    .of(launches.resolve(group, deadline));
+            List<LaunchSpec> specs = launches.resolve(group, deadline);
+            NodeTemplate node = new TemplateBuilder(group, managed, clients.region(), tagErrors::add).of(specs);
+            Labels tags = (managed == null ? Labels.NONE : managed.tags())
+                    .with(Tags.of(group).all());
+            if (!GroupOptions.namesPrice(new Tags(tags).options())) {
+                unpriced.put(name, PricedGroup.of(group, managed, specs));
+            }
             return "a new node offers " + node.allocatable();
         });
         tagErrors.forEach(error -> checks.add(Check.failed(check, error, "Correct or remove the tag.")));
@@ -128,18 +132,14 @@ final class Diagnosis {
                         check, hold.message(), hold.fix().isEmpty() ? "Wait until it is gone." : hold.fix())));
     }
 
-    private void checkPrice(AutoScalingGroup group, GroupPrices prices) {
-        runCheck("price of " + group.autoScalingGroupName(), () -> {
-            Tags tags = Tags.of(group);
-            Labels managedTags = ManagedNodeGroup.lookUp(tags, clients, deadline)
-                    .map(ManagedNodeGroup::tags)
-                    .orElse(Labels.NONE);
-            if (GroupOptions.namesPrice(new Tags(managedTags.with(tags.all())).options())) {
-                return "a tag gives it";
-            }
-            Quote quote = prices.quote(group, deadline);
-            return quote.hourly() + " an hour, " + quote.basis();
-        });
+    private void checkPrices(PricePolicy policy) {
+        GroupPrices prices = new GroupPrices(clients, policy);
+        unpriced.values().forEach(prices::add);
+        checks.addAll(policy.check(
+                unpriced.keySet(),
+                prices::quote,
+                "Allow pricing:GetProducts and ec2:DescribeSpotPriceHistory. From a VPC, the price list needs NAT or an endpoint.",
+                deadline));
     }
 
     private boolean checkAllowed(AwsAction api, Runnable call) {
@@ -156,11 +156,10 @@ final class Diagnosis {
         } catch (BadInputException failure) {
             checks.add(Check.failed(name, String.valueOf(failure.getMessage()), FIX_THE_POLICY));
         } catch (ServiceException failure) {
-            checks.add(
-                    Check.failed(
-                            name,
-                            String.valueOf(failure.getMessage()),
-                            "Fix the reported error. From a VPC, Auto Scaling, EC2, EKS and the price list each need NAT or an endpoint."));
+            checks.add(Check.failed(
+                    name,
+                    String.valueOf(failure.getMessage()),
+                    "Fix the reported error. From a VPC, Auto Scaling, EC2 and EKS each need NAT or an endpoint."));
         }
         return false;
     }

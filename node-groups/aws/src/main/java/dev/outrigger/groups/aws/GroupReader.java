@@ -30,6 +30,7 @@ final class GroupReader {
     private final GroupSelector selector;
     private final AutoScaling autoScaling;
     private final Clients clients;
+    private final GroupPrices prices;
     private final LaunchSpecs launches;
     private final NodeNameMatcher nodeNames;
     private final GroupCache<Optional<InstanceRefresh>> refreshes;
@@ -37,7 +38,9 @@ final class GroupReader {
     private final GroupCache<String> launchVersions;
     private final GroupCache<List<LaunchSpec>> launchSpecs;
 
-    GroupReader(GroupSelector selector, AutoScaling autoScaling, Clients clients, InstantSource clock) {
+    GroupReader(
+            GroupSelector selector, AutoScaling autoScaling, Clients clients, GroupPrices prices, InstantSource clock) {
+        this.prices = prices;
         this.selector = selector;
         this.autoScaling = autoScaling;
         this.clients = clients;
@@ -53,6 +56,7 @@ final class GroupReader {
     void startListing(
             Map<String, AutoScalingGroup> groups, List<Node> nodes, Consumer<String> notices, Deadline deadline) {
         List.of(refreshes, managedGroups, launchVersions, launchSpecs).forEach(cache -> cache.retain(groups.keySet()));
+        prices.startListing();
         nodeNames.update(nodes, groups.values());
         nodeNames.lookUp(groups.values(), notices, deadline);
     }
@@ -130,9 +134,10 @@ final class GroupReader {
             result.templateVersion(templateVersion(group, version, managed));
             Result<List<LaunchSpec>> specs = launchSpecs.getCached(
                     group, LaunchSpecs.describe(group) + version, () -> launches.resolve(group, version, deadline));
-            valueForTemplate(specs, notices)
-                    .map(new TemplateBuilder(group, managed, clients.region(), notices)::of)
-                    .ifPresent(result::template);
+            valueForTemplate(specs, notices).ifPresent(launched -> {
+                result.template(new TemplateBuilder(group, managed, clients.region(), notices).of(launched));
+                prices.add(PricedGroup.of(group, managed, launched));
+            });
         });
     }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Deadline;
+import dev.outrigger.engine.ports.PricePolicy;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,15 +19,17 @@ import software.amazon.awssdk.services.pricing.model.GetProductsResponse;
 /** On-demand prices, from the Price List Query API. The class is loaded only when a price is looked up. */
 final class PriceList {
     /** Keeps a filter's value within the API's limit of 1,024 characters. */
-    private static final int TYPES_PER_CALL = 35;
+    static final int TYPES_PER_CALL = 35;
 
     private static final int PAGE_SIZE = 100;
 
     private final ObjectMapper json = new ObjectMapper();
+    private final PricePolicy policy;
     private final String region;
     private final PricingClient pricing;
 
-    PriceList(Clients clients) {
+    PriceList(Clients clients, PricePolicy policy) {
+        this.policy = policy;
         region = clients.region();
         Region endpoint = endpointFor(region);
         pricing = clients.open(PricingClient.builder(), builder -> builder.region(endpoint));
@@ -48,33 +51,27 @@ final class PriceList {
     /** Hourly prices by instance type; unlisted types are absent. If several products match, the highest price wins. */
     Map<String, Double> hourly(List<String> types, boolean windows, Deadline deadline) {
         Map<String, Double> prices = new TreeMap<>();
-        for (int from = 0; from < types.size(); from += TYPES_PER_CALL) {
-            GetProductsRequest.Builder request = GetProductsRequest.builder()
-                    .serviceCode("AmazonEC2")
-                    .formatVersion("aws_v1")
-                    .maxResults(PAGE_SIZE)
-                    .filters(
-                            filter(
-                                    FilterType.ANY_OF,
-                                    "instanceType",
-                                    String.join(
-                                            ",", types.subList(from, Math.min(types.size(), from + TYPES_PER_CALL)))),
-                            filter(FilterType.TERM_MATCH, "regionCode", region),
-                            filter(FilterType.TERM_MATCH, "operatingSystem", windows ? "Windows" : "Linux"),
-                            filter(FilterType.TERM_MATCH, "tenancy", "Shared"),
-                            filter(FilterType.TERM_MATCH, "preInstalledSw", "NA"),
-                            filter(FilterType.TERM_MATCH, "capacitystatus", "Used"),
-                            filter(FilterType.TERM_MATCH, "marketoption", "OnDemand"));
-            GetProductsResponse page;
-            do {
-                page = AwsAction.GET_PRODUCTS.read(
-                        deadline,
-                        timeouts -> pricing.getProducts(
-                                request.overrideConfiguration(timeouts).build()));
-                page.priceList().forEach(product -> read(product, prices));
-                request.nextToken(page.nextToken());
-            } while (page.nextToken() != null && !page.nextToken().isEmpty());
-        }
+        GetProductsRequest.Builder request = GetProductsRequest.builder()
+                .serviceCode("AmazonEC2")
+                .formatVersion("aws_v1")
+                .maxResults(PAGE_SIZE)
+                .filters(
+                        filter(FilterType.ANY_OF, "instanceType", String.join(",", types)),
+                        filter(FilterType.TERM_MATCH, "regionCode", region),
+                        filter(FilterType.TERM_MATCH, "operatingSystem", windows ? "Windows" : "Linux"),
+                        filter(FilterType.TERM_MATCH, "tenancy", "Shared"),
+                        filter(FilterType.TERM_MATCH, "preInstalledSw", "NA"),
+                        filter(FilterType.TERM_MATCH, "capacitystatus", "Used"),
+                        filter(FilterType.TERM_MATCH, "marketoption", "OnDemand"));
+        GetProductsResponse page;
+        do {
+            page = AwsAction.GET_PRODUCTS.read(
+                    policy.forCall(deadline),
+                    timeouts -> pricing.getProducts(
+                            request.overrideConfiguration(timeouts).build()));
+            page.priceList().forEach(product -> read(product, prices));
+            request.nextToken(page.nextToken());
+        } while (page.nextToken() != null && !page.nextToken().isEmpty());
         return prices;
     }
 

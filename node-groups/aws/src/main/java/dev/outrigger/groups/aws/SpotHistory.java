@@ -2,6 +2,7 @@ package dev.outrigger.groups.aws;
 
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Deadline;
+import dev.outrigger.engine.ports.PricePolicy;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -13,38 +14,39 @@ import software.amazon.awssdk.services.ec2.model.SpotPrice;
 
 /** Current Spot prices. The class is loaded only when a price is looked up. */
 final class SpotHistory {
-    private static final int TYPES_PER_CALL = 100;
+    static final int TYPES_PER_CALL = 100;
     private static final int PAGE_SIZE = 1000;
 
+    private final PricePolicy policy;
     private final Ec2Client ec2;
 
-    SpotHistory(Clients clients) {
+    SpotHistory(Clients clients, PricePolicy policy) {
+        this.policy = policy;
         ec2 = clients.ec2();
     }
 
-    /** Hourly prices by instance type, in the most expensive of the zones. A type that no zone offers is absent. */
-    Map<String, Double> hourly(List<String> types, List<String> zones, boolean windows, Deadline deadline) {
+    /** Hourly prices by instance type and zone. A type that no zone offers is absent. */
+    Map<String, Map<String, Double>> hourly(List<String> types, boolean windows, Deadline deadline) {
         String product = windows ? "Windows" : "Linux/UNIX";
-        Map<String, Double> prices = new TreeMap<>();
-        for (int from = 0; from < types.size(); from += TYPES_PER_CALL) {
-            // The response includes the last change before the start time, which is the current price.
-            DescribeSpotPriceHistoryRequest.Builder request = DescribeSpotPriceHistoryRequest.builder()
-                    .startTime(Instant.now())
-                    .instanceTypesWithStrings(types.subList(from, Math.min(types.size(), from + TYPES_PER_CALL)))
-                    .productDescriptions(product, product + " (Amazon VPC)")
-                    .maxResults(PAGE_SIZE);
-            DescribeSpotPriceHistoryResponse page;
-            do {
-                page = AwsAction.DESCRIBE_SPOT_PRICES.read(
-                        deadline,
-                        timeouts -> ec2.describeSpotPriceHistory(
-                                request.overrideConfiguration(timeouts).build()));
-                page.spotPriceHistory().stream()
-                        .filter(entry -> zones.contains(entry.availabilityZone()) && amount(entry) > 0)
-                        .forEach(entry -> prices.merge(entry.instanceTypeAsString(), amount(entry), Math::max));
-                request.nextToken(page.nextToken());
-            } while (page.nextToken() != null && !page.nextToken().isEmpty());
-        }
+        Map<String, Map<String, Double>> prices = new TreeMap<>();
+        // The response includes the last change before the start time, which is the current price.
+        DescribeSpotPriceHistoryRequest.Builder request = DescribeSpotPriceHistoryRequest.builder()
+                .startTime(Instant.now())
+                .instanceTypesWithStrings(types)
+                .productDescriptions(product, product + " (Amazon VPC)")
+                .maxResults(PAGE_SIZE);
+        DescribeSpotPriceHistoryResponse page;
+        do {
+            page = AwsAction.DESCRIBE_SPOT_PRICES.read(
+                    policy.forCall(deadline),
+                    timeouts -> ec2.describeSpotPriceHistory(
+                            request.overrideConfiguration(timeouts).build()));
+            page.spotPriceHistory().stream()
+                    .filter(entry -> entry.availabilityZone() != null && amount(entry) > 0)
+                    .forEach(entry -> prices.computeIfAbsent(entry.instanceTypeAsString(), type -> new TreeMap<>())
+                            .merge(entry.availabilityZone(), amount(entry), Math::max));
+            request.nextToken(page.nextToken());
+        } while (page.nextToken() != null && !page.nextToken().isEmpty());
         return prices;
     }
 

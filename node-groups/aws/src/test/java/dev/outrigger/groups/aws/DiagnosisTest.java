@@ -31,7 +31,7 @@ class DiagnosisTest {
         assertThat(group.provider().diagnoseObserver(group.deadline))
                 .isNotEmpty()
                 .allMatch(Check::passed);
-        assertThat(AWS.proxy().calls()).allMatch(call -> call.action().startsWith("Describe"));
+        assertThat(AWS.proxy().calls()).allMatch(call -> call.action().matches("Describe.*|GetProducts"));
     }
 
     @ParameterizedTest

@@ -63,7 +63,7 @@ class PermissionToActTest {
                 .extracting(Check::detail)
                 .asString()
                 .contains(TAG);
-        assertThat(AWS.proxy().calls()).allMatch(call -> call.action().startsWith("Describe"));
+        assertThat(AWS.proxy().calls()).allMatch(call -> call.action().matches("Describe.*|GetProducts"));
     }
 
     @Test

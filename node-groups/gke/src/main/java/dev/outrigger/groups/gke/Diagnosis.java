@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The checks of {@code doctor}: signs in, tests the IAM permissions and lists the groups. */
-record Diagnosis(NodeGroups groups, GoogleClient google, GroupSelector selector, boolean acting) {
+/** The checks of {@code doctor}: signs in, tests the IAM permissions, lists the groups and prices them. */
+record Diagnosis(NodeGroups groups, GoogleClient google, GroupSelector selector, GroupPrices prices, boolean acting) {
     private static final String DISCOVERY = "node group discovery";
     private static final List<String> READ_PERMISSIONS = List.of(
             "container.clusters.get", InstanceGroups.GET, "compute.instanceTemplates.get", "compute.machineTypes.get");
@@ -37,7 +37,8 @@ record Diagnosis(NodeGroups groups, GoogleClient google, GroupSelector selector,
                         runChecks(
                                 DISCOVERY,
                                 "Check clusterName, and the network path to Google's APIs.",
-                                () -> discovery(deadline)))
+                                () -> discovery(deadline)),
+                        prices.check(deadline))
                 .flatMap(List::stream)
                 .toList();
     }

@@ -11,6 +11,7 @@ import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.Hold;
 import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cloud.NodeGroup;
+import dev.outrigger.engine.cloud.Quote;
 import dev.outrigger.engine.config.Range;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.BadInputException;
@@ -22,6 +23,7 @@ import dev.outrigger.engine.ports.Diagnosable;
 import dev.outrigger.engine.ports.NodeGroups;
 import dev.outrigger.engine.ports.Outcome;
 import dev.outrigger.engine.ports.ParallelListing;
+import dev.outrigger.engine.ports.PricePolicy;
 import dev.outrigger.engine.state.Digest;
 import java.time.Duration;
 import java.util.Base64;
@@ -52,9 +54,11 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
     private final GoogleClient google;
     private final InstanceGroups instanceGroups;
     private final TemplateBuilder templates;
+    private final GroupPrices prices;
     private final Map<String, InstanceGroup> addresses = new ConcurrentHashMap<>();
 
-    private GkeNodeGroups(GroupSelector selector, GoogleClient google) {
+    private GkeNodeGroups(GroupSelector selector, GoogleClient google, Settings settings) {
+        this.prices = new GroupPrices(google, new PricePolicy(settings));
         this.selector = selector;
         this.google = google;
         this.instanceGroups = new InstanceGroups(google);
@@ -75,7 +79,8 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
         HttpTransport transport = GoogleClient.transport(endpoint);
         return new GkeNodeGroups(
                 selector,
-                new GoogleClient(GoogleSignIn.credentials(settings, aws, transport), transport, selector.cluster()));
+                new GoogleClient(GoogleSignIn.credentials(settings, aws, transport), transport, selector.cluster()),
+                settings);
     }
 
     /** Creates a provider for one listing, with an access token that the caller already has. */
@@ -86,7 +91,8 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
                 new GoogleClient(
                         GoogleCredentials.create(new AccessToken(accessToken, null)),
                         GoogleClient.transport(System.getenv(ENDPOINT_VARIABLE)),
-                        selector.cluster()));
+                        selector.cluster()),
+                settings);
     }
 
     public ApiServer apiServer(Deadline deadline) {
@@ -105,6 +111,7 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
 
     @Override
     public GroupListing list(List<Node> nodes, Deadline deadline) {
+        prices.startListing();
         Map<String, NodePoolZone> selected = selected(deadline);
         ParallelListing listing = new ParallelListing(PARALLEL_READS);
         selector.named().keySet().stream()
@@ -126,6 +133,11 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
             throw new ServiceException(missing(name));
         }
         return describe(group, false, notice -> {}, deadline);
+    }
+
+    @Override
+    public Quote price(NodeGroup group, Deadline deadline) {
+        return prices.quote(group.name(), deadline);
     }
 
     @Override
@@ -151,12 +163,12 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
 
     @Override
     public List<Check> diagnose(Deadline deadline) {
-        return new Diagnosis(this, google, selector, /* acting= */ true).run(deadline);
+        return new Diagnosis(this, google, selector, prices, /* acting= */ true).run(deadline);
     }
 
     @Override
     public List<Check> diagnoseObserver(Deadline deadline) {
-        return new Diagnosis(this, google, selector, /* acting= */ false).run(deadline);
+        return new Diagnosis(this, google, selector, prices, /* acting= */ false).run(deadline);
     }
 
     private Outcome remove(NodeGroup group, Instance instance, Function<InstanceGroup, Outcome> call) {
@@ -200,7 +212,11 @@ public final class GkeNodeGroups implements NodeGroups, Diagnosable {
                 .templateVersion(Digest.of(manager.getInstanceTemplate()))
                 .holds(group.holds(manager));
         try {
-            result.template(withTemplate ? templates.of(group, manager.getInstanceTemplate(), deadline) : null);
+            if (withTemplate) {
+                TemplateBuilder.Built built = templates.of(group, manager.getInstanceTemplate(), deadline);
+                result.template(built.node());
+                prices.add(group.address(), built.machine());
+            }
         } catch (BadInputException | ServiceException failure) {
             notices.accept("node group " + group.name() + ": cannot predict its node: " + failure.getMessage());
         }

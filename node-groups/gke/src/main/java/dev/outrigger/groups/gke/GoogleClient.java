@@ -1,9 +1,12 @@
 package dev.outrigger.groups.gke;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.api.client.googleapis.json.GoogleJsonError;
 import com.google.api.client.googleapis.json.GoogleJsonResponseException;
 import com.google.api.client.http.GenericUrl;
 import com.google.api.client.http.HttpRequest;
+import com.google.api.client.http.HttpResponse;
 import com.google.api.client.http.HttpResponseException;
 import com.google.api.client.http.HttpTransport;
 import com.google.api.client.http.javanet.NetHttpTransport;
@@ -20,6 +23,8 @@ import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.Outcome;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
@@ -33,6 +38,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,6 +128,22 @@ final class GoogleClient {
                         .execute()
                         .parseAs(GenericJson.class));
         return response.get("permissions") instanceof List<?> list ? list : List.of();
+    }
+
+    /** Reads from an API that has no client library here. {@code parser} gets the body as it arrives. */
+    <T> T get(String method, String subject, GenericUrl url, Deadline deadline, Function<Reader, T> parser) {
+        return read(method, subject, deadline, () -> {
+            HttpResponse response = compute.getRequestFactory()
+                    .buildGetRequest(url)
+                    .setThrowExceptionOnExecuteError(false)
+                    .execute();
+            if (!response.isSuccessStatusCode()) {
+                throw GoogleJsonResponseException.from(GsonFactory.getDefaultInstance(), response);
+            }
+            try (Reader body = new InputStreamReader(response.getContent(), UTF_8)) {
+                return parser.apply(body);
+            }
+        });
     }
 
     /** Sends a change to an instance group once, and waits for its operation, which may still fail. */

@@ -25,35 +25,36 @@ final class TemplateBuilder {
     private static final long GIBIBYTE = 1L << 30;
     private static final Pattern REGIONAL = Pattern.compile("/regions/([^/]+)/instanceTemplates/");
 
+    /** A template node, and the machine that it runs on. */
+    record Built(NodeTemplate node, Machine machine) {}
+
     private final GoogleClient google;
-    private final Map<List<Object>, NodeTemplate> cache = new ConcurrentHashMap<>();
+    private final Map<List<Object>, Built> cache = new ConcurrentHashMap<>();
 
     TemplateBuilder(GoogleClient google) {
         this.google = google;
     }
 
-    NodeTemplate of(NodePoolZone group, String templateUrl, Deadline deadline) {
+    Built of(NodePoolZone group, String templateUrl, Deadline deadline) {
         List<Object> key = List.of(group.address(), templateUrl);
-        NodeTemplate node = cache.get(key);
-        if (node == null) {
+        Built built = cache.get(key);
+        if (built == null) {
             InstanceGroup address = group.address();
             InstanceProperties template =
                     template(address.project(), templateUrl, deadline).getProperties();
-            String type = InstanceGroup.resourceName(template.getMachineType());
-            node = build(
-                    group,
-                    template,
-                    google.read(
-                            "compute.machineTypes.get",
-                            type,
-                            deadline,
-                            () -> google.compute
-                                    .machineTypes()
-                                    .get(address.project(), address.zone(), type)
-                                    .execute()));
-            cache.put(key, node);
+            String name = InstanceGroup.resourceName(template.getMachineType());
+            MachineType type = google.read(
+                    "compute.machineTypes.get",
+                    name,
+                    deadline,
+                    () -> google.compute
+                            .machineTypes()
+                            .get(address.project(), address.zone(), name)
+                            .execute());
+            built = new Built(build(group, template, type), new Machine(template, type));
+            cache.put(key, built);
         }
-        return node;
+        return built;
     }
 
     private InstanceTemplate template(String project, String url, Deadline deadline) {

@@ -136,7 +136,7 @@ class AccessTest {
         cloud.deny("compute.zoneOperations.get");
 
         assertThat(provider(Providers.ALL_POOLS).diagnoseObserver(deadline))
-                .hasSize(6)
+                .hasSize(7)
                 .allMatch(Check::passed);
     }
 
@@ -151,7 +151,7 @@ class AccessTest {
                 "compute.zoneOperations.get"
             })
     void diagnosisNamesEachMissingPermissionAndChangesNothing(String permission) {
-        assertThat(provider(Providers.ALL_POOLS).diagnose(deadline)).hasSize(8).allMatch(Check::passed);
+        assertThat(provider(Providers.ALL_POOLS).diagnose(deadline)).hasSize(9).allMatch(Check::passed);
         cloud.deny(permission);
 
         assertThat(provider(Providers.ALL_POOLS).diagnose(deadline))

@@ -4,6 +4,7 @@ import com.oracle.bmc.containerengine.model.NodePool;
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cloud.NodeGroup;
+import dev.outrigger.engine.cloud.Quote;
 import dev.outrigger.engine.config.NamedGroup;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.BadInputException;
@@ -15,6 +16,7 @@ import dev.outrigger.engine.ports.Diagnosable;
 import dev.outrigger.engine.ports.NodeGroups;
 import dev.outrigger.engine.ports.Outcome;
 import dev.outrigger.engine.ports.ParallelListing;
+import dev.outrigger.engine.ports.PricePolicy;
 import dev.outrigger.oci.OciSession;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +34,8 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
 
     private final PoolSelector selector;
     private final OkeClient oke;
+    private final PricePolicy pricePolicy;
+    private final PoolPrices prices;
     private final String noneFound;
 
     /** The Nodes of the last listing, so that a later read matches instances in the same way. */
@@ -44,12 +48,15 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
     public OkeNodePools(OciSession session, Settings settings) {
         this.selector = PoolSelector.of(settings);
         this.oke = new OkeClient(session);
+        this.pricePolicy = new PricePolicy(settings);
+        this.prices = new PoolPrices(session, pricePolicy);
         this.noneFound = "no node pool has the tags of nodeGroupAutoDiscovery in " + session.regionAndTenancy();
     }
 
     @Override
     public GroupListing list(List<Node> nodes, Deadline deadline) {
         nodesByName = nodes.stream().collect(Collectors.toMap(Node::name, node -> node));
+        prices.startListing();
         List<String> pools = selector.find(oke, deadline);
         ParallelListing listing = new ParallelListing(PARALLEL_READS);
         if (pools.isEmpty()) {
@@ -63,6 +70,11 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
     @Override
     public NodeGroup read(String group, Deadline deadline) {
         return describe(oke.pool(group, deadline), notice -> {}, deadline);
+    }
+
+    @Override
+    public Quote price(NodeGroup group, Deadline deadline) {
+        return prices.quote(group.name(), deadline);
     }
 
     @Override
@@ -112,12 +124,16 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
         for (Pool pool : readable) {
             checks.add(OciSession.check("Update node pool " + pool.details().getId(), () -> tryUpdate(pool, deadline)));
         }
+        checks.addAll(checkPrices(readable, deadline));
         return checks;
     }
 
     @Override
     public List<Check> diagnoseObserver(Deadline deadline) {
-        return checkReading(pool -> {}, deadline);
+        List<Pool> readable = new ArrayList<>();
+        List<Check> checks = checkReading(readable::add, deadline);
+        checks.addAll(checkPrices(readable, deadline));
+        return checks;
     }
 
     @Override
@@ -144,6 +160,7 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
     }
 
     private List<Check> checkReading(Consumer<Pool> readable, Deadline deadline) {
+        prices.startListing();
         List<String> pools = new ArrayList<>();
         List<Check> checks = new ArrayList<>();
         checks.add(OciSession.check("Find node pools", () -> {
@@ -163,6 +180,14 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
             }));
         }
         return checks;
+    }
+
+    private List<Check> checkPrices(List<Pool> pools, Deadline deadline) {
+        return pricePolicy.check(
+                pools.stream().map(pool -> pool.details().getId()).toList(),
+                prices::quote,
+                "The price list is on the internet, so a private subnet needs a NAT gateway.",
+                deadline);
     }
 
     private String tryUpdate(Pool pool, Deadline deadline) {
@@ -203,7 +228,9 @@ public final class OkeNodePools implements NodeGroups, Diagnosable, AutoCloseabl
                     .formatted(details.getId(), e.getMessage()));
         }
         try {
-            group.template(PoolTemplate.of(details, NodeShape.of(details, () -> oke.shape(details, deadline))));
+            NodeShape shape = NodeShape.of(details, () -> oke.shape(details, deadline));
+            prices.add(details, shape);
+            group.template(PoolTemplate.of(details, shape));
         } catch (BadInputException | ServiceException | IllegalArgumentException e) {
             notices.accept("node pool %s cannot grow from zero until one of its nodes has been seen: %s"
                     .formatted(details.getId(), e.getMessage()));

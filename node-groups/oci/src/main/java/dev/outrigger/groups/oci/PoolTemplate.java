@@ -71,6 +71,14 @@ final class PoolTemplate {
                 .toList();
     }
 
+    /** The part of new nodes that are preemptible, given that OKE spreads a pool evenly over its placements. */
+    static double preemptibleShare(NodePool pool) {
+        return placements(pool).stream()
+                .mapToInt(placement -> isPreemptible(placement) ? 1 : 0)
+                .average()
+                .orElse(0);
+    }
+
     /** An availability domain's name without the tenancy prefix: {@code Uocm:PHX-AD-1} is zone {@code PHX-AD-1}. */
     static String zone(String availabilityDomain) {
         return availabilityDomain.replaceFirst("^.*:", "");

@@ -223,7 +223,7 @@ class PoolStateTest extends OkeTestBase {
     void doctorPassesAndChangesNothing() {
         String etag = read().version();
 
-        assertThat(pools.diagnose(deadline)).hasSize(3).allMatch(Check::passed);
+        assertThat(pools.diagnose(deadline)).hasSize(4).allMatch(Check::passed);
         pool.begin();
         assertThat(read().version()).isEqualTo(etag);
     }
