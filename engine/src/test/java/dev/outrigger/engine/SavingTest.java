@@ -7,6 +7,7 @@ import static dev.outrigger.engine.fixture.Situation.pdb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.fixture.Decision;
@@ -137,6 +138,27 @@ class SavingTest {
                                 node("b"),
                                 pod("dns").in("kube-system").on("a"),
                                 pod("bare").ownedBy(null).on("b")),
+                        "")
+                .removable(
+                        "kube-system pods do not wait for a node that the zone balance keeps",
+                        Situation.of(
+                                        group("general")
+                                                .with(group -> group.zones(List.of("x", "y"))
+                                                        .rebalancesZones(true)
+                                                        .instances(List.of(
+                                                                instance("x1", "x"),
+                                                                instance("x2", "x"),
+                                                                instance("y1", "y")))),
+                                        node("x1").zone("x").annotation(Annotations.SCALE_DOWN_DISABLED, "true"),
+                                        node("x2").zone("x").annotation(Annotations.SCALE_DOWN_DISABLED, "true"),
+                                        node("y1").zone("y"),
+                                        pod("web").on("y1"),
+                                        group("system"),
+                                        node("s").in("system"),
+                                        pod("dns").in("kube-system").on("s"))
+                                .set(
+                                        "schedules",
+                                        List.of(window("nodeGroups", List.of("general", "system"), "max", 0))),
                         "")
                 .removable(
                         "kube-system pods stay while another group is not scheduled to zero",
@@ -316,8 +338,11 @@ class SavingTest {
                         "")
                 .row(
                         "a young node is not replaced",
-                        oversized().and(large("a").aged("20m")).set("consolidationMinNodeAge", "1h"),
-                        replacements,
+                        oversized()
+                                .and(large("a").aged("20m"))
+                                .set("consolidationMinNodeAge", "1h")
+                                .watchedFor("30m"),
+                        Decision::growth,
                         "")
                 .grows(
                         "a young node's timer can run out just as it reaches the minimum age",
@@ -338,7 +363,8 @@ class SavingTest {
                                         pod("anchor").cpu("9").on("b").annotation(Annotations.SAFE_TO_EVICT, "false"),
                                         node("c").in("small"),
                                         pod("web").cpu("3").on("c"))
-                                .set("consolidation", true),
+                                .set("consolidation", true)
+                                .set("consolidationEvictionCost", "0s"),
                         decision -> decision.plan()
                                 .replacements()
                                 .get(0)
@@ -387,6 +413,10 @@ class SavingTest {
 
     private static Situation during(Map<String, Object> window, Object... parts) {
         return Situation.of(parts).set("schedules", List.of(window));
+    }
+
+    private static Instance instance(String node, String zone) {
+        return Instance.of(node, "test://" + node, Instance.State.LIVE).withZone(zone);
     }
 
     private static Situation scheduledToZero(Object... parts) {

@@ -14,6 +14,7 @@ import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.Utilization;
+import dev.outrigger.engine.method.SteeredNodes;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.plan.Plan;
@@ -82,6 +83,7 @@ class KubernetesPublisherTest {
                                 null,
                                 List.of(ReasonCode.DOES_NOT_FIT.about("general", "too little cpu")))),
                 Set.of(),
+                SteeredNodes.NONE,
                 List.of(),
                 State.EMPTY);
         return new ScanResult.Completed(Mode.ACT, cluster, plan, actions, List.of(), State.EMPTY);

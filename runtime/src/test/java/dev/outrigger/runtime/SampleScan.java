@@ -8,6 +8,7 @@ import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.Utilization;
 import dev.outrigger.engine.method.Replacement;
+import dev.outrigger.engine.method.SteeredNodes;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
@@ -63,6 +64,7 @@ public final class SampleScan {
                         node("n2", NodeDecision.Verdict.KEEP, null, List.of(blocker))),
                 List.of(new PodDecision(pod(), PodDecision.Verdict.SCALE_UP, "general", null, List.of())),
                 Set.of(),
+                SteeredNodes.NONE,
                 List.of(notices),
                 State.EMPTY);
         List<Action> actions = mode == Mode.ACT

@@ -3,13 +3,8 @@ package dev.outrigger.engine.cluster;
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.UnmatchedNodes;
-import dev.outrigger.engine.config.ExpanderName;
-import dev.outrigger.engine.config.GivenPrice;
-import dev.outrigger.engine.config.Headroom;
 import dev.outrigger.engine.config.SavingOptions;
-import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.config.Settings;
-import dev.outrigger.engine.config.schedule.Window;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Cluster;
@@ -30,7 +25,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that one decision starts from: the cluster's nodes joined with the cloud's groups and the stored state. */
@@ -51,6 +45,7 @@ public final class ClusterState {
     private final Permissions permissions;
     private final UnprovenPools unproven;
     private final Workloads workloads;
+    private final ListPrices prices;
 
     public ClusterState(Cluster cluster, GroupListing listing, State state, Settings settings, Instant now) {
         this.objects = cluster;
@@ -94,6 +89,7 @@ public final class ClusterState {
         permissions = Permissions.of(cluster, health, settings, now);
         unproven = new UnprovenPools(nodes, pools.values(), now);
         workloads = new Workloads(cluster, settings, now);
+        prices = new ListPrices(pools.values());
         state.removals().forEach(workloads.surges()::addWaiversOf);
     }
 
@@ -136,6 +132,10 @@ public final class ClusterState {
 
     public UnprovenPools unprovenPools() {
         return unproven;
+    }
+
+    public ListPrices prices() {
+        return prices;
     }
 
     public Workloads workloads() {
@@ -221,7 +221,7 @@ public final class ClusterState {
                     1);
         }
         for (NodePool pool : pools()) {
-            totals.addCost(pool.hourlyPrice(), pool.size());
+            totals.addCost(pool.priceCeiling(), pool.size());
             int registered = (int)
                     pool.nodes().stream().filter(StateNode::countsTowardsTarget).count();
             TemplateNode templateNode = pool.template();
@@ -239,29 +239,21 @@ public final class ClusterState {
         notices.addAll(unreadable().values());
         pools().forEach(pool -> notices.addAll(pool.warnings()));
         listing.notices().forEach(notice -> notices.add(ReasonCode.CONFIGURATION.because(notice)));
-        Stream.of(
-                        settings.get(SavingOptions.SCHEDULES).stream().map(Window::groups),
-                        settings.get(SavingOptions.HEADROOM).stream().map(Headroom::groups),
-                        settings.get(SavingOptions.PRICES).stream().map(GivenPrice::groups))
-                .flatMap(Function.identity())
-                .flatMap(List::stream)
-                .distinct()
+        SavingOptions.namedGroups(settings)
                 .filter(name ->
                         !pools.containsKey(name) && !listing.unreadable().containsKey(name))
                 .forEach(name -> notices.add(ReasonCode.CONFIGURATION
                         .about(
                                 name,
-                                "schedules, headroom or prices name the group " + name
-                                        + ", which is not among the managed ones")
+                                "the configuration names the group " + name + ", which is not among the managed ones")
                         .withFix("Use the name that plan shows.")));
-        boolean needsPrices = settings.get(SavingOptions.CONSOLIDATION)
-                || settings.get(SavingOptions.MAX_HOURLY_COST) > 0
-                || settings.get(ScaleUpOptions.EXPANDER).contains(ExpanderName.PRICE);
+        notices.addAll(PriceNotes.notice(pools()));
+        boolean needsPrices = SavingOptions.needsPrices(settings);
         pools().stream()
                 .filter(pool -> needsPrices && pool.hourlyPrice().isEmpty())
                 .forEach(pool -> notices.add(ReasonCode.CONFIGURATION
                         .about(pool.name(), "the price of group " + pool.name() + " is unknown")
-                        .withFix("List it under prices, or on AWS set lookUpPrices.")));
+                        .withFix("List it under prices.")));
         return notices;
     }
 

@@ -1,11 +1,9 @@
 package dev.outrigger.engine.cluster;
-import java.util.function.Supplier;
 
 import dev.outrigger.engine.cloud.Hold;
 import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.UnmatchedNodes;
-import dev.outrigger.engine.cloud.ZoneCounts;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.Reason;
@@ -13,7 +11,6 @@ import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.TemplateFact;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.Node;
-import dev.outrigger.engine.model.WellKnownLabels;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.FailedScaleUp;
 import dev.outrigger.engine.state.Launch;
@@ -30,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -84,14 +82,14 @@ public final class NodePool {
                     draft.listing != null && draft.listing.listed() ? draft.listing.since() : now,
                     true,
                     size(),
-                    price(options, state.pool(group.name())).orElse(null),
+                    priceCeiling().orElse(null),
                     group.options());
         });
         template = templates.predict(group, nodes, learned);
         orderedTemplate = kept.equals(learned) ? template : templates.predict(group, nodes, kept);
         offerings = template == null ? List.of() : offeringsOf(template);
         TemplateNode predicted = template;
- templateFacts = () -> predicted == null ? List.of() : templates.factsOf(group, nodes, learned, predicted);
+        templateFacts = () -> predicted == null ? List.of() : templates.factsOf(group, nodes, learned, predicted);
     }
 
     public String name() {
@@ -111,15 +109,25 @@ public final class NodePool {
         return options.settings();
     }
 
+    /** What one more node is expected to cost. */
     public Optional<Double> hourlyPrice() {
-        return price(options, memory);
+        return options.hourlyPrice().or(() -> lookedUpPrice().map(PriceLookUp.Known::hourly));
     }
 
-    private static Optional<Double> price(GroupOptions options, PoolMemory memory) {
-        return options.hourlyPrice()
-                .or(() -> Optional.ofNullable(memory.price())
-                        .map(PriceLookUp::known)
-                        .map(PriceLookUp.Known::hourly));
+    /** The most that a node can cost, which is what counts towards {@code maxHourlyCost}. */
+    public Optional<Double> priceCeiling() {
+        return options.hourlyPrice().or(() -> lookedUpPrice().map(PriceLookUp.Known::ceiling));
+    }
+
+    /** The part of {@link #hourlyPrice} that is paid at on-demand rates. It is 1 for a given or unknown price. */
+    public double onDemandShare() {
+        return options.hourlyPrice().isPresent()
+                ? 1
+                : lookedUpPrice().map(PriceLookUp.Known::onDemandShare).orElse(1.0);
+    }
+
+    private Optional<PriceLookUp.Known> lookedUpPrice() {
+        return Optional.ofNullable(memory.price()).map(PriceLookUp::known);
     }
 
     public Bounds bounds() {
@@ -143,7 +151,7 @@ public final class NodePool {
     /** The pool's offerings for the given template. */
     public List<Offering> offeringsOf(TemplateNode node) {
         return node.specs().stream()
-                .map(specs -> new Offering(name(), node, specs, hourlyPrice()))
+                .map(specs -> new Offering(name(), node, specs, hourlyPrice(), priceCeiling()))
                 .toList();
     }
 
@@ -198,9 +206,11 @@ public final class NodePool {
                 .toList();
     }
 
-    public PoolZones zones() { return new PoolZones(this, now); }
+    public PoolZones zones() {
+        return new PoolZones(this, now);
+    }
 
- /** The target, with growth that the cloud has not shown yet. */
+    /** The target, with growth that the cloud has not shown yet. */
     public int target() {
         return launchStatus.expectedTarget();
     }
@@ -321,7 +331,6 @@ public final class NodePool {
         List<Reason> reasons = holds(hold -> hold.scope() == Hold.Scope.ADVICE_ONLY);
         reasons.addAll(options.mistakes());
         reasons.addAll(bounds.mistakes());
-        reasons.addAll(PriceNotes.failure(name(), memory.price()));
         failedScaleUpReason().ifPresent(reasons::add);
         if (!possibleNodes().isEmpty()) {
             reasons.add(ReasonCode.NODE_NOT_MATCHED.about(
@@ -359,13 +368,16 @@ public final class NodePool {
                 onOrder(),
                 backoff == null ? 0 : backoff.failures(),
                 template == null ? null : template.shape(),
-                templateFacts.get(), hourlyPrice().orElse(null),
+                templateFacts.get(),
+                hourlyPrice().orElse(null),
                 Stream.of(
                                 growthBlockers(),
                                 removalBlockers(),
                                 unknownHolds(),
                                 warnings(),
-                                bounds.notes(), zones().shortages(),
+                                bounds.notes(),
+                                zones().shortages(),
+                                PriceNotes.failure(name(), memory.price()),
                                 PriceNotes.source(name(), memory.price()),
                                 further)
                         .flatMap(List::stream)

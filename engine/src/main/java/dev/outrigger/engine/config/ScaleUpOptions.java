@@ -16,9 +16,12 @@ public final class ScaleUpOptions {
             "expander",
             ValueType.choice(ExpanderName.class)
                     .distinct(ValueType::list, ValueType::spelling)
-                    .where(chain -> !chain.isEmpty(), "has no value"),
-            "random",
-            "How to choose the group to grow. Each later one breaks the ties of those before it.");
+                    .where(chain -> !chain.isEmpty(), "has no value")
+                    .where(
+                            ScaleUpOptions::usesCheapestRightly,
+                            "may have cheapest only alone, or as priority,cheapest"),
+            "cheapest",
+            "How to choose the groups to grow. Each later one breaks the ties of those before it.");
     public static final Option<Boolean> BALANCE_SIMILAR_NODE_GROUPS = SECTION.add(
             "balanceSimilarNodeGroups", BOOLEAN, "false", "Balances scale-ups among similar groups, smallest first.");
     public static final Option<List<String>> BALANCING_IGNORE_LABEL =
@@ -63,4 +66,11 @@ public final class ScaleUpOptions {
             "nodeGroupBackoffResetTimeout", DURATION, "3h", "Failures are forgotten this long after the last.");
 
     private ScaleUpOptions() {}
+
+    /** The other expanders judge one group at a time, so they cannot rank a mix. */
+    private static boolean usesCheapestRightly(List<ExpanderName> chain) {
+        return !chain.contains(ExpanderName.CHEAPEST)
+                || chain.size() == 1
+                || chain.equals(List.of(ExpanderName.PRIORITY, ExpanderName.CHEAPEST));
+    }
 }

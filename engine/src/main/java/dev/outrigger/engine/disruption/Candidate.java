@@ -17,15 +17,14 @@ import java.util.Objects;
  * @param empty the node has no pod to evict or to wait for
  * @param nodeBlockers why the node cannot be removed, regardless of its pods
  * @param podBlockers why its pods prevent its removal
- * @param usesReplacementTimer its timer is the one for replacement by cheaper nodes, not the one for unneeded nodes
+ *
  */
 public record Candidate(
         StateNode stateNode,
         Utilization utilization,
         boolean empty,
         List<Reason> nodeBlockers,
-        List<Reason> podBlockers,
-        boolean usesReplacementTimer) {
+        List<Reason> podBlockers) {
     public String name() {
         return stateNode.name();
     }
@@ -60,10 +59,6 @@ public record Candidate(
                         nodeBlockers, List.of(NodeUtilization.tooHigh(utilization, stateNode.node())), podBlockers);
     }
 
-    public Candidate withReplacementTimer() {
-        return new Candidate(stateNode, utilization, empty, nodeBlockers, podBlockers, true);
-    }
-
     /** Starts a removal of the node, which must be in a pool. */
     public Removal removal(DrainPolicy policy, Instant now) {
         return Removal.start(
@@ -76,7 +71,6 @@ public record Candidate(
 
     /** The key includes the threshold, so that a change of it restarts the timer. */
     String timerKey() {
-        return Digest.of(name() + "/" + stateNode.node().uid() + "/"
-                + (usesReplacementTimer ? "replaceable" : utilization.threshold()));
+        return Digest.of(name() + "/" + stateNode.node().uid() + "/" + utilization.threshold());
     }
 }

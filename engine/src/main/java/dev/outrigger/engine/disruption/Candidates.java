@@ -1,21 +1,27 @@
 package dev.outrigger.engine.disruption;
 
 import dev.outrigger.engine.cluster.ClusterState;
+import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.cluster.Workloads;
+import dev.outrigger.engine.snapshot.Bill;
 import dev.outrigger.engine.snapshot.EvictionBudgets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Evaluates each node on its own, and orders those that may be unneeded. */
 public final class Candidates {
     private final List<Candidate> all;
     private final UnneededTimers timers;
+    private final Turnover turnover;
     private final List<Candidate> inRemovalOrder;
- private final List<Candidate> likeliestToGoFirst;
+    private final List<Candidate> likeliestToGoFirst;
 
     public Candidates(ClusterState cluster) {
         Workloads workloads = cluster.workloads();
@@ -27,13 +33,22 @@ public final class Candidates {
                         node.pods().stream()
                                 .noneMatch(pod -> workloads.drainClass(pod).isWorkload()),
                         NodeBlockers.of(node, cluster),
-                        podRules.of(node.pods(), pod -> false),
-                        false))
+                        podRules.of(node.pods(), pod -> false)))
                 .toList();
         timers = new UnneededTimers(cluster);
+        turnover = new Turnover(cluster);
         List<Candidate> unneeded = all.stream().filter(Candidate::mayBeUnneeded).toList();
- likeliestToGoFirst = RemovalOrder.of(unneeded, cluster.nodes(), new EvictionBudgets(workloads));
- inRemovalOrder = RemovalOrder.oldestTimerFirst(likeliestToGoFirst, timers);
+        likeliestToGoFirst =
+                RemovalOrder.of(unneeded, cluster.nodes(), new EvictionBudgets(workloads), paidFor(cluster));
+        inRemovalOrder = RemovalOrder.oldestTimerFirst(likeliestToGoFirst, timers);
+    }
+
+    /** Whether removing the node would save nothing, because a reservation or a Savings Plan covers it. */
+    private static Predicate<Candidate> paidFor(ClusterState cluster) {
+        Bill bill = new Bill(cluster);
+        Map<NodePool, Boolean> byPool = new HashMap<>();
+        return candidate ->
+                byPool.computeIfAbsent(cluster.poolOf(candidate.stateNode()), pool -> bill.savingOfOneFewer(pool) == 0);
     }
 
     /** One for each node, by name. */
@@ -46,13 +61,17 @@ public final class Candidates {
         return inRemovalOrder;
     }
 
+    public Turnover turnover() {
+        return turnover;
+    }
+
     public UnneededTimers timers() {
         return timers;
     }
 
     /** All nodes, in the order in which they are tried for a pod. Nodes that could be removed come last.
- * The order ignores the timers. Otherwise starting a node's timer would change where pods are planned, which could make that node needed again, and two nodes could take turns for ever.
- */
+     * The order ignores the timers. Otherwise starting a node's timer would change where pods are planned, which could make that node needed again, and two nodes could take turns for ever.
+     */
     public List<StateNode> likeliestToStayFirst() {
         List<Candidate> lastToGoFirst = new ArrayList<>(likeliestToGoFirst);
         Collections.reverse(lastToGoFirst);

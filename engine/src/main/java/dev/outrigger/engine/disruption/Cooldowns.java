@@ -5,6 +5,7 @@ import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.Permission;
 import dev.outrigger.engine.config.Option;
+import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Reason;
@@ -58,7 +59,17 @@ public final class Cooldowns {
 
     /** Why an unneeded node of the pool waits although its timer has run out. */
     public List<Reason> allWaits(NodePool pool) {
-        return cache.computeIfAbsent(pool, this::waits);
+        return cache.computeIfAbsent(pool, unused -> waits(pool, PoolMemory::lastGrowth, true));
+    }
+
+    /** As {@link #allWaits}. The launches of other replacements start no cool-down, or a large cluster would take hours to settle. */
+    public List<Reason> forReplacing(NodePool pool) {
+        return waits(pool, PoolMemory::lastGrowthForPods, true);
+    }
+
+    /** As {@link #allWaits}. Under consolidation the bill comes first, so damping holds only the removals that evict. */
+    public List<Reason> forEmptyNode(NodePool pool) {
+        return settings.get(SavingOptions.CONSOLIDATION) ? waits(pool, PoolMemory::lastGrowth, false) : allWaits(pool);
     }
 
     /** Why even a removal that ignores cool-downs waits. */
@@ -79,18 +90,18 @@ public final class Cooldowns {
 
     /** When the next cool-down ends, among the cluster-wide ones and those of pools passed to {@link #allWaits}. */
     public Instant nextChange() {
-        clusterWide();
+        clusterWide(PoolMemory::lastGrowth);
         return nextChange;
     }
 
-    private List<Reason> waits(NodePool pool) {
-        List<Reason> reasons = new ArrayList<>(clusterWide());
+    private List<Reason> waits(NodePool pool, Function<PoolMemory, @Nullable Instant> growth, boolean damped) {
+        List<Reason> reasons = new ArrayList<>(clusterWide(growth));
         reasons.addAll(missingPods);
         if (settings.get(ScaleDownOptions.DELAY_TYPE_LOCAL)) {
-            reasons.addAll(cooldowns(Map.of(pool.name(), pool.memory())));
+            reasons.addAll(cooldowns(Map.of(pool.name(), pool.memory()), growth));
         }
         Backoff damping = pool.memory().damping();
-        if (damping != null && damping.isRunningAt(cluster.now())) {
+        if (damped && damping != null && damping.isRunningAt(cluster.now())) {
             reasons.add(ReasonCode.CHURN_DAMPED.about(
                     pool.name(),
                     "group " + pool.name() + " had to grow right after a removal, so none starts before "
@@ -100,16 +111,16 @@ public final class Cooldowns {
         return reasons;
     }
 
-    private List<Reason> clusterWide() {
-        return settings.get(ScaleDownOptions.DELAY_TYPE_LOCAL) ? List.of() : cooldowns(cluster.memories());
+    private List<Reason> clusterWide(Function<PoolMemory, @Nullable Instant> growth) {
+        return settings.get(ScaleDownOptions.DELAY_TYPE_LOCAL) ? List.of() : cooldowns(cluster.memories(), growth);
     }
 
-    private List<Reason> cooldowns(Map<String, PoolMemory> memories) {
+    private List<Reason> cooldowns(Map<String, PoolMemory> memories, Function<PoolMemory, @Nullable Instant> growth) {
         boolean growsNow =
                 launches.stream().anyMatch(launch -> launch.count() > 0 && memories.containsKey(launch.pool()));
         return Stream.of(
                         cooldown(
-                                growsNow ? Optional.of(cluster.now()) : latest(memories, PoolMemory::lastGrowth),
+                                growsNow ? Optional.of(cluster.now()) : latest(memories, growth),
                                 ScaleDownOptions.DELAY_AFTER_ADD,
                                 "growth"),
                         cooldown(

@@ -7,7 +7,9 @@ import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.ConsistencyDelay;
 import dev.outrigger.engine.state.Digest;
+import dev.outrigger.engine.state.Load;
 import dev.outrigger.engine.state.Timers;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +21,8 @@ import java.util.TreeMap;
 public final class DrainBackoffs {
     /** A back-off is remembered for this long after it ends, so that the next failure doubles it. */
     private static final Duration MEMORY = Duration.ofHours(6);
+
+    private static final Duration AFTER_NEW_LOAD = Duration.ofHours(1);
 
     private DrainBackoffs() {}
 
@@ -39,8 +43,22 @@ public final class DrainBackoffs {
         return cluster.stored()
                 .timers()
                 .failedReplacement(stateNode.node().uid())
+                .map(backoff -> shortenedByNewLoad(backoff, cluster))
                 .filter(backoff -> backoff.isRunningAt(cluster.now()))
                 .map(backoff -> describe("replacement", backoff));
+    }
+
+    /** With the same pods the replacement would fail in the same way, but with others it may well work. */
+    private static Backoff shortenedByNewLoad(Backoff backoff, ClusterState cluster) {
+        Load load = cluster.stored().timers().load();
+        Instant sooner =
+                backoff.lastFailure().plus(AFTER_NEW_LOAD.multipliedBy(1L << Math.min(backoff.failures() - 1, 16)));
+        return load != null
+                        && load.changed()
+                        && load.since().isAfter(backoff.lastFailure().minus(ConsistencyDelay.LENGTH))
+                        && sooner.isBefore(backoff.until())
+                ? new Backoff(backoff.failures(), backoff.lastFailure(), sooner, backoff.message())
+                : backoff;
     }
 
     static Map<String, Backoff> worthKeeping(Map<String, Backoff> stored, Instant now) {

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Orders the removal candidates. Earlier ones get first use of free capacity, of PodDisruptionBudgets and of the margin
@@ -27,9 +28,13 @@ import java.util.function.Consumer;
  */
 public final class RemovalOrder {
     /** Lower sorts first. */
- private record Rank(int tier, long pdbCost, int tenthsUsed) {
-   static final Comparator<Rank> ORDER = Comparator.comparingInt(Rank::tier).thenComparingLong(Rank::pdbCost).thenComparingInt(Rank::tenthsUsed);
- }
+    private record Rank(int tier, long pdbCost, boolean paidFor, int tenthsUsed, int pods) {
+        static final Comparator<Rank> ORDER = Comparator.comparingInt(Rank::tier)
+                .thenComparingLong(Rank::pdbCost)
+                .thenComparing(Rank::paidFor)
+                .thenComparingInt(Rank::tenthsUsed)
+                .thenComparingInt(Rank::pods);
+    }
 
     private record GroupZone(String group, String zone) {
         static GroupZone of(StateNode stateNode) {
@@ -50,7 +55,7 @@ public final class RemovalOrder {
     }
 
     static List<Candidate> of(
-            List<Candidate> candidates, List<StateNode> nodes, EvictionBudgets budgets) {
+            List<Candidate> candidates, List<StateNode> nodes, EvictionBudgets budgets, Predicate<Candidate> paidFor) {
         List<List<PodDisruptionBudget>> charges = candidates.stream()
                 .map(candidate -> budgets.charges(candidate.stateNode().pods()))
                 .toList();
@@ -67,7 +72,9 @@ public final class RemovalOrder {
             Rank rank = new Rank(
                     tier(candidate),
                     Math.round(cost * 1000),
-                    (int) (candidate.utilization().share() * 10));
+                    paidFor.test(candidate),
+                    (int) (candidate.utilization().share() * 10),
+                    candidate.utilization().pods());
             equals.computeIfAbsent(rank, unused -> new ArrayList<>()).add(candidate);
         }
         RemovalOrder order = new RemovalOrder(nodes);
@@ -77,17 +84,20 @@ public final class RemovalOrder {
     }
 
     /** An older timer outranks a lower cost, or the order would keep changing and no timer would run out. */
- static List<Candidate> oldestTimerFirst(List<Candidate> ordered, UnneededTimers timers) {
-   Map<String, Instant> since = new HashMap<>();
-   ordered.forEach(candidate -> since.put(candidate.name(), timers.since(candidate)));
-   return ordered.stream().sorted(Comparator.comparingInt(RemovalOrder::tier).thenComparing(candidate -> since.getOrDefault(candidate.name(), Instant.MAX))).toList();
- }
+    static List<Candidate> oldestTimerFirst(List<Candidate> ordered, UnneededTimers timers) {
+        Map<String, Instant> since = new HashMap<>();
+        ordered.forEach(candidate -> since.put(candidate.name(), timers.since(candidate)));
+        return ordered.stream()
+                .sorted(Comparator.comparingInt(RemovalOrder::tier)
+                        .thenComparing(candidate -> since.getOrDefault(candidate.name(), Instant.MAX)))
+                .toList();
+    }
 
- private static int tier(Candidate candidate) {
-   return candidate.isUnready() ? 0 : candidate.empty() ? 1 : 2;
- }
+    private static int tier(Candidate candidate) {
+        return candidate.isUnready() ? 0 : candidate.empty() ? 1 : 2;
+    }
 
- /** Passes each candidate to {@code take} once, in order. A candidate whose zone cannot lose an instance yet is
+    /** Passes each candidate to {@code take} once, in order. A candidate whose zone cannot lose an instance yet is
      * deferred while others are taken, because their removal may change that.
      */
     public static void keepingZonesEven(

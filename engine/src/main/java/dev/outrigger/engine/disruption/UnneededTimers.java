@@ -109,7 +109,10 @@ public final class UnneededTimers {
                 timers,
                 DrainBackoffs.worthKeeping(before.failedDrains(), cluster.now()),
                 jobEvictions,
-                cluster.unhealthySince());
+                cluster.unhealthySince(),
+                null,
+                null,
+                before.deletionCostsDeniedAt());
     }
 
     Instant since(Candidate candidate) {

@@ -44,10 +44,13 @@ final class EvictionOrder {
                 .filter(pod ->
                         !removal.policy().shrinksToMaximum() && pod.shape().tolerates(WellKnownTaints.LEAVING))
                 .toList();
-        // The scheduler places replacements in arrival order. Pods that can run anywhere would take the only nodes that suit the others, and small pods would fragment the capacity that large ones need.
+        // The scheduler places replacements in arrival order. Pods that can run anywhere would take the only nodes that
+        // suit the others, and small pods would fragment the capacity that large ones need.
         return (tolerant.isEmpty() ? tier : tolerant)
                 .stream()
-                        .sorted(Comparator.comparing((Pod pod) -> !pod.restrictsItsNodes()).thenComparingDouble(pod -> -pod.shape().requests().largestShareOf(node.allocatable())))
+                        .sorted(Comparator.comparing((Pod pod) -> !pod.restrictsItsNodes())
+                                .thenComparingDouble(
+                                        pod -> -pod.shape().requests().largestShareOf(node.allocatable())))
                         .toList();
     }
 

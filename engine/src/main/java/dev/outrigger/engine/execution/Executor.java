@@ -70,6 +70,7 @@ public final class Executor {
                     .forEach(group -> context.attempt(group.name(), group.name(), () -> protection.removeIfDue(group)));
             undoLeftovers(removals);
             context.attempt("", "soft taints", () -> SoftTaints.update(context));
+            context.attempt("", "deletion costs", () -> DeletionCosts.update(context));
             return Optional.empty();
         } catch (TimeLimit.Reached late) {
             protection.finish();

@@ -88,7 +88,9 @@ final class NodeGroupLauncher {
                     now,
                     expected + resize.to() - resize.from(),
                     pods);
-            draft.lastGrowth = now; draft.lastGrowthForPods = resize.pods().isEmpty() ? draft.lastGrowthForPods : now; });
+            draft.lastGrowth = now;
+            draft.lastGrowthForPods = resize.pods().isEmpty() ? draft.lastGrowthForPods : now;
+        });
     }
 
     private int expectedNodes(String name) {
@@ -121,7 +123,8 @@ final class NodeGroupLauncher {
         PoolMemory before = context.plan().state().pool(resize.pool());
         writer.change(state -> state.withoutRequests(resize.pool()));
         writer.editPool(resize.pool(), draft -> {
-            draft.lastGrowth = before.lastGrowth(); draft.lastGrowthForPods = before.lastGrowthForPods();
+            draft.lastGrowth = before.lastGrowth();
+            draft.lastGrowthForPods = before.lastGrowthForPods();
             draft.claim = before.claim();
             draft.damping = before.damping();
         });
@@ -142,14 +145,14 @@ final class NodeGroupLauncher {
             return;
         }
         if (resize.zones().isEmpty()) {
-   setTarget(resize, fresh, readBegan);
- } else if (!new ZoneLauncher(context, resize).launch(fresh, readBegan)) {
-   withdraw(resize);
- }
- }
+            setTarget(resize, fresh, readBegan);
+        } else if (!new ZoneLauncher(context, resize).launch(fresh, readBegan)) {
+            withdraw(resize);
+        }
+    }
 
- private void setTarget(Resize resize, NodeGroup fresh, Instant readBegan) {
- Deadline deadline = context.timeLimit().forWrite();
+    private void setTarget(Resize resize, NodeGroup fresh, Instant readBegan) {
+        Deadline deadline = context.timeLimit().forWrite();
         context.throwIfStale(readBegan);
         Outcome outcome = writer.reportIfDenied(context.cloud().resize(fresh, resize.to(), deadline));
         // An instance that was launching when its capacity was cancelled may not show at once.

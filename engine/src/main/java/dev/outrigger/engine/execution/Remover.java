@@ -39,6 +39,9 @@ final class Remover {
 
     private static final Duration LONGEST_REPEAT_BACKOFF = Duration.ofDays(4);
 
+    /** For such a drain in a replacement. It ends early if the load changes. */
+    private static final Duration FIRST_REPLACEMENT_BACKOFF = Duration.ofDays(2);
+
     /** An instance that still runs this long after an unanswered call was not terminated by it. */
     private static final Duration LONGEST_UNCERTAINTY = Duration.ofHours(1);
 
@@ -304,11 +307,12 @@ final class Remover {
         // The scheduler may have placed the pods differently from the plan, and would do so again. Each attempt
         // launches a node.
         if (command.reason().replacesNodes() && removal.hasEvicted()) {
+
             writer.change(state -> state.withTimers(state.timers()
                     .withFailedReplacement(
                             nodeUid,
-                            earlier ->
-                                    Backoff.after(earlier, now, FIRST_REPEAT_BACKOFF, LONGEST_REPEAT_BACKOFF, why))));
+                            earlier -> Backoff.after(
+                                    earlier, now, FIRST_REPLACEMENT_BACKOFF, LONGEST_REPEAT_BACKOFF, why))));
         }
     }
 }

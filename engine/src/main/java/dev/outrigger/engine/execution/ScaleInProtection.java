@@ -58,7 +58,8 @@ final class ScaleInProtection {
         }
         List<String> missing =
                 group.unprotected().stream().filter(id -> !asked.contains(id)).toList();
-        if (missing.isEmpty() && (before == null || neededUntil.containsKey(group.name()))) {
+        // Even with no instance to protect yet, later scans must learn that a write may be in flight.
+        if (!context.cloud().hasScaleInProtection() || (missing.isEmpty() && neededUntil.containsKey(group.name()))) {
             return group;
         }
         neededUntil.putIfAbsent(group.name(), before == null ? Instant.EPOCH : before.until());
@@ -99,14 +100,7 @@ final class ScaleInProtection {
         if (context.now().isBefore(stored.until())
                 && stored.until()
                         .isBefore(context.now().plus(LONGEST_WRITE_DELAY).plus(Cadence.CLOCK_SKEW))) {
-            // A write may still be in flight, so instances that have come into service since need the protection too.
-            if (!listed.unprotected().isEmpty() && !neededUntil.containsKey(listed.name())) {
-                saveProtection(
-                        listed.name(),
-                        listed.unprotected(),
-                        Collections.max(List.of(stored.until(), context.now().plus(LATEST_EFFECT))));
-                set(listed, listed.unprotected());
-            }
+            protectNewInstances(listed.name(), stored);
             return;
         }
         NodeGroup group = context.cloud().read(listed.name(), context.deadline());
@@ -137,6 +131,28 @@ final class ScaleInProtection {
                     group.name(),
                     draft -> draft.protection = new PoolMemory.Protection(
                             stored.instanceIds(), stored.until(), context.now().plus(LATEST_EFFECT)));
+        }
+    }
+
+    /**
+     * A write may still be in flight, so instances that have come into service since need the protection too. They must get it before
+     * their nodes take pods, so this trusts no listing, and asks for a scan at every tick while instances are on their way.
+     */
+    private void protectNewInstances(String name, PoolMemory.Protection stored) {
+        NodeGroup group = context.cloud().read(name, context.deadline());
+        List<String> missing =
+                group.unprotected().stream().filter(id -> !asked.contains(id)).toList();
+        if (!missing.isEmpty() && !neededUntil.containsKey(name)) {
+            saveProtection(
+                    name,
+                    missing,
+                    Collections.max(List.of(stored.until(), context.now().plus(LATEST_EFFECT))));
+            if (set(group, missing) instanceof Outcome.Refused refused && !refused.retryable()) {
+                return;
+            }
+        }
+        if (group.protectedCount() < group.target()) {
+            writer.askForAnotherScan();
         }
     }
 

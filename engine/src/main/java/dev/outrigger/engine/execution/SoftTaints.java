@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Sets a PreferNoSchedule taint on unneeded nodes and, during a drain, on the nodes that hold headroom. */
+/** Sets a PreferNoSchedule taint on unneeded and steered nodes and, during a drain, on the nodes that hold headroom. */
 final class SoftTaints {
     private SoftTaints() {}
 
@@ -42,7 +42,11 @@ final class SoftTaints {
         List<Node> toTaint = new ArrayList<>();
         for (NodeDecision decision : context.plan().nodes()) {
             boolean wanted = most > 0
-                    && decision.verdict() == NodeDecision.Verdict.UNNEEDED
+                    && (decision.verdict() == NodeDecision.Verdict.UNNEEDED
+                            || context.plan()
+                                    .steered()
+                                    .tainted()
+                                    .contains(decision.node().name()))
                     && decision.group() != null
                     && context.listed(decision.group())
                             .filter(NodeGroup::isAdviceOnly)

@@ -61,6 +61,10 @@ public final class StateWriter {
         return wantsAnotherScan;
     }
 
+    void askForAnotherScan() {
+        wantsAnotherScan = true;
+    }
+
     public void change(UnaryOperator<State> change) {
         state = change.apply(state);
     }
@@ -72,6 +76,7 @@ public final class StateWriter {
     void logAction(Action.Kind kind, String group, String subject, int count, String message) {
         Action action = new Action(clock.instant(), kind, group, subject, count, message);
         actions.add(action);
+
         // These two kinds are frequent, and would push more important actions out of the history.
         if (kind != Action.Kind.POD_EVICTED && kind != Action.Kind.POSTPONED) {
             state = state.withAction(action);

@@ -169,6 +169,22 @@ public enum ReasonCode {
             "PriceLookUpFailed",
             "A group's price could not be looked up.",
             "Fix the cause that the message names, or list the group under prices."),
+    PRICE_ESTIMATED(
+            "PriceEstimated",
+            "A scale-up ranked groups with no price by their CPU, memory and GPUs.",
+            "List the groups under prices."),
+    PLANNING_DEFERRED(
+            "PlanningDeferred",
+            "The burst is too large to plan in one scan. The next scan plans for the remaining pods.",
+            ""),
+    NOT_WORTH_EVICTIONS_YET(
+            "NotWorthEvictionsYet",
+            "A replacement would save money, but waiting has not yet wasted as much as its evictions are worth.",
+            "Lower consolidationEvictionCost."),
+    STEERED(
+            "Steered",
+            "The node is among the least worth keeping, so new pods are steered away from it. None is evicted for that.",
+            ""),
     REPLACEMENT(
             "Replacement", "Consolidation replaces the node with cheaper ones, or launched it as a replacement.", ""),
 

@@ -1,165 +1,202 @@
 package dev.outrigger.engine.method;
 
 import dev.outrigger.engine.cluster.ClusterState;
-import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.config.Durations;
 import dev.outrigger.engine.config.SavingOptions;
+import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.disruption.Candidate;
 import dev.outrigger.engine.disruption.Candidates;
 import dev.outrigger.engine.disruption.DrainBackoffs;
+import dev.outrigger.engine.disruption.EvictionCosts;
 import dev.outrigger.engine.disruption.HeadroomCheck;
-import dev.outrigger.engine.disruption.UnneededTimers;
+import dev.outrigger.engine.disruption.Saving;
+import dev.outrigger.engine.disruption.WasteLedger;
+import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.explain.Words;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.provisioning.Provisioner;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
+import dev.outrigger.engine.snapshot.ReschedulingCheck;
 import dev.outrigger.engine.state.CommandReason;
 import dev.outrigger.engine.state.Launch;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 
-/** Replaces nodes whose pods would cost less on other nodes. It tries every single node, and a limited number of merges. */
+/** Replaces nodes whose pods would cost less on other nodes, once the money that they have wasted pays for the evictions. */
 public final class Consolidation implements Method {
-    private static final int MERGES_TRIED = 120;
-    private static final int LARGEST_MERGE = 6;
-
-    /** Prices are binary fractions, so sums that are equal on paper differ by about this much. */
-    private static final double ROUNDING = 1e-9;
-
-    /** Some nodes, what to launch in their place, and what that saves an hour. */
-    private record Finding(List<Candidate> nodes, List<Launch> launches, double saving) {}
+    private static final int MOST_CHECKED = 100;
 
     private final ClusterSnapshot snapshot;
     private final ClusterState cluster;
-    private final UnneededTimers timers;
+    private final Candidates candidates;
     private final ReplacementPlanner planner;
+    private final SavingFinder finder;
 
     public Consolidation(ClusterSnapshot snapshot, Candidates candidates, Provisioner provisioner) {
         this.snapshot = snapshot;
+        this.candidates = candidates;
         cluster = snapshot.cluster();
-        timers = candidates.timers();
         planner = new ReplacementPlanner(snapshot, provisioner);
+        finder = new SavingFinder(snapshot, planner);
     }
 
     @Override
     public void propose(Proposals proposals) {
-        if (!cluster.settings().get(SavingOptions.CONSOLIDATION) || !isSettled(proposals)) {
+        if (!cluster.settings().get(SavingOptions.CONSOLIDATION)) {
             return;
         }
-        List<Candidate> eligible = proposals.undecided().stream()
-                .filter(this::isEligible)
-                .sorted(Comparator.comparingDouble(
-                        candidate -> candidate.utilization().share()))
-                .toList();
-        for (Finding option : ranked(eligible)) {
-            if (option.nodes().stream().allMatch(proposals.verdicts()::isUndecided)) {
-                // It is planned again, because earlier options may have taken the free capacity that it needs.
-                plan(option.nodes())
-                        .ifPresent(found -> proposals.replaceWhenDue(
-                                found.nodes(),
-                                planner.command(
-                                        CommandReason.REPLACED, found.launches(), found.nodes(), found.saving())));
-            }
+        WasteLedger ledger = new WasteLedger(cluster);
+        if (!isGrowing(proposals) && cluster.objects().gaps().isEmpty()) {
+            propose(proposals, ledger);
+        }
+        proposals.remember(ledger.toStore());
+    }
+
+    private void propose(Proposals proposals, WasteLedger ledger) {
+        List<Candidate> eligible =
+                proposals.undecided().stream().filter(this::isEligible).toList();
+        List<List<Candidate>> known = ledger.setsAmong(eligible);
+        List<Saving> savings = Lists.join(
+                known.stream().flatMap(nodes -> finder.estimate(nodes).stream()).toList(),
+                ledger.startSearchIfDue() ? finder.among(eligible) : List.of());
+
+        EvictionCosts costs = new EvictionCosts(cluster, savings.isEmpty() ? List.of() : candidates.all());
+        List<Saving> planned = planTogether(ranked(savings, costs, ledger));
+        ledger.update(planned);
+        for (Saving saving : planned) {
+            proposals.replaceWhenDue(
+                    saving.nodes(),
+                    planner.command(CommandReason.REPLACED, saving.launches(), saving.nodes(), saving.hourly()),
+                    waits(saving, costs, ledger));
         }
     }
 
-    /** Prices are compared only while no other change is under way. */
-    private boolean isSettled(Proposals proposals) {
-        return proposals.commands().isEmpty()
-                && !cluster.stored().hasOpenCommands()
-                && cluster.pools().stream().noneMatch(NodePool::expectsNodes);
+    /**
+     * The saving that pays for its evictions soonest is first, so one that has begun to count keeps its place. Among equals a small launch is
+     * first, as it is likelier to succeed and costs less while old and new nodes both run.
+     */
+    private List<Saving> ranked(List<Saving> savings, EvictionCosts costs, WasteLedger ledger) {
+        record Ranked(Saving saving, double hoursLeft, double launchedForSaving) {}
+        return savings.stream()
+                .map(saving -> new Ranked(
+                        saving, hoursUntilPaidFor(saving, costs, ledger), priceOf(saving.launches()) / saving.hourly()))
+                .sorted(Comparator.comparingDouble(Ranked::hoursLeft)
+                        .thenComparingDouble(Ranked::launchedForSaving)
+                        .thenComparingDouble(option -> -option.saving().hourly())
+                        .thenComparingInt(option -> evictedPods(option.saving())))
+                .map(Ranked::saving)
+                .toList();
+    }
+
+    /** Plans each saving again, since earlier ones may have taken its nodes, or the free capacity that it needs. Only what can be saved together counts as waste. */
+    private List<Saving> planTogether(List<Saving> ranked) {
+        Set<String> taken = new HashSet<>();
+        List<Saving> planned = new ArrayList<>();
+        int checked = 0;
+        for (Saving saving : ranked) {
+            if (saving.nodes().stream().map(Candidate::name).noneMatch(taken::contains)
+                    && isRobust(saving, checked++)) {
+                finder.plan(saving.nodes()).ifPresent(found -> {
+                    planned.add(found);
+                    found.nodes().forEach(node -> taken.add(node.name()));
+                });
+            }
+        }
+        return planned;
+    }
+
+    /** The check visits every node for each pod, so only the savings that are nearest to being due get it. */
+    private boolean isRobust(Saving saving, int rank) {
+        return rank >= MOST_CHECKED
+                || finder.estimate(saving.nodes())
+                        .filter(found -> new ReschedulingCheck(snapshot)
+                                .passes(
+                                        found.nodes().stream()
+                                                .map(Candidate::stateNode)
+                                                .toList(),
+                                        found.launches()))
+                        .isPresent();
+    }
+
+    /** While nodes are on their way to pending pods, it is not known how full the cluster will be. */
+    private boolean isGrowing(Proposals proposals) {
+        return !proposals.provisioned().launches().isEmpty()
+                || cluster.pools().stream()
+                        .anyMatch(pool -> pool.expectedNodes()
+                                > cluster.stored().replacements().stream()
+                                        .mapToInt(open -> open.launchCounts().getOrDefault(pool.name(), 0))
+                                        .sum());
     }
 
     private boolean isEligible(Candidate candidate) {
         StateNode node = candidate.stateNode();
         return node.is(StateNode.Condition.READY)
                 && candidate.isDrainable()
-                && isOldEnoughWhenDue(candidate)
                 && cluster.poolOf(node).hourlyPrice().isPresent()
+                && !cluster.poolOf(node).awaitsSetUpOf(node)
                 && snapshot.limitsOn(node).isEmpty()
                 && DrainBackoffs.againstReplacing(node, cluster).isEmpty()
                 && HeadroomCheck.on(candidate, snapshot).isEmpty();
     }
 
-    /** A young node's timer may run, provided that the node will be old enough when the timer runs out. */
-    private boolean isOldEnoughWhenDue(Candidate candidate) {
-        Instant oldEnough = candidate
-                .stateNode()
-                .node()
-                .created()
-                .plus(cluster.settings().get(SavingOptions.CONSOLIDATION_MIN_NODE_AGE));
-        return !oldEnough.isAfter(cluster.now()) || !oldEnough.isAfter(timers.dueAt(candidate.withReplacementTimer()));
-    }
-
-    /**
-     * Ranks by the price of the launch relative to the saving, lowest first. Ranking by saving would often pick a large
-     * node, whose pods seldom still fit elsewhere when its timer runs out. A small launch is more likely to succeed,
-     * and costs less while old and new nodes both run.
-     */
-    private List<Finding> ranked(List<Candidate> eligible) {
-        Map<String, Finding> singles = new LinkedHashMap<>();
-        eligible.forEach(
-                candidate -> estimate(List.of(candidate)).ifPresent(found -> singles.put(candidate.name(), found)));
-        return Stream.concat(merges(eligible, singles).stream(), singles.values().stream())
-                .sorted(Comparator.<Finding>comparingDouble(found -> priceOf(found.launches()) / found.saving())
-                        .thenComparingDouble(found -> -found.saving()))
-                .toList();
-    }
-
-    /** Runs of the least used nodes that save more together than one by one. */
-    private List<Finding> merges(List<Candidate> eligible, Map<String, Finding> singles) {
-        List<Finding> merges = new ArrayList<>();
-        int tried = 0;
-        for (int first = 0; first < eligible.size(); first++) {
-            int lastEnd = Math.min(eligible.size(), first + LARGEST_MERGE);
-            for (int end = first + 2; end <= lastEnd && tried++ < MERGES_TRIED; end++) {
-                // The nodes are drained by name, so their pods must be placed in that order.
-                List<Candidate> run = eligible.subList(first, end).stream()
-                        .sorted(Comparator.comparing(Candidate::name))
-                        .toList();
-                double apart = run.stream()
-                        .map(candidate -> singles.get(candidate.name()))
-                        .filter(Objects::nonNull)
-                        .mapToDouble(Finding::saving)
-                        .sum();
-                estimate(run).filter(found -> found.saving() > apart + ROUNDING).ifPresent(merges::add);
+    private List<Reason> waits(Saving saving, EvictionCosts costs, WasteLedger ledger) {
+        List<Reason> waits = new ArrayList<>();
+        for (Candidate node : saving.nodes()) {
+            Duration left = cluster.settingsOf(node.stateNode())
+                    .get(ScaleDownOptions.UNNEEDED_TIME)
+                    .minus(ledger.replaceableFor(node));
+            if (left.compareTo(Duration.ZERO) > 0) {
+                waits.add(ReasonCode.NOT_UNNEEDED_LONG_ENOUGH.because(
+                        "scaleDownUnneededTime has " + Durations.format(left) + " left to run"));
+            }
+            Instant oldEnough = node.stateNode()
+                    .node()
+                    .created()
+                    .plus(cluster.settings().get(SavingOptions.CONSOLIDATION_MIN_NODE_AGE));
+            if (cluster.now().isBefore(oldEnough)) {
+                waits.add(ReasonCode.NOT_UNNEEDED_LONG_ENOUGH.because(
+                        "consolidationMinNodeAge keeps " + node.name() + " until " + oldEnough));
             }
         }
-        return merges;
+        double hours = hoursUntilPaidFor(saving, costs, ledger);
+        if (hours > 0) {
+            waits.add(ReasonCode.NOT_WORTH_EVICTIONS_YET.because(String.format(
+                    Locale.ROOT,
+                    "evicting %s is worth %.3f and waiting has wasted %.3f so far, so it is due within %s",
+                    Words.count(evictedPods(saving), "pod"),
+                    costs.ofDraining(saving.nodes()),
+                    ledger.wastedBy(saving.nodes()),
+                    Durations.format(Duration.ofMinutes((long) Math.ceil(Math.min(1e6, hours) * 60))))));
+        }
+        return waits;
     }
 
-    private Optional<Finding> estimate(List<Candidate> nodes) {
-        return snapshot.dryRun(() -> plan(nodes));
-    }
-
-    /** Leaves the replacement in the snapshot if it saves enough, and otherwise changes nothing. */
-    private Optional<Finding> plan(List<Candidate> nodes) {
-
-        double cost = nodes.stream()
-                .mapToDouble(
-                        node -> cluster.poolOf(node.stateNode()).hourlyPrice().orElse(0.0))
-                .sum();
-        double limit = cost * (1 - cluster.settings().get(SavingOptions.CONSOLIDATION_MIN_SAVING)) + ROUNDING;
-        return planner.launchesFor(
-                        nodes, limit, "to replace more expensive nodes", launches -> saving(cost, launches) > 0)
-                .map(launches -> new Finding(nodes, launches, saving(cost, launches)));
-    }
-
-    private double saving(double cost, List<Launch> launches) {
-        return Math.round((cost - priceOf(launches)) * 1e6) / 1e6;
+    /** A load that has been steady is expected to stay so for as long again, and what would be wasted in that time counts too. */
+    private double hoursUntilPaidFor(Saving saving, EvictionCosts costs, WasteLedger ledger) {
+        double unpaid = costs.ofDraining(saving.nodes()) - ledger.wastedBy(saving.nodes());
+        return Math.max(
+                0, unpaid / saving.hourly() - candidates.turnover().steadyFor().toSeconds() / 3600.0);
     }
 
     private double priceOf(List<Launch> launches) {
         return launches.stream()
-                .mapToDouble(launch -> launch.count()
-                        * Objects.requireNonNull(cluster.pool(launch.pool()))
-                                .hourlyPrice()
-                                .orElse(0.0))
+                .mapToDouble(launch ->
+                        launch.count() * cluster.prices().of(Objects.requireNonNull(cluster.pool(launch.pool()))))
+                .sum();
+    }
+
+    private static int evictedPods(Saving saving) {
+        return saving.nodes().stream()
+                .mapToInt(node -> node.utilization().pods())
                 .sum();
     }
 }

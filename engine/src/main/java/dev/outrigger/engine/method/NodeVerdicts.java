@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ final class NodeVerdicts {
     private final OpenCommands open;
     private final SortedMap<String, NodeDecision> decisions = new TreeMap<>();
     private final Map<String, List<Reason>> passedOver = new HashMap<>();
+    private final Map<String, Reason> notes = new HashMap<>();
 
     NodeVerdicts(ClusterSnapshot snapshot, OpenCommands open) {
         this.snapshot = snapshot;
@@ -47,6 +49,19 @@ final class NodeVerdicts {
         passedOver.putIfAbsent(candidate.name(), reasons);
     }
 
+    /** Adds a reason to the verdict that the node is yet to get. */
+    void note(String node, Reason reason) {
+        notes.put(node, reason);
+    }
+
+    /** The names of the nodes that are found unneeded so far, and wait. */
+    List<String> unneeded() {
+        return decisions.values().stream()
+                .filter(decision -> decision.verdict() == NodeDecision.Verdict.UNNEEDED)
+                .map(decision -> decision.node().name())
+                .toList();
+    }
+
     /** Keeps the node, so that no later method takes it. */
     void keep(Candidate candidate, Reason reason) {
         List<Reason> earlier = passedOver.getOrDefault(candidate.name(), List.of());
@@ -58,8 +73,10 @@ final class NodeVerdicts {
         List<Reason> surges = verdict == NodeDecision.Verdict.KEEP
                 ? List.of()
                 : cluster.workloads().surges().describe(node.pods());
-        List<Reason> all =
-                Stream.concat(reasons.stream(), surges.stream()).distinct().toList();
+        List<Reason> all = Stream.of(reasons.stream(), surges.stream(), Stream.ofNullable(notes.get(node.name())))
+                .flatMap(Function.identity())
+                .distinct()
+                .toList();
         decisions.put(
                 node.name(), new NodeDecision(node.node(), node.pool(), verdict, candidate.utilization(), all, dueAt));
     }

@@ -73,6 +73,7 @@ public final class OpenCommands {
 
     /** Forgets the pending removal, and leaves its node alone for a while. */
     void callOff(Removal pending, String why) {
+
         forget(pending);
         calledOffByNodeUid.put(Objects.requireNonNull(pending.node()).uid(), why);
     }

@@ -18,11 +18,15 @@ import dev.outrigger.engine.state.CommandReason;
 import dev.outrigger.engine.state.DrainPolicy;
 import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.SurgeProgress;
+import dev.outrigger.engine.state.Timers;
+import dev.outrigger.engine.state.Waste;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects what the methods propose. A removal or a replacement becomes a command only if no timer, cool-down or limit on
@@ -38,6 +42,9 @@ public final class Proposals {
     private final List<Command> commands = new ArrayList<>();
     private final List<Replacement> replacements = new ArrayList<>();
     private Provisioner.Result provisioned = new Provisioner.Result(List.of(), List.of(), List.of(), List.of());
+
+    private SteeredNodes steered = SteeredNodes.NONE;
+    private @Nullable Waste waste;
 
     public Proposals(ClusterSnapshot snapshot, Candidates candidates) {
         this.candidates = candidates;
@@ -65,6 +72,18 @@ public final class Proposals {
         return provisioned;
     }
 
+    public SteeredNodes steered() {
+        return steered;
+    }
+
+    public Timers timersToStore() {
+        Timers timers = candidates
+                .timers()
+                .toStore(candidates.all())
+                .withLoad(candidates.turnover().toStore());
+        return waste == null ? timers : timers.withWaste(waste);
+    }
+
     /** A verdict for every node. Those that no method has decided stay, each with all of its reasons. */
     public List<NodeDecision> nodeDecisions() {
         return verdicts.complete(candidates.all());
@@ -88,6 +107,14 @@ public final class Proposals {
     void start(Command command) {
         commands.add(command);
         command.launches().forEach(cooldowns::note);
+    }
+
+    void remember(Waste value) {
+        waste = value;
+    }
+
+    void steer(SteeredNodes nodes) {
+        steered = nodes;
     }
 
     void provision(Provisioner.Result result) {
@@ -116,10 +143,12 @@ public final class Proposals {
         admitNow(candidate, policy, why, waits).ifPresent(open::resume);
     }
 
-    /** Starts a command that launches first, once the timers of all its nodes have run out. They stay for now. */
-    void replaceWhenDue(List<Candidate> nodes, Command command) {
-        List<Reason> waits = nodes.stream()
-                .flatMap(node -> timedWaits(node.withReplacementTimer()).stream())
+    /** Starts a command that launches first, unless it has to wait, as the method may have found with {@code own}. Its nodes stay for now. */
+    void replaceWhenDue(List<Candidate> nodes, Command command, List<Reason> own) {
+        List<Reason> waits = Stream.concat(
+                        own.stream(),
+                        nodes.stream()
+                                .flatMap(node -> cooldowns.forReplacing(cluster.poolOf(node.stateNode())).stream()))
                 .distinct()
                 .toList();
         if (waits.isEmpty()) {
@@ -149,7 +178,7 @@ public final class Proposals {
         waits.addAll(
                 pool.isFromFailedScaleUp(candidate.stateNode())
                         ? cooldowns.waitsOtherThanCooldowns(pool)
-                        : cooldowns.allWaits(pool));
+                        : candidate.empty() ? cooldowns.forEmptyNode(pool) : cooldowns.allWaits(pool));
         return waits;
     }
 

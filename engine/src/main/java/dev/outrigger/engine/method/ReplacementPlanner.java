@@ -2,21 +2,25 @@ package dev.outrigger.engine.method;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.disruption.Candidate;
 import dev.outrigger.engine.provisioning.Provisioner;
+import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.scheduling.UndoLog;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
+import dev.outrigger.engine.snapshot.HeadroomPods;
 import dev.outrigger.engine.state.Command;
 import dev.outrigger.engine.state.CommandReason;
 import dev.outrigger.engine.state.DrainPolicy;
 import dev.outrigger.engine.state.Launch;
 import dev.outrigger.engine.state.Removal;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** Works out, in the snapshot, the command that replaces some nodes by launching first. */
 final class ReplacementPlanner {
@@ -30,32 +34,29 @@ final class ReplacementPlanner {
         cluster = snapshot.cluster();
     }
 
-    /**
-     * Replaces the nodes in the snapshot: moves their pods to the nodes that stay, and to new ones that cost at most {@code
-     * hourlyLimit}. If that fails, or the launches are not {@code acceptable}, it changes nothing and is empty.
-     */
-    Optional<List<Launch>> launchesFor(
-            List<Candidate> nodes, double hourlyLimit, String why, Predicate<List<Launch>> acceptable) {
+    /** Replaces the nodes in the snapshot: moves their pods to the nodes that stay, and to new ones. If that fails, or leaves the hourly bill above {@code highestBill}, it changes nothing and is empty. */
+    Optional<List<Launch>> launchesFor(List<Candidate> nodes, double highestBill, String why) {
         if (!areWithinLimits(nodes)) {
             return Optional.empty();
         }
         try (UndoLog.Transaction transaction = snapshot.begin()) {
-            Optional<List<Launch>> launches = movePods(nodes, hourlyLimit, why).filter(acceptable);
-            if (transaction.commitIf(launches.isPresent())) {
-                nodes.forEach(node -> snapshot.countRemoval(node.stateNode()));
+            nodes.forEach(node -> snapshot.countRemoval(node.stateNode()));
+            List<NodeInfo> leaving = nodes.stream()
+                    .map(node -> snapshot.nodeInfo(node.stateNode()))
+                    .toList();
+            Map<PodInfo, NodeInfo> origins = new LinkedHashMap<>();
+            if (!cluster.settings().get(SavingOptions.HEADROOM).isEmpty()) {
+                leaving.forEach(node -> node.pods().forEach(pod -> origins.put(pod, node)));
             }
+            List<PodInfo> stranded = snapshot.drains().movePodsThatFit(leaving);
+            Optional<List<Launch>> launches = provisioner
+                    .forEvictedPods(stranded, highestBill - snapshot.bill().hourly(), why)
+                    .filter(found -> snapshot.bill().hourly() <= highestBill
+                            && snapshot.placement().invalidatedAssumption().isEmpty()
+                            && HeadroomPods.placeGrowth(origins, snapshot));
+            transaction.commitIf(launches.isPresent());
             return launches;
         }
-    }
-
-    private Optional<List<Launch>> movePods(List<Candidate> nodes, double hourlyLimit, String why) {
-        List<PodInfo> stranded = snapshot.drains()
-                .movePodsThatFit(nodes.stream()
-                        .map(node -> snapshot.nodeInfo(node.stateNode()))
-                        .toList());
-        return provisioner
-                .forEvictedPods(stranded, hourlyLimit, why)
-                .filter(launches -> snapshot.placement().invalidatedAssumption().isEmpty());
     }
 
     /** Whether the PodDisruptionBudgets and the minimum sizes allow all of the nodes to go together. */

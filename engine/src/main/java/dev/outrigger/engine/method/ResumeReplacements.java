@@ -3,6 +3,7 @@ package dev.outrigger.engine.method;
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.Permission;
+import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.disruption.Candidate;
 import dev.outrigger.engine.explain.Reason;
@@ -79,7 +80,12 @@ public final class ResumeReplacements implements Method {
         Optional<String> failure =
                 launchFailure(command).or(() -> waits ? Optional.empty() : movePods(pending.keySet()));
         if (failure.isPresent()) {
-            pending.values().forEach(removal -> proposals.open().callOff(removal, failure.get()));
+            pending.forEach((candidate, removal) -> {
+                proposals.open().callOff(removal, failure.get());
+                reserved.put(
+                        candidate.name(),
+                        ReasonCode.DRAIN_BACKOFF.because("its replacement was cancelled: " + failure.get()));
+            });
             return;
         }
         String description = command.describeReplacement();
@@ -93,12 +99,21 @@ public final class ResumeReplacements implements Method {
                 reserved.put(
                         candidate.name(),
                         ReasonCode.REPLACEMENT.because(description + ", once the new nodes are ready"));
+                reserveCapacity(candidate.stateNode());
             } else {
                 Reason why = ReasonCode.REPLACEMENT.because("the capacity that replaces it is ready");
                 proposals.resume(candidate, removal.policy(), why, snapshot.limitsOn(candidate.stateNode()));
                 snapshot.countRemoval(candidate.stateNode());
             }
         });
+    }
+
+    /** Keeps the free capacity and the disruptions that the replacement counts on from other removals, and their pods off this node. */
+    private void reserveCapacity(StateNode node) {
+        snapshot.drains().movePodsThatFit(List.of(snapshot.nodeInfo(node)));
+        if (cluster.pool(node.pool()) != null) {
+            snapshot.countRemoval(node);
+        }
     }
 
     /** A listing that lags may not show the launch, so for a while only the new nodes themselves show that it is over. */

@@ -13,6 +13,7 @@ import dev.outrigger.engine.method.RecheckOpenDrains;
 import dev.outrigger.engine.method.RemoveUnneeded;
 import dev.outrigger.engine.method.ResumeReplacements;
 import dev.outrigger.engine.method.ShrinkToSchedule;
+import dev.outrigger.engine.method.Steer;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.provisioning.Provisioner;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
@@ -42,10 +43,11 @@ public final class Engine {
                 new ShrinkToSchedule(snapshot),
                 new ResumeReplacements(snapshot),
                 new RemoveUnneeded(snapshot, candidates),
+                new Steer(snapshot, candidates.turnover()),
                 new Consolidation(snapshot, candidates, provisioner));
 
         Proposals proposals = new Proposals(snapshot, candidates);
         methods.forEach(method -> method.propose(proposals));
-        return Plan.of(snapshot, candidates, proposals);
+        return Plan.of(snapshot, proposals);
     }
 }

@@ -2,13 +2,13 @@ package dev.outrigger.engine.plan;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.Permissions;
-import dev.outrigger.engine.disruption.Candidates;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.NodeDecision;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.method.Proposals;
 import dev.outrigger.engine.method.Replacement;
+import dev.outrigger.engine.method.SteeredNodes;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
@@ -48,13 +48,14 @@ public record Plan(
         List<NodeDecision> nodes,
         List<PodDecision> pods,
         Set<String> headroomNodes,
+        SteeredNodes steered,
         List<Reason> notices,
         State state) {
-    static Plan of(ClusterSnapshot snapshot, Candidates candidates, Proposals proposals) {
+    static Plan of(ClusterSnapshot snapshot, Proposals proposals) {
         ClusterState cluster = snapshot.cluster();
         State state = proposals
                 .open()
-                .toStore(candidates.timers().toStore(candidates.all()))
+                .toStore(proposals.timersToStore())
                 .withPools(cluster.memories())
                 .withCadence(cadence(snapshot, proposals));
         // Drains take longest, so their commands are carried out before those that only terminate an instance.
@@ -73,6 +74,7 @@ public record Plan(
                 proposals.nodeDecisions(),
                 proposals.provisioned().pods(),
                 snapshot.pendingPods().headroomNodes(),
+                proposals.steered(),
                 Lists.join(cluster.notices(), proposals.provisioned().notices()),
                 state);
     }

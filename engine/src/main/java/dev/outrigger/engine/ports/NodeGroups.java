@@ -5,7 +5,6 @@ import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.Quote;
 import dev.outrigger.engine.model.Node;
-import dev.outrigger.engine.model.ServiceException;
 import java.util.List;
 
 /**
@@ -67,17 +66,24 @@ public interface NodeGroups {
         return new Outcome.Refused("this provider has no scale-in protection", false);
     }
 
-    /**
-     * Undoes what an unfinished {@link #terminate} left behind. Every acting scan calls it for each group with no open
+    /** Whether {@link #setScaleInProtection} works. A provider whose writes are conditional needs none. */
+    default boolean hasScaleInProtection() {
+        return false;
+    }
+
+    /** Undoes what an unfinished {@link #terminate} left behind. Every acting scan calls it for each group with no open
      * removal.
      */
     default Outcome undoLeftovers(NodeGroup group, Deadline deadline) {
         return Outcome.ACCEPTED;
     }
 
-    /** Looks up the price of a new instance. Throws, with the cause, if no price is available. */
+    /**
+     * Looks up the price of a new instance of a group in the last listing. Throws, with the cause, if no price is
+     * available. A price list that has failed is not asked again before the next listing.
+     */
     default Quote price(NodeGroup group, Deadline deadline) {
-        throw new ServiceException("this provider cannot look prices up");
+        throw new Quote.NotOffered();
     }
 
     /** Whether the Node object of a terminated instance may remain unless Outrigger deletes it. */

@@ -1,8 +1,7 @@
 package dev.outrigger.engine.provisioning;
-import org.jspecify.annotations.Nullable;
-import dev.outrigger.engine.cluster.TemplateNodes;
 
 import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.cluster.TemplateNodes;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeSpec;
@@ -19,13 +18,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node that registered after one of a group's latest scale-ups.
  *
  * @param example the node with only its DaemonSet and static pods, and with a cordon represented as a taint
  */
-record ArrivedNode(Node node, @Nullable String instanceZone, boolean starting, NodeInfo nodeInfo, NodeTemplate example) {
+record ArrivedNode(
+        Node node, @Nullable String instanceZone, boolean starting, NodeInfo nodeInfo, NodeTemplate example) {
 
     private static final Taint CORDON = Taint.of(WellKnownTaints.UNSCHEDULABLE, "", Taint.NO_SCHEDULE);
 
@@ -38,7 +39,9 @@ record ArrivedNode(Node node, @Nullable String instanceZone, boolean starting, N
                         .requests()
                         .asMap()
                         .forEach((name, amount) -> free.computeIfPresent(name, (unused, left) -> left - amount)));
-        return new ArrivedNode(stateNode.node(), stateNode.instance() == null ? null : stateNode.instance().zone(),
+        return new ArrivedNode(
+                stateNode.node(),
+                stateNode.instance() == null ? null : stateNode.instance().zone(),
                 stateNode.is(StateNode.Condition.STARTING),
                 nodeInfo,
                 new NodeTemplate(

@@ -7,10 +7,12 @@ import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.scheduling.UndoLog;
+import dev.outrigger.engine.snapshot.Bill;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.snapshot.PlannedNodes;
 import dev.outrigger.engine.snapshot.PodGroup;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -19,82 +21,110 @@ import java.util.List;
  * well.
  */
 final class CheapestNodes {
+    /** Prices are binary fractions, so sums that are equal on paper differ by about this much. */
+    private static final double ROUNDING = 1e-9;
+
     /** One more node of a pool, with the CPU and memory that its DaemonSet pods leave. */
-    private record Choice(NodePool pool, Resources free, double hourlyPrice) {}
+    private record Choice(NodePool pool, Resources free) {}
+
+    private record Bound(Choice choice, double atBest) {}
 
     private final Placement placement;
     private final PlannedNodes plannedNodes;
+    private final Bill bill;
+
     private final List<Choice> choices = new ArrayList<>();
 
     CheapestNodes(ClusterSnapshot snapshot) {
         placement = snapshot.placement();
         plannedNodes = snapshot.plannedNodes();
+        bill = snapshot.bill();
+
         for (NodePool pool : snapshot.cluster().pools()) {
             // The cloud chooses a node group's zone, and the price is the same in each.
             pool.offerings().stream().findFirst().ifPresent(offering -> {
                 TemplateNode node = offering.template();
                 Resources free = Resources.of(node.free(Resources.CPU), node.free(Resources.MEMORY));
-                offering.hourlyPrice().ifPresent(price -> choices.add(new Choice(pool, free, price)));
+                offering.hourlyPrice().ifPresent(price -> choices.add(new Choice(pool, free)));
             });
         }
     }
 
     /** Places all of the pods on new nodes that cost at most {@code hourlyLimit} together, or changes nothing. */
     boolean planFor(List<PodInfo> pods, double hourlyLimit) {
-        return Double.isFinite(cheapest(pods, hourlyLimit, true));
+        return hourlyLimit >= 0 && Double.isFinite(cheapest(pods, hourlyLimit, true));
     }
 
     /** Returns the hourly cost, which is infinite if nothing within the limit holds the pods. */
     private double cheapest(List<PodInfo> pods, double limit, boolean mixed) {
-        Resources requested = Resources.NONE;
+        long cpu = 0;
+        long memory = 0;
         for (PodInfo pod : pods) {
-            requested = requested.plus(pod.constraints().requests());
+            cpu += pod.constraints().requests().cpu();
+            memory += pod.constraints().requests().memory();
         }
-        List<Choice> usable = choices.stream()
-                .filter(choice -> choice.pool().memory().failedScaleUp() == null)
-                .toList();
-        double lowestPrice =
-                usable.stream().mapToDouble(Choice::hourlyPrice).min().orElse(0);
-
         Choice best = null;
         double least = Double.POSITIVE_INFINITY;
-        for (Choice choice : usable) {
-            // A lower bound from the total requests rules out most choices without packing.
-            double nodes = Math.max(1, Math.ceil(requested.largestShareOf(choice.free())));
-            double atBest =
-                    (nodes - 1) * choice.hourlyPrice() + (mixed && nodes > 1 ? lowestPrice : choice.hourlyPrice());
-            double cost = atBest > Math.min(limit, least)
-                    ? Double.POSITIVE_INFINITY
-                    : placement.undoLog().dryRun(() -> fill(pods, choice, mixed));
-            if (cost <= limit && cost < least) {
-                best = choice;
+        for (Bound bound : bounds(Resources.of(cpu, memory), mixed)) {
+            if (bound.atBest() > Math.min(limit, least - ROUNDING)) {
+                break;
+            }
+            double cost = placement.undoLog().dryRun(() -> fill(pods, bound.choice(), mixed));
+            if (cost <= limit && cost < least - ROUNDING) {
+                best = bound.choice();
                 least = cost;
             }
         }
         return best == null ? Double.POSITIVE_INFINITY : fill(pods, best, mixed);
     }
 
+    /** The pools that may grow, by the least that the total requests could cost there. That rules most of them out without packing. */
+    private List<Bound> bounds(Resources requested, boolean mixed) {
+        List<Choice> usable = choices.stream()
+                .filter(choice ->
+                        choice.pool().memory().failedScaleUp() == null && plannedNodes.leftToLaunch(choice.pool()) > 0)
+                .toList();
+        double[] prices = usable.stream()
+                .mapToDouble(choice -> bill.priceOfOneMore(choice.pool()))
+                .toArray();
+        List<Bound> bounds = new ArrayList<>();
+        for (int index = 0; index < prices.length; index++) {
+            Resources free = usable.get(index).free();
+            long full = (long) Math.ceil(requested.largestShareOf(free)) - 1;
+            double last = prices[index];
+            if (mixed && full > 0) {
+                long cpuLeft = requested.cpu() - full * free.cpu();
+                long memoryLeft = requested.memory() - full * free.memory();
+                for (int other = 0; other < prices.length; other++) {
+                    Resources room = usable.get(other).free();
+                    last = cpuLeft <= room.cpu() && memoryLeft <= room.memory() ? Math.min(last, prices[other]) : last;
+                }
+            }
+            bounds.add(new Bound(usable.get(index), Math.max(0, full) * prices[index] + last));
+        }
+        bounds.sort(Comparator.comparingDouble(Bound::atBest));
+        return bounds;
+    }
+
     /** With {@code mixed}, the last node, which is seldom full, may come from a cheaper pool. */
     private double fill(List<PodInfo> pods, Choice choice, boolean mixed) {
+        double before = bill.hourly();
         NodeSource source = pod -> plannedNodes.addIfAllowedAndFits(pod, choice.pool());
         Packing packing = new FirstFit(placement, source, placement.readyNodes()::assume, Packing.empty())
                 .pack(PodGroup.runsOf(pods));
         if (packing.placed().size() < pods.size()) {
             return Double.POSITIVE_INFINITY;
         }
-        double price = choice.hourlyPrice();
+        double price = bill.savingOfOneFewer(choice.pool());
         int count = packing.nodes().size();
         if (mixed && count > 1) {
             NodeInfo last = packing.nodes().get(count - 1);
             List<PodInfo> rest = last.assumedPods();
             try (UndoLog.Transaction transaction = placement.undoLog().begin()) {
                 plannedNodes.cancel(last);
-                double tail = cheapest(rest, price, false);
-                if (transaction.commitIf(tail < price)) {
-                    return price * (count - 1) + tail;
-                }
+                transaction.commitIf(cheapest(rest, price, false) < price - ROUNDING);
             }
         }
-        return price * count;
+        return bill.hourly() - before;
     }
 }

@@ -2,18 +2,14 @@ package dev.outrigger.engine.provisioning;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
-import dev.outrigger.engine.cluster.Offering;
 import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Node;
-import dev.outrigger.engine.scheduling.NodeInfo;
-import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
-import dev.outrigger.engine.snapshot.PlannedNodes;
 import dev.outrigger.engine.snapshot.PodGroup;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Cadence;
@@ -29,7 +25,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -50,13 +45,9 @@ final class ClaimReview {
     /** The nodes of one order register within about this time of each other. */
     private static final Duration BOOT_SPREAD = Duration.ofMinutes(2);
 
-    
-
-    
-
     private final ClusterState cluster;
     private final ClusterSnapshot snapshot;
-    
+
     private final NodeClaims claims;
     private final NodePool pool;
     private final NodeClaim claim;
@@ -66,7 +57,7 @@ final class ClaimReview {
     ClaimReview(ClusterSnapshot snapshot, NodeClaims claims, NodePool pool, NodeClaim claim) {
         this.snapshot = snapshot;
         cluster = snapshot.cluster();
-        
+
         this.claims = claims;
         this.pool = pool;
         this.claim = claim;
@@ -88,7 +79,8 @@ final class ClaimReview {
         List<ArrivedNode> withoutClaimedPods = nodes.stream()
                 .filter(node -> node.workloads().noneMatch(this::isOrderedFor))
                 .toList();
-        List<Refusal> refusals = new Refusals(snapshot, pool, claim, this::isOrderedFor).by(withoutClaimedPods, podGroups);
+        List<Refusal> refusals =
+                new Refusals(snapshot, pool, claim, this::isOrderedFor).by(withoutClaimedPods, podGroups);
         Optional<Refusal> majorityRefusal = majorityOf(refusals, nodes);
         // On the way to a zone that never comes, earlier orders left idle nodes in the others. They lengthen the wait
         // too.
@@ -207,8 +199,6 @@ final class ClaimReview {
                         || stateNode.node().created().isAfter(earlier.backoff().lastFailure()));
     }
 
-    
-
     /** Instances that scale-in protection keeps above a lowered target are not on order, but may still fail to register. */
     private boolean hasBootingInstance() {
         return pool.group().isHeldAboveTarget()
@@ -222,8 +212,6 @@ final class ClaimReview {
     private boolean isPastSetUp(ArrivedNode node) {
         return node.isPastSetUp(cluster.now());
     }
-
-    
 
     /** Makes the claim's unplaced pods wait for these nodes, so that no other group scales up for them. */
     private void awaitSetUp(List<Refusal> unfinished, List<ArrivedNode> nodes) {

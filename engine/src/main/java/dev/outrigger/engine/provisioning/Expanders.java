@@ -1,6 +1,7 @@
 package dev.outrigger.engine.provisioning;
 
 import dev.outrigger.engine.cluster.ClusterState;
+import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.config.ExpanderName;
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.ScaleUpOptions;
@@ -9,6 +10,7 @@ import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.ExpanderPriorities;
 import dev.outrigger.engine.state.Digest;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,12 +19,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
 
 /** Chooses among expansion options. Each expander in the chain keeps its best options, and the next one breaks ties. */
 final class Expanders {
     private final List<ExpanderName> chain;
     private final String seed;
     private final Map<String, Integer> priorities = new HashMap<>();
+    private final Map<NodePool, String> lots = new HashMap<>();
     private final List<Reason> notices = new ArrayList<>();
 
     /** The same {@code seed} always gives the same random choice, so that a dry run shows what a scan would do. */
@@ -38,9 +42,28 @@ final class Expanders {
         return notices;
     }
 
+    /** Whether the cheapest mix of pools is wanted, and not the best pool. */
+    boolean mixes() {
+        return chain.contains(ExpanderName.CHEAPEST);
+    }
+
+    /** The pools of each priority, highest first. Without the priority expander all have the same. */
+    List<List<NodePool>> byPriority(Collection<NodePool> pools) {
+        return List.copyOf(pools.stream()
+                .collect(Collectors.groupingBy(
+                        pool -> priorities.getOrDefault(pool.name(), Integer.MIN_VALUE),
+                        () -> new TreeMap<Integer, List<NodePool>>(Comparator.reverseOrder()),
+                        Collectors.toList()))
+                .values());
+    }
+
     ExpansionOption choose(List<ExpansionOption> options) {
+        return choose(options, chain);
+    }
+
+    ExpansionOption choose(List<ExpansionOption> options, List<ExpanderName> expanders) {
         List<ExpansionOption> best = options;
-        for (ExpanderName expander : chain) {
+        for (ExpanderName expander : expanders) {
             if (best.size() > 1) {
                 Comparator<ExpansionOption> order = order(expander);
                 ExpansionOption winner = Collections.min(best, order);
@@ -55,14 +78,18 @@ final class Expanders {
     private Comparator<ExpansionOption> order(ExpanderName expander) {
         return switch (expander) {
             case RANDOM ->
-                Comparator.comparing(option -> Digest.of(seed + option.pool().name()));
+                Comparator.comparing(
+                        option -> lots.computeIfAbsent(option.pool(), pool -> Digest.of(seed + pool.name())));
             case LEAST_WASTE ->
                 Comparator.<ExpansionOption>comparingLong(
                                 option -> Math.round(option.estimate().waste() * 1e6))
                         .thenComparingDouble(option -> option.estimate().idleCores());
             case MOST_PODS ->
                 Comparator.comparingInt(option -> -option.estimate().pods());
-            case PRICE -> Comparator.comparingDouble(ExpansionOption::pricePerPod);
+            case CHEAPEST -> Comparator.comparingDouble(ExpansionOption::pricePerPod);
+            case PRICE ->
+                Comparator.comparingDouble(option ->
+                        option.pool().hourlyPrice().isEmpty() ? Double.POSITIVE_INFINITY : option.pricePerPod());
             case LEAST_NODES ->
                 Comparator.comparingInt(option -> option.estimate().nodes());
             case PRIORITY ->

@@ -31,13 +31,16 @@ final class ExpansionOption {
     }
 
     private final NodePool pool;
+    private final double price;
     private final List<PodGroup> podGroups;
     private final NodeSource source;
     private final Packer packer;
     private @Nullable Estimate estimate;
 
-    ExpansionOption(NodePool pool, List<PodGroup> podGroups, NodeSource source, Packer packer) {
+    /** {@code price} is what the next node adds to the bill. */
+    ExpansionOption(NodePool pool, double price, List<PodGroup> podGroups, NodeSource source, Packer packer) {
         this.pool = pool;
+        this.price = price;
         this.podGroups = podGroups;
         this.source = source;
         this.packer = packer;
@@ -54,11 +57,14 @@ final class ExpansionOption {
         return estimate;
     }
 
-    /** An unknown price ranks after every known one. */
     double pricePerPod() {
-        return pool.hourlyPrice()
-                .map(price -> price * estimate().nodes() / estimate().pods())
-                .orElse(Double.POSITIVE_INFINITY);
+        return estimate().pods() == 0
+                ? Double.POSITIVE_INFINITY
+                : price * estimate().nodes() / estimate().pods();
+    }
+
+    boolean hasWaitingPods() {
+        return podGroups.stream().anyMatch(PodGroup::isWaiting);
     }
 
     Packing accept() {

@@ -4,9 +4,13 @@ import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodShape;
+import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.PodInfo;
+import dev.outrigger.engine.snapshot.ClusterSnapshot;
+import dev.outrigger.engine.snapshot.PlannedNodes;
 import dev.outrigger.engine.snapshot.PodGroup;
 import dev.outrigger.engine.state.ConsistencyDelay;
 import dev.outrigger.engine.state.NodeClaim;
@@ -18,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -25,23 +30,34 @@ import java.util.stream.IntStream;
 final class NodeClaims {
     private static final int SAMPLE = 24;
 
+    private final ClusterSnapshot snapshot;
     private final ClusterState cluster;
     private final IdentityHashMap<PodShape, String> kinds = new IdentityHashMap<>();
     private final Map<PodInfo, NodePool> awaited = new LinkedHashMap<>();
 
-    NodeClaims(ClusterState cluster) {
-        this.cluster = cluster;
+    NodeClaims(ClusterSnapshot snapshot) {
+        this.snapshot = snapshot;
+        cluster = snapshot.cluster();
     }
 
     List<PodCount> countByKind(List<PodInfo> podInfos) {
-        return podInfos.stream()
+        List<PodCount> all = podInfos.stream()
                 .collect(Collectors.groupingBy(
                         podInfo -> kindOf(podInfo.pod()), LinkedHashMap::new, Collectors.counting()))
                 .entrySet()
                 .stream()
-                .limit(SAMPLE)
                 .map(kind -> new PodCount(kind.getKey(), kind.getValue().intValue()))
                 .toList();
+        return all.size() <= SAMPLE
+                ? all
+                : Lists.join(
+                        all.subList(0, SAMPLE),
+                        List.of(new PodCount(
+                                PodCount.OTHER_KINDS,
+                                all.stream()
+                                        .skip(SAMPLE)
+                                        .mapToInt(PodCount::count)
+                                        .sum())));
     }
 
     String kindOf(Pod pod) {
@@ -55,10 +71,15 @@ final class NodeClaims {
     /** The waiting pods that the pool's claim is for: from each pod group, at most the claimed count. */
     List<PodGroup> claimedIn(String group, List<PodGroup> podGroups) {
         NodeClaim claim = memory(group).claim();
+        Set<String> listed = claim == null
+                ? Set.of()
+                : claim.pods().stream().map(PodCount::kind).collect(Collectors.toSet());
         return claim == null
                 ? List.of()
                 : podGroups.stream()
-                        .filter(podGroup -> podGroup.isWaiting() && countIn(claim, podGroup) > 0)
+                        .filter(podGroup -> listed.contains(kindOf(podGroup))
+                                && podGroup.isWaiting()
+                                && countIn(claim, podGroup) > 0)
                         .map(podGroup -> podGroup.next(countIn(claim, podGroup)))
                         .toList();
     }
@@ -82,7 +103,36 @@ final class NodeClaims {
                     .collect(Collectors.groupingBy(this::kindOf, LinkedHashMap::new, Collectors.toList()))
                     .values()
                     .forEach(alike -> setAside(alike, intact));
+            intact.forEach((pool, claim) -> setAsideOtherKinds(podGroups, pool, claim));
         }
+    }
+
+    /** A claim for more kinds than it lists covers any older pod that suits the pool's nodes, up to its count. */
+    private void setAsideOtherKinds(List<PodGroup> podGroups, NodePool pool, NodeClaim claim) {
+        long left = claim.pods().stream()
+                .filter(pods -> pods.kind().equals(PodCount.OTHER_KINDS))
+                .mapToInt(PodCount::count)
+                .sum();
+        if (left == 0 || pool.template() == null) {
+            return;
+        }
+        List<PodGroup> suiting = snapshot.dryRun(() -> {
+            NodeInfo node = snapshot.plannedNodes().add(pool, PlannedNodes.Kind.FOR_PODS);
+            return podGroups.stream()
+                    .filter(podGroup -> podGroup.isWaiting()
+                            && !podGroup.sample().pod().isPlaceholder()
+                            && snapshot.placement().fits(podGroup.next(), node))
+                    .toList();
+        });
+        for (PodGroup podGroup : suiting) {
+            left -= await(pool, podGroup, Math.min(left, podGroup.waiting() - newcomers(podGroup, claim)));
+        }
+    }
+
+    private static long newcomers(PodGroup podGroup, NodeClaim claim) {
+        return podGroup.pods().stream()
+                .filter(podInfo -> podInfo.pod().created().isAfter(claim.at()))
+                .count();
     }
 
     /** Makes up to {@code most} of the group's waiting pods wait for the pool, and returns how many. */
@@ -94,18 +144,19 @@ final class NodeClaims {
 
     /** Pod groups of one kind, which differ only in volumes, namespace or priority, share the claim's count. */
     private void setAside(List<PodGroup> alike, Map<NodePool, NodeClaim> orders) {
+        String kind = kindOf(alike.get(0));
         long unusedCount = -alike.stream()
                 .flatMap(podGroup -> podGroup.pods().stream())
                 .filter(podInfo -> podInfo.isAssumed() || awaited.containsKey(podInfo))
                 .count();
         for (Map.Entry<NodePool, NodeClaim> order : orders.entrySet()) {
             NodeClaim claim = order.getValue();
-            unusedCount += countsIn(claim, alike.get(0)).findFirst().orElse(0);
-            for (PodGroup podGroup : alike) {
-                long newcomers = podGroup.pods().stream()
-                        .filter(podInfo -> podInfo.pod().created().isAfter(claim.at()))
-                        .count();
-                unusedCount -= await(order.getKey(), podGroup, Math.min(unusedCount, podGroup.waiting() - newcomers));
+            unusedCount += countIn(claim.pods(), kind);
+            for (PodGroup podGroup : unusedCount > 0 ? alike : List.<PodGroup>of()) {
+                unusedCount -= await(
+                        order.getKey(),
+                        podGroup,
+                        Math.min(unusedCount, podGroup.waiting() - newcomers(podGroup, claim)));
             }
         }
     }
@@ -135,6 +186,16 @@ final class NodeClaims {
 
     int countIn(NodeClaim claim, PodGroup podGroup) {
         return countsIn(claim, podGroup).max().orElse(0);
+    }
+
+    /** The count of the latest order that was for this kind of pod. */
+    private static int countIn(List<PodCount> orders, String kind) {
+        for (PodCount order : orders) {
+            if (order.kind().equals(kind)) {
+                return order.count();
+            }
+        }
+        return 0;
     }
 
     /** The count from each order that was for this kind of pod, the latest first. */

@@ -9,6 +9,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Packs pods onto as few nodes as it can. It uses first-fit, and slower methods only where they could do better. */
 final class Packer {
@@ -17,27 +18,41 @@ final class Packer {
     /** An estimate for more pods than this uses only first-fit. The chosen pool is then packed with all methods. */
     private static final int CAREFUL_ESTIMATE = 200;
 
+    /** An estimate for more kinds of pod than this packs an even sample of them. */
+    private static final int KINDS_IN_AN_ESTIMATE = 200;
+
     private record Attempt(Supplier<Packing> method, Packing packing, boolean improvable) {}
 
     private final Placement placement;
     private final Predicate<PodInfo> placeElsewhere;
+    private final StepBudget budget;
     private int searchesLeft = SEARCHES;
 
-    Packer(Placement placement, Predicate<PodInfo> placeElsewhere) {
+    Packer(Placement placement, Predicate<PodInfo> placeElsewhere, StepBudget budget) {
+        this.budget = budget;
         this.placement = placement;
         this.placeElsewhere = placeElsewhere;
     }
 
     /** Finds the best packing and leaves it in the placement. */
     Packing pack(List<PodGroup> podGroups, NodeSource source) {
-        return best(podGroups, source).get();
+        return budget.allowsAlternatives() ? best(podGroups, source).get() : firstFit(podGroups, source);
     }
 
     /** Packs the pods, returns the result of {@code measure}, and undoes the packing. */
     <T> T estimate(List<PodGroup> podGroups, NodeSource source, Function<Packing, T> measure) {
-        boolean careful = PodGroup.waiting(podGroups) <= CAREFUL_ESTIMATE && searchesLeft > SEARCHES / 2;
-        Supplier<Packing> method = careful ? best(podGroups, source) : () -> firstFit(podGroups, source);
+        boolean careful = PodGroup.waiting(podGroups) <= CAREFUL_ESTIMATE
+                && searchesLeft > SEARCHES / 2
+                && budget.allowsAlternatives();
+        Supplier<Packing> method = careful ? best(podGroups, source) : () -> firstFit(sample(podGroups), source);
         return placement.undoLog().dryRun(() -> measure.apply(method.get()));
+    }
+
+    private static List<PodGroup> sample(List<PodGroup> podGroups) {
+        int stride = (podGroups.size() + KINDS_IN_AN_ESTIMATE - 1) / KINDS_IN_AN_ESTIMATE;
+        return IntStream.iterate(0, index -> index < podGroups.size(), index -> index + stride)
+                .mapToObj(podGroups::get)
+                .toList();
     }
 
     /** Each method is tried and undone. They are deterministic, so running the winner again gives the same packing. */

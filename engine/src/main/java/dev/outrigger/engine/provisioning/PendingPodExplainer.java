@@ -24,11 +24,14 @@ final class PendingPodExplainer {
     private final List<PodGroup> podGroups;
     private final PlannedNodes plannedNodes;
     private final ExpansionOptions options;
+    private final Rejections rejections;
 
     /** Pods that have no node in the snapshot, but wait for an order of this pool. */
     private final Map<PodInfo, NodePool> awaited;
 
-    PendingPodExplainer(ClusterSnapshot snapshot, ExpansionOptions options, Map<PodInfo, NodePool> awaited) {
+    PendingPodExplainer(
+            ClusterSnapshot snapshot, ExpansionOptions options, RunawayGuard guard, Map<PodInfo, NodePool> awaited) {
+        rejections = new Rejections(snapshot, options, guard);
         this.snapshot = snapshot;
         this.options = options;
         this.awaited = awaited;
@@ -39,7 +42,7 @@ final class PendingPodExplainer {
     /** {@code halts} are the reasons why no pool could grow. */
     List<PodDecision> pods(List<Reason> halts) {
         Map<PodGroup, List<Reason>> refusals =
-                options.refusals(podGroups.stream().filter(PodGroup::isWaiting).toList());
+                rejections.of(podGroups.stream().filter(PodGroup::isWaiting).toList());
         refusals.values().forEach(reasons -> reasons.addAll(0, halts));
         Map<NodeInfo, StateNode> registered = snapshot.cluster().nodes().stream()
                 .collect(Collectors.toMap(snapshot::nodeInfo, node -> node, (first, repeat) -> first));

@@ -49,8 +49,8 @@ final class PendingPodLaunches {
             if (plannedNodes.launching(pool) > 0) {
                 List<PodInfo> pods = Lists.join(podsOf(pool), takeAlike(unclaimed, podsOf(pool)));
                 Launch launch = pool.launch(plannedNodes.launching(pool), why(pool), claims.countByKind(pods));
- List<String> zones = plannedNodes.zones().toLaunchIn(pool);
- launches.add(zones.isEmpty() ? launch : launch.inZones(zones));
+                List<String> zones = plannedNodes.zones().toLaunchIn(pool);
+                launches.add(zones.isEmpty() ? launch : launch.inZones(zones));
             }
         }
         return launches;

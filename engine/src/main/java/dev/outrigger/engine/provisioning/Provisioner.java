@@ -9,8 +9,10 @@ import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.scheduling.NodeInfo;
+import dev.outrigger.engine.scheduling.NodeQueue;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.scheduling.UndoLog;
@@ -27,7 +29,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
- * Chooses all new nodes. Pending pods get the pools that the {@link Expanders} prefer, and the pods of nodes that are to
+ * Chooses all new nodes. Pending pods get them from the {@link GrowthPlanner}, and the pods of nodes that are to
  * be replaced get the {@link CheapestNodes}. Either way the new nodes and their pods stay in the snapshot.
  */
 public final class Provisioner {
@@ -42,11 +44,14 @@ public final class Provisioner {
     private final Placement placement;
     private final List<PodGroup> podGroups;
     private final PlannedNodes plannedNodes;
+    private final NodeQueue planned;
     private final UpcomingNodes upcoming;
     private final NodeClaims claims;
     private final RunawayGuard guard;
     private final ExpansionOptions options;
     private final Expanders expanders;
+    private final StepBudget budget;
+    private final GrowthPlanner growth;
     private final CheapestNodes cheapestNodes;
 
     /** Packs onto nodes that are in the snapshot already. */
@@ -58,15 +63,19 @@ public final class Provisioner {
         placement = snapshot.placement();
         podGroups = snapshot.pendingPods().podGroups();
         plannedNodes = snapshot.plannedNodes();
-        upcoming = new UpcomingNodes(snapshot);
-        claims = new NodeClaims(cluster);
+        planned = new NodeQueue(placement, plannedNodes.nodes());
+        budget = new StepBudget(placement);
+        upcoming = new UpcomingNodes(snapshot, budget);
+        claims = new NodeClaims(snapshot);
         guard = new RunawayGuard(snapshot, claims);
-        options = new ExpansionOptions(snapshot, new Packer(placement, this::placeWithoutLaunching), claims, guard);
+        options = new ExpansionOptions(
+                snapshot, new Packer(placement, this::placeWithoutLaunching, budget), claims, guard);
         expanders = new Expanders(
                 cluster,
                 podGroups.isEmpty() ? "" : podGroups.get(0).sample().pod().key());
+        growth = new GrowthPlanner(snapshot, options, expanders, budget, this::placeWithoutLaunching);
         cheapestNodes = new CheapestNodes(snapshot);
-        repacker = new Packer(placement, placement.readyNodes()::assume);
+        repacker = new Packer(placement, placement.readyNodes()::assume, budget);
     }
 
     /** Places each pod that fits no ready node: on an upcoming node, or else on as few new nodes as possible. */
@@ -77,16 +86,21 @@ public final class Provisioner {
         claims.setAsideClaimed(podGroups);
         List<Reason> halts = halts();
         if (halts.isEmpty()) {
+            budget.restartAt(0);
             grow();
+            if (budget.isSpent()) {
+                halts.add(ReasonCode.PLANNING_DEFERRED.because(
+                        "this scan has used its budget for planning, and the next one goes on"));
+            }
         }
         placement.ignoreInvalidatedAssumptions();
 
-        PendingPodExplainer explainer = new PendingPodExplainer(snapshot, options, claims.awaited());
+        PendingPodExplainer explainer = new PendingPodExplainer(snapshot, options, guard, claims.awaited());
         return new Result(
                 new PendingPodLaunches(snapshot, claims).all(),
                 explainer.pods(halts),
                 explainer.groups(),
-                expanders.notices());
+                Lists.join(expanders.notices(), estimatedPrices()));
     }
 
     /** Places all of the pods on new nodes that cost at most {@code hourlyLimit} together, or changes nothing. */
@@ -104,6 +118,22 @@ public final class Provisioner {
                 .toList());
     }
 
+    /** Says so if this scale-up had to choose among pools whose prices are not all known. */
+    private List<Reason> estimatedPrices() {
+        List<String> unknown = cluster.pools().stream()
+                .filter(pool -> pool.template() != null && pool.hourlyPrice().isEmpty())
+                .map(NodePool::name)
+                .toList();
+        boolean chose = expanders.mixes()
+                && cluster.pools().size() > 1
+                && cluster.pools().stream().anyMatch(pool -> plannedNodes.launching(pool) > 0);
+        return !chose || unknown.isEmpty()
+                ? List.of()
+                : List.of(ReasonCode.PRICE_ESTIMATED.because(
+                        Words.count(unknown.size(), "group") + " with no price, such as " + unknown.get(0) + ", "
+                                + (unknown.size() == 1 ? "was" : "were") + " ranked by CPU, memory and GPUs"));
+    }
+
     /** Why no pool may grow. */
     private List<Reason> halts() {
         List<Reason> halts = new ArrayList<>(cluster.permissions().blockers(Permission.LAUNCH));
@@ -117,19 +147,19 @@ public final class Provisioner {
     private void grow() {
         reachMinimums();
         PodGroup.assumeAll(podGroups, this::placeWithoutLaunching);
-        new TiedPods(placement, options, expanders, this::placeWithoutLaunching).plan(options.podGroups());
-        int rounds = planScaleUps();
+        new TiedPods(snapshot, options, expanders, this::placeWithoutLaunching).plan(options.podGroups());
+        growth.plan();
         // A new node is a new topology domain, which can break the spread of pods that were placed before it.
         for (int pass = 0;
-                pass < MOST_REPACKS && placement.invalidatedAssumption().isPresent();
+                pass < MOST_REPACKS
+                        && !budget.isSpent()
+                        && placement.invalidatedAssumption().isPresent();
                 pass++) {
             repack();
             claims.setAsideClaimed(podGroups);
-            rounds += 1 + planScaleUps();
+            growth.plan();
         }
-        if (rounds > 1) {
-            dropNeedlessNodes();
-        }
+        dropNeedlessNodes();
         guard.launchTrialNodes(options.podGroups());
     }
 
@@ -143,44 +173,7 @@ public final class Provisioner {
         }
     }
 
-    /** Applies the expanders' choice until no pool can help another pod, and returns the number of rounds. */
-    private int planScaleUps() {
-        PodGroup.assumeAll(podGroups, this::placeWithoutLaunching);
-        int rounds = 0;
-        cluster.pools().forEach(this::shareWithZonalPods);
-        for (List<ExpansionOption> open = options.find(); !open.isEmpty(); open = options.find()) {
-            ExpansionOption chosen = expanders.choose(open);
-            List<NodeInfo> added = chosen.accept().nodes();
-            PodGroup.assumeAll(
-                    podGroups,
-                    pod -> pod.constraints().dependsOnOthers()
-                            ? placeWithoutLaunching(pod)
-                            : placement.assumeOnAny(pod, added));
-            shareWithZonalPods(chosen.pool());
-            rounds++;
-        }
-        return rounds;
-    }
-
-    /** A pod that needs one zone takes free capacity on the pool's planned nodes before it gets nodes of its own. */
-    private void shareWithZonalPods(NodePool pool) {
-        List<PodGroup> zonal = !pool.spansZones() || plannedNodes.launching(pool) == 0
-                ? List.of()
-                : plannedNodes.zones().suitingSomeZone(podGroups, pool).stream()
-                        .filter(podGroup -> plannedNodes.zones().needsAZoneOf(podGroup.next(), pool))
-                        .toList();
-        int waiting = PodGroup.waiting(zonal);
-        if (waiting > 0) {
-            try (UndoLog.Transaction transaction = snapshot.begin()) {
-                plannedNodes.zones().countOnZones(pool);
-                PodGroup.assumeAll(zonal, this::placeWithoutLaunching);
-                transaction.commitIf(PodGroup.waiting(zonal) < waiting);
-            }
-        }
-    }
-
-    /**
-     * Packs the same nodes again, now that all are there. If that places fewer pods, it instead unassigns the pods with
+    /** Packs the same nodes again, now that all are there. If that places fewer pods, it instead unassigns the pods with
      * topology rules, so that nodes are launched for them.
      */
     private void repack() {
@@ -212,7 +205,8 @@ public final class Provisioner {
                 .filter(node -> plannedNodes.of(node).kind() == PlannedNodes.Kind.FOR_PODS
                         && !plannedNodes.countsOnZones(plannedNodes.of(node).pool()))
                 .toList();
-        for (int index = launched.size() - 1; index >= 0; index--) {
+        long start = budget.spent();
+        for (int index = launched.size() - 1; index >= 0 && budget.allowsAlternativesSince(start); index--) {
             List<PodInfo> pods = launched.get(index).assumedPods();
             try (UndoLog.Transaction transaction = snapshot.begin()) {
                 plannedNodes.cancel(launched.get(index));
@@ -225,6 +219,6 @@ public final class Provisioner {
     private boolean placeWithoutLaunching(PodInfo pod) {
         return placement.readyNodes().assume(pod)
                 || placement.assumeOnAny(pod, upcoming.startingNodes())
-                || placement.assumeOnAny(pod, plannedNodes.nodes());
+                || planned.assume(pod);
     }
 }

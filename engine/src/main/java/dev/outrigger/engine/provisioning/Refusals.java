@@ -1,37 +1,48 @@
 package dev.outrigger.engine.provisioning;
-import dev.outrigger.engine.state.Cadence;
-import dev.outrigger.engine.snapshot.ClusterSnapshot;
+
 import dev.outrigger.engine.cluster.ClusterState;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.time.Instant;
-import java.util.List;
-import dev.outrigger.engine.state.NodeClaim;
-import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.cluster.NodePool;
-import java.util.Objects;
 import dev.outrigger.engine.cluster.Offering;
-import java.util.Optional;
+import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
+import dev.outrigger.engine.scheduling.PodInfo;
+import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.snapshot.PlannedNodes;
 import dev.outrigger.engine.snapshot.PodGroup;
-import dev.outrigger.engine.scheduling.PodInfo;
-import java.util.function.Predicate;
+import dev.outrigger.engine.state.Cadence;
+import dev.outrigger.engine.state.NodeClaim;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import dev.outrigger.engine.cluster.StateNode;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Finds the pending pods that a pool's new nodes would reject even when empty, although they were predicted to fit. */
 final class Refusals {
-/** Limits the work for each claim. The pod groups that the claim was for are checked first. */
+    /** Limits the work for each claim. The pod groups that the claim was for are checked first. */
     private static final int MOST_POD_GROUPS = 50;
 
- private final ClusterState cluster; private final Placement placement; private final PlannedNodes plannedNodes; private final NodePool pool; private final NodeClaim claim; private final Predicate<PodInfo> isOrderedFor;
+    private final ClusterState cluster;
+    private final Placement placement;
+    private final PlannedNodes plannedNodes;
+    private final NodePool pool;
+    private final NodeClaim claim;
+    private final Predicate<PodInfo> isOrderedFor;
 
- Refusals(ClusterSnapshot snapshot, NodePool pool, NodeClaim claim, Predicate<PodInfo> isOrderedFor) {
-   cluster = snapshot.cluster(); placement = snapshot.placement(); plannedNodes = snapshot.plannedNodes(); this.pool = pool; this.claim = claim; this.isOrderedFor = isOrderedFor;
- }
+    Refusals(ClusterSnapshot snapshot, NodePool pool, NodeClaim claim, Predicate<PodInfo> isOrderedFor) {
+        cluster = snapshot.cluster();
+        placement = snapshot.placement();
+        plannedNodes = snapshot.plannedNodes();
+        this.pool = pool;
+        this.claim = claim;
+        this.isOrderedFor = isOrderedFor;
+    }
 
-List<Refusal> by(List<ArrivedNode> withoutClaimedPods, List<PodGroup> podGroups) {
+    List<Refusal> by(List<ArrivedNode> withoutClaimedPods, List<PodGroup> podGroups) {
         if (withoutClaimedPods.isEmpty()) {
             return List.of();
         }
@@ -73,9 +84,9 @@ List<Refusal> by(List<ArrivedNode> withoutClaimedPods, List<PodGroup> podGroups)
      */
     private Optional<Refusal> refusalOf(ArrivedNode node, List<PodGroup> concerned, Set<PodGroup> predictedToFit) {
         boolean zoneCounts = !plannedNodes.keepsZonesEven(pool) || plannedNodes.isAtALimit(pool);
- Predicate<PodGroup> expectedHere = pool.zones().areChosen()
-    ? podGroup -> plannedNodes.zones().fitsIn(podGroup.next(), pool, node.instanceZone())
-    : podGroup -> zoneCounts && predictedToFit.contains(podGroup);
+        Predicate<PodGroup> expectedHere = pool.zones().areChosen()
+                ? podGroup -> plannedNodes.zones().fitsIn(podGroup.next(), pool, node.instanceZone())
+                : podGroup -> zoneCounts && predictedToFit.contains(podGroup);
         return concerned.isEmpty()
                 ? Optional.empty()
                 : placement.undoLog().dryRun(() -> {
@@ -134,7 +145,7 @@ List<Refusal> by(List<ArrivedNode> withoutClaimedPods, List<PodGroup> podGroups)
                                         + node.node().name() + ", but the scheduler does not bind it"));
     }
 
-/** An earlier order's nodes went to their zones for other pods. */
+    /** An earlier order's nodes went to their zones for other pods. */
     private boolean isFromLatestOrder(ArrivedNode node) {
         return node.node().created().isAfter(claim.at().minus(Cadence.CLOCK_SKEW));
     }

@@ -1,9 +1,12 @@
 package dev.outrigger.engine.provisioning;
 
 import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodConstraints;
 import dev.outrigger.engine.scheduling.PodInfo;
+import dev.outrigger.engine.snapshot.ClusterSnapshot;
+import dev.outrigger.engine.snapshot.PlannedNodes;
 import dev.outrigger.engine.snapshot.PodGroup;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,16 +29,18 @@ final class TiedPods {
     private static final int MOST_TIES = 20;
 
     private final Placement placement;
+    private final PlannedNodes plannedNodes;
     private final ExpansionOptions options;
     private final Expanders expanders;
     private final Predicate<PodInfo> placeWithoutLaunching;
 
     TiedPods(
-            Placement placement,
+            ClusterSnapshot snapshot,
             ExpansionOptions options,
             Expanders expanders,
             Predicate<PodInfo> placeWithoutLaunching) {
-        this.placement = placement;
+        placement = snapshot.placement();
+        plannedNodes = snapshot.plannedNodes();
         this.options = options;
         this.expanders = expanders;
         this.placeWithoutLaunching = placeWithoutLaunching;
@@ -84,13 +89,24 @@ final class TiedPods {
             return;
         }
         ExpansionOption start = expanders.choose(Objects.requireNonNull(byPodsLeft.get(byPodsLeft.firstKey())));
+        List<PodGroup> selfTied = tie.stream()
+                .filter(podGroup -> podGroup.constraints().awaits(podGroup.constraints()))
+                .toList();
         List<PodGroup> stranded = placement.undoLog().dryRun(() -> {
             finish(start, tie);
+            // Replicas that only this scan's limit on growth leaves over get their nodes in the next.
+            boolean lasting = !plannedNodes.hasReachedLimitOfOneScan();
             return tie.stream()
-                    .filter(podGroup -> podGroup.sample().node() == null)
+                    .filter(podGroup -> podGroup.sample().node() == null
+                            || (lasting && podGroup.isWaiting() && selfTied.contains(podGroup)))
                     .toList();
         });
-        if (!excludeFollowers(stranded, tie)) {
+        List<PodGroup> split = stranded.stream().filter(selfTied::contains).toList();
+        split.forEach(podGroup -> options.exclude(
+                podGroup,
+                ReasonCode.DOES_NOT_FIT.because("its affinity ties " + Words.count(podGroup.waiting(), "replica")
+                        + " together, and no group has a place for all of them")));
+        if (!excludeFollowers(stranded, tie) && split.isEmpty()) {
             finish(start, tie);
         }
     }

@@ -5,6 +5,7 @@ import dev.outrigger.engine.scheduling.Placement;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** Supplies nodes that are already in the placement to a packing, one at a time, as if they were new. */
 final class UnusedNodes {
@@ -18,9 +19,12 @@ final class UnusedNodes {
     }
 
     NodeSource source(Predicate<NodeInfo> wanted) {
+        int[] indexes = IntStream.range(0, nodes.size())
+                .filter(index -> wanted.test(nodes.get(index)))
+                .toArray();
         return pod -> {
-            for (int index = taken.nextClearBit(0); index < nodes.size(); index = taken.nextClearBit(index + 1)) {
-                if (placement.fits(pod, nodes.get(index)) && wanted.test(nodes.get(index))) {
+            for (int index : indexes) {
+                if (!taken.get(index) && placement.fits(pod, nodes.get(index))) {
                     return take(index);
                 }
             }

@@ -23,6 +23,10 @@ import java.util.function.Predicate;
  * scale-up did, or the pods left over would trigger a second one.
  */
 final class UpcomingNodes {
+    /** With more kinds of pod times pools than this, the pods are not ranked by their choices. */
+    private static final int MOST_PAIRS = 20_000;
+
+    private final StepBudget budget;
     private final Placement placement;
     private final PlannedNodes plannedNodes;
     private final List<NodePool> expecting;
@@ -30,7 +34,8 @@ final class UpcomingNodes {
     /** Each upcoming node whose zone is certain, with the name of its pool. */
     private final Map<NodeInfo, String> certain = new LinkedHashMap<>();
 
-    UpcomingNodes(ClusterSnapshot snapshot) {
+    UpcomingNodes(ClusterSnapshot snapshot, StepBudget budget) {
+        this.budget = budget;
         ClusterState cluster = snapshot.cluster();
         placement = snapshot.placement();
         plannedNodes = snapshot.plannedNodes();
@@ -64,7 +69,9 @@ final class UpcomingNodes {
         List<NodePool> best = expecting;
         int fewestLeft = Integer.MAX_VALUE;
         for (List<NodePool> order : new LinkedHashSet<>(List.of(expecting, backwards, List.<NodePool>of()))) {
-            int left = fewestLeft == 0 ? 0 : placement.undoLog().dryRun(() -> pack(podGroups, packer, claims, order));
+            int left = fewestLeft == 0 || !budget.allowsAlternatives()
+                    ? fewestLeft
+                    : placement.undoLog().dryRun(() -> pack(podGroups, packer, claims, order));
             if (left < fewestLeft) {
                 best = order;
                 fewestLeft = left;
@@ -94,20 +101,17 @@ final class UpcomingNodes {
     }
 
     private List<PodGroup> fewestChoicesFirst(List<PodGroup> podGroups, UnusedNodes unusedNodes) {
+        List<PodGroup> waiting = podGroups.stream().filter(PodGroup::isWaiting).toList();
+        boolean ranked = expecting.size() > 1 && (long) waiting.size() * expecting.size() <= MOST_PAIRS;
+        List<NodeSource> sources = ranked
+                ? expecting.stream().map(pool -> source(unusedNodes, pool)).toList()
+                : List.of();
         Map<PodGroup, Long> choices = new LinkedHashMap<>();
-        podGroups.stream()
-                .filter(PodGroup::isWaiting)
-                .forEach(podGroup -> choices.put(
-                        podGroup,
-                        expecting.size() < 2
-                                ? 1
-                                : expecting.stream()
-                                        .filter(pool -> placement
-                                                .undoLog()
-                                                .dryRun(() -> source(unusedNodes, pool)
-                                                                .nextFor(podGroup.next())
-                                                        != null))
-                                        .count()));
+        waiting.forEach(podGroup -> choices.put(
+                podGroup,
+                sources.stream()
+                        .filter(source -> placement.undoLog().dryRun(() -> source.nextFor(podGroup.next()) != null))
+                        .count()));
         return choices.keySet().stream()
                 .sorted(Comparator.comparingInt(PodGroup::priority)
                         .reversed()
@@ -120,9 +124,12 @@ final class UpcomingNodes {
     }
 
     /** Where the cloud can choose among zones, assumes that it chooses the one that the pod needs. */
-    private NodeSource source(UnusedNodes unusedNodes, Predicate<NodeInfo> wanted, List<NodePool> pools) {
+    private NodeSource source(UnusedNodes unusedNodes, Predicate<NodeInfo> wanted, List<NodePool> all) {
+        NodeSource unused = unusedNodes.source(wanted);
+        List<NodePool> pools =
+                all.stream().filter(plannedNodes::hasNodeOnOrderToAdd).toList();
         return pod -> {
-            NodeInfo node = unusedNodes.source(wanted).nextFor(pod);
+            NodeInfo node = unused.nextFor(pod);
             for (int index = 0; node == null && index < pools.size(); index++) {
                 node = plannedNodes.hasNodeOnOrderToAdd(pools.get(index))
                         ? plannedNodes

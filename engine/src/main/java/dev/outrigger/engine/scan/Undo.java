@@ -1,6 +1,7 @@
 package dev.outrigger.engine.scan;
 
 import dev.outrigger.engine.config.Settings;
+import dev.outrigger.engine.execution.DeletionCosts;
 import dev.outrigger.engine.execution.Marks;
 import dev.outrigger.engine.execution.StateWriter;
 import dev.outrigger.engine.execution.TimeLimit;
@@ -22,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Removes Outrigger's marks from the nodes for a function that has stopped acting, because it now observes or has no
+ * Removes Outrigger's marks from the nodes, and its deletion costs from the pods, for a function that has stopped acting, because it now observes or has no
  * valid configuration. It needs no cloud, and leaves the mark of a node whose instance may be terminating.
  */
 public final class Undo {
@@ -80,7 +81,7 @@ public final class Undo {
         boolean finished = false;
         try {
             undoable.forEach(this::undo);
-            finished = notices.isEmpty();
+            finished = DeletionCosts.removeAll(api, time) && notices.isEmpty();
         } catch (TimeLimit.Reached late) {
             // The remaining nodes are left to the next invocation.
         } finally {

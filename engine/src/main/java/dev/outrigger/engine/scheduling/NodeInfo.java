@@ -52,6 +52,10 @@ public final class NodeInfo {
         return name;
     }
 
+    public boolean isIn(String poolName) {
+        return poolName.equals(pool);
+    }
+
     public NodeSpec spec() {
         return spec;
     }

@@ -30,6 +30,8 @@ public final class Placement {
     private final PodInfoFactory podInfos;
     private final ReadyNodes readyNodes = new ReadyNodes(this);
     private final boolean taintsMoveDomains;
+    private long checks;
+    private long unassignments;
 
     /**
      * Creates a placement with no nodes. {@code expected} lists pods that are not in the cluster but may be added, such
@@ -55,6 +57,11 @@ public final class Placement {
         return undoLog;
     }
 
+    /** How often a pod has been checked against a node, as a measure of work. */
+    public long checks() {
+        return checks;
+    }
+
     public ReadyNodes readyNodes() {
         return readyNodes;
     }
@@ -69,7 +76,11 @@ public final class Placement {
         return new PodInfo(
                 pod,
                 new PodConstraints(
-                        constraints.staticFilters, constraints.resources, List.of(new PoolFilter(pool)), List.of()),
+                        podInfos.nextNumber(),
+                        constraints.staticFilters,
+                        constraints.resources,
+                        List.of(new PoolFilter(pool)),
+                        List.of()),
                 List.of());
     }
 
@@ -89,6 +100,7 @@ public final class Placement {
 
     /** Removes a planned node and unassigns its pods. */
     public void removeNode(NodeInfo node) {
+        unassignments++;
         node.pods().forEach(this::unassign);
         accountDomains(node, -1);
         undoLog.onUndo(() -> accountDomains(node, 1));
@@ -99,6 +111,7 @@ public final class Placement {
      * until it is gone.
      */
     public void setLeaving(NodeInfo node, boolean leaving) {
+        unassignments++;
         boolean before = node.leaving;
         retaint(node, leaving);
         undoLog.onUndo(() -> retaint(node, before));
@@ -110,6 +123,7 @@ public final class Placement {
 
     /** Checks only labels, taints and resources. Placing more pods cannot make a pod pass that fails here. */
     public boolean passesStaticFilters(PodInfo podInfo, NodeInfo node) {
+        checks++;
         return podInfo.constraints().resources.allows(podInfo, node)
                 && podInfo.constraints().staticFilters.admits(podInfo, node);
     }
@@ -146,6 +160,7 @@ public final class Placement {
     }
 
     public void unassign(PodInfo podInfo) {
+        unassignments++;
         move(podInfo, null, false);
     }
 
@@ -166,10 +181,16 @@ public final class Placement {
                 .forEach(TopologyFilter::ignore);
     }
 
+    /** Increases with every change, other than a rollback, after which a node may take a pod that it has rejected. */
+    long unassignments() {
+        return unassignments;
+    }
+
     @Nullable
     Filter failingFilter(PodInfo podInfo, NodeInfo node) {
         List<Filter> filters = podInfo.constraints().filters;
         for (int index = 0; index < filters.size(); index++) {
+            checks++;
             if (!filters.get(index).allows(podInfo, node)) {
                 return filters.get(index);
             }

@@ -17,8 +17,11 @@ public final class PodConstraints {
     final List<PodSet> memberOf;
 
     private final boolean dependsOnOthers;
+    private final int number;
 
-    PodConstraints(StaticFilters filter, ResourceFilter resources, List<Filter> filters, List<PodSet> memberOf) {
+    PodConstraints(
+            int number, StaticFilters filter, ResourceFilter resources, List<Filter> filters, List<PodSet> memberOf) {
+        this.number = number;
         this.staticFilters = filter;
         this.resources = resources;
         this.filters = filters;
@@ -26,9 +29,19 @@ public final class PodConstraints {
         this.dependsOnOthers = filters.stream().anyMatch(TopologyFilter.class::isInstance);
     }
 
+    /** Unique in its placement, and small enough to index a bit set. */
+    public int number() {
+        return number;
+    }
+
     /** The pod's requests, including one of the {@code pods} resource. */
     public Resources requests() {
         return resources.requests();
+    }
+
+    /** An object that pods share if the same labels and taints admit them. */
+    public Object nodeRules() {
+        return staticFilters;
     }
 
     /** Whether a node that rejects the pod may accept it once other pods have been placed. */
@@ -71,6 +84,29 @@ public final class PodConstraints {
                 .filter(UnusableClaimFilter.class::isInstance)
                 .map(Filter::summary)
                 .toList();
+    }
+
+    /** Whether a filter rejects the node, and will until a pod is unassigned or the {@link #hostSpreadMinimums} change. */
+    boolean isRejectedForGood(PodInfo pod, NodeInfo node) {
+        for (int index = 0; index < filters.size(); index++) {
+            Filter filter = filters.get(index);
+            if ((!(filter instanceof TopologyFilter) || (filter instanceof SpreadFilter spread && spread.isByHost()))
+                    && !filter.allows(pod, node)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The fewest pods that any node has, for each of its spreads over nodes, as one number. */
+    long hostSpreadMinimums() {
+        long minimums = 0;
+        for (int index = 0; index < filters.size(); index++) {
+            minimums = filters.get(index) instanceof SpreadFilter spread && spread.isByHost()
+                    ? (minimums << 16) + spread.least()
+                    : minimums;
+        }
+        return minimums;
     }
 
     Stream<Filter> allFilters() {

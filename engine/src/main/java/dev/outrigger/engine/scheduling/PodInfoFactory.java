@@ -29,6 +29,7 @@ final class PodInfoFactory {
     private final ResourceIndex resourceIndex;
     private final int expendableBelow;
     private @Nullable PodInfo previous;
+    private int constraintsMade;
 
     PodInfoFactory(TopologyTerms terms, VolumeFilters volumeFilters, ResourceIndex resourceIndex, int expendableBelow) {
         this.terms = terms;
@@ -61,9 +62,13 @@ final class PodInfoFactory {
         PodConstraints shared = constraints.computeIfAbsent(
                 new ConstraintsKey(basics.computeIfAbsent(pod.shape(), this::basicsOf), filters, memberOf),
                 key -> new PodConstraints(
-                        key.basics().filter(), key.basics().resources(), key.filters(), key.memberOf()));
+                        nextNumber(), key.basics().filter(), key.basics().resources(), key.filters(), key.memberOf()));
         previous = new PodInfo(pod, shared, attachments);
         return previous;
+    }
+
+    int nextNumber() {
+        return constraintsMade++;
     }
 
     private Basics basicsOf(PodShape shape) {

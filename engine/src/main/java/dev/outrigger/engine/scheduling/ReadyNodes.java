@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The nodes that can take a pod now, in order of preference. It remembers which nodes are too full for each kind of
@@ -56,6 +57,11 @@ public final class ReadyNodes {
             }
         }
         return false;
+    }
+
+    /** The nodes that stay, and may have capacity for the pod, in order of preference. */
+    public Stream<NodeInfo> mayFit(PodInfo pod) {
+        return stayingOf(notFull(pod)).stream().mapToObj(nodes::get);
     }
 
     /** Call this after pods were permanently unassigned from nodes that stay. */

@@ -1,5 +1,7 @@
 package dev.outrigger.engine.scheduling;
 
+import dev.outrigger.engine.model.WellKnownLabels;
+
 /**
  * One topology spread constraint. A new node of a multi-zone group counts in its most likely zone. Clouds balance their
  * groups across zones, and without this guess no pod with a spread constraint would get a node from such a group.
@@ -53,7 +55,11 @@ final class SpreadFilter extends TopologyFilter {
         return peers.in(domain) + (matchesItself ? 1 : 0) - least();
     }
 
-    private int least() {
+    boolean isByHost() {
+        return peers.topologyKey.equals(WellKnownLabels.HOSTNAME);
+    }
+
+    int least() {
         return domains.size() < minDomains ? 0 : peers.least(domains.size());
     }
 }

@@ -30,6 +30,7 @@ public final class ClusterSnapshot {
     private final DrainSimulator drains;
     private final PendingPods pendingPods;
     private final PlannedNodes plannedNodes;
+    private final Bill bill;
 
     /**
      * Starts from the bound pods, and the pending pods that fit a ready node, since the scheduler is about to bind
@@ -55,7 +56,8 @@ public final class ClusterSnapshot {
         drains = new DrainSimulator(placement, cluster.workloads());
         pendingPods = new PendingPods(cluster, placement, this::nodeInfo);
         pendingPods.placeOnReadyNodes();
-        plannedNodes = new PlannedNodes(cluster, placement);
+        bill = new Bill(cluster);
+        plannedNodes = new PlannedNodes(cluster, placement, bill);
     }
 
     public ClusterState cluster() {
@@ -84,6 +86,10 @@ public final class ClusterSnapshot {
 
     public PlannedNodes plannedNodes() {
         return plannedNodes;
+    }
+
+    public Bill bill() {
+        return bill;
     }
 
     public NodeInfo nodeInfo(StateNode node) {
@@ -127,9 +133,11 @@ public final class ClusterSnapshot {
     public void countRemoval(StateNode node) {
         NodePool pool = cluster.poolOf(node);
         minimums.remove(node, pool, 1);
+        bill.add(pool, -1);
         budgets.reserve(node.pods());
         placement.undoLog().onUndo(() -> {
             minimums.remove(node, pool, -1);
+            bill.add(pool, 1);
             budgets.release(node.pods());
         });
     }

@@ -25,11 +25,12 @@ public final class DrainSimulator {
         @Override
         public int compareTo(Move other) {
             int byConstraints = Boolean.compare(other.isRestricted(), isRestricted());
-            return byConstraints != 0 ? byConstraints : Double.compare(other.size, size); }
+            return byConstraints != 0 ? byConstraints : Double.compare(other.size, size);
+        }
 
- private boolean isRestricted() {
-   return pod.constraints().isConstrained() || pod.pod().restrictsItsNodes();
- }
+        private boolean isRestricted() {
+            return pod.constraints().isConstrained() || pod.pod().restrictsItsNodes();
+        }
     }
 
     private final Placement placement;
@@ -102,7 +103,7 @@ public final class DrainSimulator {
      * Returns the pods that must be rescheduled, hardest to place first. They include pods that the plan assumed on the
      * node.
      */
-    private List<PodInfo> unassignPods(NodeInfo node) {
+    List<PodInfo> unassignPods(NodeInfo node) {
         placement.setLeaving(node, true);
         List<PodInfo> moving = new ArrayList<>();
         for (PodInfo podInfo : node.pods()) {

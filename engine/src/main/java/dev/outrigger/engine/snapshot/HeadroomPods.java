@@ -14,11 +14,13 @@ import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodShape;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.Toleration;
+import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodInfo;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -43,13 +45,7 @@ public final class HeadroomPods {
                     continue;
                 }
                 Resources total = share(pool, headroom.percent() / 100);
-                Resources node = templateNode.shape().allocatable();
-                int count = headroom.pods() > 0
-                        ? headroom.pods()
-                        : (int) Math.ceil(Math.max(
-                                        (double) total.cpu() / Math.max(1, node.cpu()),
-                                        (double) total.memory() / Math.max(1, node.memory()))
-                                / POD_SHARE_OF_NODE);
+                int count = headroom.pods() > 0 ? headroom.pods() : podsFor(total, templateNode);
                 if (count > 0) {
                     podGroups.add(podGroup(
                             pool,
@@ -64,6 +60,44 @@ public final class HeadroomPods {
             }
         }
         return podGroups;
+    }
+
+    /** Places the headroom that these pods add, by a percentage, to the pools that they move into. Returns false if it does not fit. */
+    public static boolean placeGrowth(Map<PodInfo, NodeInfo> movedFrom, ClusterSnapshot snapshot) {
+        ClusterState cluster = snapshot.cluster();
+        for (Headroom headroom : cluster.settings().get(SavingOptions.HEADROOM)) {
+            for (String name : headroom.percent() > 0 ? headroom.groups() : List.<String>of()) {
+                NodePool pool = cluster.pool(name);
+                TemplateNode template = pool == null ? null : pool.template();
+                List<Pod> arriving = movedFrom.entrySet().stream()
+                        .filter(move -> !move.getValue().isIn(name))
+                        .map(Map.Entry::getKey)
+                        .filter(pod -> pod.node() != null && pod.node().isIn(name))
+                        .map(PodInfo::pod)
+                        .toList();
+                Resources total = share(arriving, headroom.percent() / 100);
+                int count = template == null ? 0 : podsFor(total, template);
+                if (pool != null && template != null && count > 0) {
+                    PodGroup growth = podGroup(
+                            pool,
+                            count,
+                            Resources.of(total.cpu() / count, total.memory() / count),
+                            template,
+                            cluster,
+                            snapshot.placement());
+                    PodGroup.assumeAll(
+                            List.of(growth),
+                            pod -> snapshot.placement().readyNodes().assume(pod)
+                                    || snapshot.placement()
+                                            .assumeOnAny(
+                                                    pod, snapshot.plannedNodes().nodes()));
+                    if (growth.isWaiting()) {
+                        return false;
+                    }
+                }
+            }
+        }
+        return true;
     }
 
     /** Describes the pool's headroom, and how many of its placeholder pods fit nowhere. */
@@ -101,9 +135,20 @@ public final class HeadroomPods {
         return reasons;
     }
 
+    private static int podsFor(Resources total, TemplateNode template) {
+        return (int) Math.ceil(total.largestShareOf(template.shape().allocatable()) / POD_SHARE_OF_NODE);
+    }
+
     private static Resources share(NodePool pool, double share) {
-        Resources requested = pool.nodes().stream()
-                .flatMap(stateNode -> stateNode.pods().stream())
+        return share(
+                pool.nodes().stream()
+                        .flatMap(stateNode -> stateNode.pods().stream())
+                        .toList(),
+                share);
+    }
+
+    private static Resources share(List<Pod> pods, double share) {
+        Resources requested = pods.stream()
                 .filter(pod -> !pod.belongsToNode() && !pod.isTerminating())
                 .map(pod -> pod.shape().requests())
                 .reduce(Resources.NONE, Resources::plus);

@@ -1,5 +1,4 @@
 package dev.outrigger.engine.snapshot;
-import java.util.Comparator;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.ClusterTotals;
@@ -20,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.IntSummaryStatistics;
@@ -63,11 +63,13 @@ public final class PlannedNodes {
         int[] nodesByOffering = {};
 
         /** The offering of each instance on order whose zone the cloud has shown. */
- int[] booting = {};
+        int[] booting = {};
 
- @Nullable TemplateNode trial;
+        @Nullable
+        TemplateNode trial;
 
-        int mostInOneScan; int ordered;
+        int mostInOneScan;
+        int ordered;
         int launching;
         int inChosenZones;
     }
@@ -76,6 +78,7 @@ public final class PlannedNodes {
     private final TrialNodes trials;
     private final Placement placement;
     private final ClusterTotals totals;
+    private final Bill bill;
     private final Map<NodePool, PoolPlan> plans = new HashMap<>();
     private final Map<NodeInfo, PlannedNode> planned = new HashMap<>();
     private final List<NodeInfo> nodes = new ArrayList<>();
@@ -85,18 +88,26 @@ public final class PlannedNodes {
 
     private int named;
 
-    PlannedNodes(ClusterState cluster, Placement placement) {
+    PlannedNodes(ClusterState cluster, Placement placement, Bill bill) {
+        this.bill = bill;
         this.placement = placement;
         unproven = cluster.unprovenPools();
         trials = new TrialNodes(cluster);
         totals = cluster.totalsWithOrders();
         for (NodePool pool : cluster.pools()) {
             PoolPlan plan = planOf(pool);
-            plan.blockers.addAll(pool.growthBlockers()); plan.mostInOneScan = pool.settings().get(ScaleUpOptions.MAX_NODES_PER_SCALEUP);
+            plan.blockers.addAll(pool.growthBlockers());
+            plan.mostInOneScan = pool.settings().get(ScaleUpOptions.MAX_NODES_PER_SCALEUP);
             plan.nodesByOffering = presentNodesByOffering(pool).toArray();
-            List<@Nullable String> zones = pool.offerings().stream().<@Nullable String>map(Offering::zone).toList();
- plan.booting = pool.zones().ofBootingInstances().stream().mapToInt(zones::indexOf).filter(offering -> offering >= 0).toArray();
- TemplateNode template = pool.template(); if (template != null) {
+            List<@Nullable String> zones = pool.offerings().stream()
+                    .<@Nullable String>map(Offering::zone)
+                    .toList();
+            plan.booting = pool.zones().ofBootingInstances().stream()
+                    .mapToInt(zones::indexOf)
+                    .filter(offering -> offering >= 0)
+                    .toArray();
+            TemplateNode template = pool.template();
+            if (template != null) {
                 template.daemonPods().forEach(pod -> plan.daemonPods.add(placement.podInfo(pod)));
             }
         }
@@ -125,7 +136,9 @@ public final class PlannedNodes {
      * pool's emptiest zones.
      */
     public boolean nextNodeOnOrderHasKnownZone(NodePool pool) {
-        return hasNodeOnOrderToAdd(pool) && (planOf(pool).ordered < planOf(pool).booting.length || pool.onOrder() - planOf(pool).ordered >= inEmptiestZones(pool).length);
+        return hasNodeOnOrderToAdd(pool)
+                && (planOf(pool).ordered < planOf(pool).booting.length
+                        || pool.onOrder() - planOf(pool).ordered >= inEmptiestZones(pool).length);
     }
 
     /** Whether the pool has nodes on order that are not in the snapshot yet. */
@@ -139,16 +152,25 @@ public final class PlannedNodes {
     }
 
     public boolean mayLaunch(NodePool pool) {
-   return leftToLaunch(pool) > 0 && unproven.againstGrowthOf(pool, launching(pool)).isEmpty() && clusterLimitsOn(pool).isEmpty();
- }
+        return leftToLaunch(pool) > 0
+                && unproven.againstGrowthOf(pool, launching(pool)).isEmpty()
+                && clusterLimitsOn(pool).isEmpty();
+    }
 
- /** How many more nodes the pool's own limits allow in this scan. */
- public int leftToLaunch(NodePool pool) {
-   PoolPlan plan = planOf(pool);
-   return plan.blockers.isEmpty() ? Math.min(pool.bounds().max() - pool.target(), plan.mostInOneScan) - plan.launching : 0;
- }
+    /** How many more nodes the pool's own limits allow in this scan. */
+    public int leftToLaunch(NodePool pool) {
+        PoolPlan plan = planOf(pool);
+        return plan.blockers.isEmpty()
+                ? Math.min(pool.bounds().max() - pool.target(), plan.mostInOneScan) - plan.launching
+                : 0;
+    }
 
- /** Every reason why the pool may not launch one more node. */
+    /** Whether some pool grows by {@code maxNodesPerScaleup}. */
+    public boolean hasReachedLimitOfOneScan() {
+        return plans.values().stream().anyMatch(plan -> plan.launching >= plan.mostInOneScan);
+    }
+
+    /** Every reason why the pool may not launch one more node. */
     public List<Reason> againstLaunching(NodePool pool) {
         List<Reason> reasons = new ArrayList<>(planOf(pool).blockers);
         reasons.addAll(unproven.againstGrowthOf(pool, launching(pool)));
@@ -175,8 +197,8 @@ public final class PlannedNodes {
 
     /** Adds a trial node for the first of the pods that it might fit, if one is due for the pool and all limits allow it. */
     public @Nullable NodeInfo addTrialNode(List<PodInfo> pods, NodePool pool, Instant pendingSince) {
-        for (TemplateNode template : mayLaunch(pool) ? trials.templatesIfDue(pool, pendingSince)
-                : List.<TemplateNode>of()) {
+        for (TemplateNode template :
+                mayLaunch(pool) ? trials.templatesIfDue(pool, pendingSince) : List.<TemplateNode>of()) {
             planOf(pool).trial = template;
 
             for (PodInfo pod : pods) {
@@ -217,8 +239,8 @@ public final class PlannedNodes {
     /** Adds a node on order whose zone is {@link #nextNodeOnOrderHasKnownZone known}. */
     public NodeInfo addOnOrderInKnownZone(NodePool pool) {
         PoolPlan plan = planOf(pool);
- int offering = plan.ordered < plan.booting.length ? plan.booting[plan.ordered] : inEmptiestZones(pool)[0];
- return add(new PlannedNode(pool, Kind.ON_ORDER, offering, nextVariant(pool), true));
+        int offering = plan.ordered < plan.booting.length ? plan.booting[plan.ordered] : inEmptiestZones(pool)[0];
+        return add(new PlannedNode(pool, Kind.ON_ORDER, offering, nextVariant(pool), true));
     }
 
     @Nullable
@@ -286,6 +308,7 @@ public final class PlannedNodes {
             plan.ordered += change;
         } else {
             plan.launching += change;
+            bill.add(entry.pool(), change);
             plan.inChosenZones += entry.zoneMatters() ? change : 0;
             totals.add(entry.pool().offerings().get(entry.offering()), change);
         }
@@ -311,17 +334,25 @@ public final class PlannedNodes {
 
     int[] inEmptiestZones(NodePool pool) {
         int[] counts = planOf(pool).nodesByOffering;
- if (counts.length == 1) { return new int[] {0}; }
- int least = Arrays.stream(counts).min().orElse(0); return IntStream.range(0, counts.length).filter(offering -> counts[offering] == least).toArray();
+        if (counts.length == 1) {
+            return new int[] {0};
+        }
+        int least = Arrays.stream(counts).min().orElse(0);
+        return IntStream.range(0, counts.length)
+                .filter(offering -> counts[offering] == least)
+                .toArray();
     }
 
     /** All offerings of the pool, those of the emptiest zones first. */
- IntStream emptiestFirst(NodePool pool) {
-   int[] counts = planOf(pool).nodesByOffering;
-   return IntStream.range(0, counts.length).boxed().sorted(Comparator.comparingInt(offering -> counts[offering])).mapToInt(Integer::intValue);
- }
+    IntStream emptiestFirst(NodePool pool) {
+        int[] counts = planOf(pool).nodesByOffering;
+        return IntStream.range(0, counts.length)
+                .boxed()
+                .sorted(Comparator.comparingInt(offering -> counts[offering]))
+                .mapToInt(Integer::intValue);
+    }
 
- private static IntStream presentNodesByOffering(NodePool pool) {
+    private static IntStream presentNodesByOffering(NodePool pool) {
         List<Optional<String>> zones = pool.zones().ofPresentNodes();
         return pool.offerings().stream()
                 .mapToInt(offering -> Collections.frequency(zones, Optional.ofNullable(offering.zone())));

@@ -6,8 +6,10 @@ import java.util.Arrays;
 
 /** Stands for {@code count} pods of one {@link #kindOf kind}. */
 public record PodCount(String kind, int count) {
-    /**
-     * A digest of what the pod requires of a node. It leaves out the owner, because each run of a CronJob has a new
+    /** Stands for all kinds that an order has no place to list. */
+    public static final String OTHER_KINDS = "*";
+
+    /** A digest of what the pod requires of a node. It leaves out the owner, because each run of a CronJob has a new
      * one, and one owner's pods can need different nodes.
      */
     public static String kindOf(Pod pod) {

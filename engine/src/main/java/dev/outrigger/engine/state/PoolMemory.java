@@ -28,12 +28,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record PoolMemory(
         @Nullable Listing listing,
-        @Nullable Instant lastGrowth, @Nullable Instant lastGrowthForPods, @Nullable Instant lastRemoval,
+        @Nullable Instant lastGrowth,
+        @Nullable Instant lastGrowthForPods,
+        @Nullable Instant lastRemoval,
         @Nullable Instant lastFailedRemoval,
         @Nullable Backoff backoff,
         @Nullable Backoff growthDenial,
         @Nullable Backoff terminationDenial,
-        @Nullable Backoff damping, @Nullable ZoneLaunches zoneLaunches, @Nullable Unfilled unfilled,
+        @Nullable Backoff damping,
+        @Nullable ZoneLaunches zoneLaunches,
+        @Nullable Unfilled unfilled,
         Map<String, Instant> unregistered,
         List<String> launchedByOthers,
         @Nullable Learned learned,
@@ -43,14 +47,15 @@ public record PoolMemory(
         @Nullable PriceLookUp price,
         int raisedTo,
         int resets) {
-    public static final PoolMemory EMPTY = new PoolMemory(null, null, null, null, null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null, null, null, 0,
-            0);
+    public static final PoolMemory EMPTY = new PoolMemory(
+            null, null, null, null, null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null,
+            null, null, 0, 0);
 
     /**
      * Since when the group has been continuously listed, or continuously unreadable.
      *
      * @param size its instances plus unfilled capacity when it was last listed
-     * @param hourlyPrice the price of one instance at that time; null if unknown
+     * @param hourlyPrice the most that one instance could cost at that time; null if unknown
      * @param options its last known overrides, used when a listing cannot read them
      */
     public record Listing(
@@ -122,13 +127,15 @@ public record PoolMemory(
         edit.accept(draft);
         return new PoolMemory(
                 draft.listing,
-                draft.lastGrowth, draft.lastGrowthForPods,
+                draft.lastGrowth,
+                draft.lastGrowthForPods,
                 draft.lastRemoval,
                 draft.lastFailedRemoval,
                 draft.backoff,
                 draft.growthDenial,
                 draft.terminationDenial,
-                draft.damping, draft.zoneLaunches,
+                draft.damping,
+                draft.zoneLaunches,
                 draft.unfilled,
                 draft.unregistered,
                 draft.launchedByOthers,
@@ -144,13 +151,15 @@ public record PoolMemory(
     /** A mutable copy, used only inside {@link #edit}. */
     public static final class Draft {
         public @Nullable Listing listing;
-        public @Nullable Instant lastGrowth; public @Nullable Instant lastGrowthForPods;
+        public @Nullable Instant lastGrowth;
+        public @Nullable Instant lastGrowthForPods;
         public @Nullable Instant lastRemoval;
         public @Nullable Instant lastFailedRemoval;
         public @Nullable Backoff backoff;
         public @Nullable Backoff growthDenial;
         public @Nullable Backoff terminationDenial;
-        public @Nullable Backoff damping; public @Nullable ZoneLaunches zoneLaunches;
+        public @Nullable Backoff damping;
+        public @Nullable ZoneLaunches zoneLaunches;
         public @Nullable Unfilled unfilled;
         public Map<String, Instant> unregistered;
         public List<String> launchedByOthers;
@@ -164,13 +173,15 @@ public record PoolMemory(
 
         private Draft(PoolMemory memory) {
             listing = memory.listing;
-            lastGrowth = memory.lastGrowth; lastGrowthForPods = memory.lastGrowthForPods;
+            lastGrowth = memory.lastGrowth;
+            lastGrowthForPods = memory.lastGrowthForPods;
             lastRemoval = memory.lastRemoval;
             lastFailedRemoval = memory.lastFailedRemoval;
             backoff = memory.backoff;
             growthDenial = memory.growthDenial;
             terminationDenial = memory.terminationDenial;
-            damping = memory.damping; zoneLaunches = memory.zoneLaunches;
+            damping = memory.damping;
+            zoneLaunches = memory.zoneLaunches;
             unfilled = memory.unfilled;
             unregistered = memory.unregistered;
             launchedByOthers = memory.launchedByOthers;

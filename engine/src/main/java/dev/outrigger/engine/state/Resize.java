@@ -1,11 +1,11 @@
 package dev.outrigger.engine.state;
-import java.util.Objects;
 
 import dev.outrigger.engine.model.Lists;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -31,7 +31,13 @@ public record Resize(String pool, int from, int to, Instant at, String why, List
                 byPool.merge(
                         launch.pool(),
                         new Resize(
-                                launch.pool(), from, from + launch.count(), request.at(), launch.why(), launch.pods(), Objects.requireNonNullElse(request.zones(), List.of())),
+                                launch.pool(),
+                                from,
+                                from + launch.count(),
+                                request.at(),
+                                launch.why(),
+                                launch.pods(),
+                                Objects.requireNonNullElse(request.zones(), List.of())),
                         Resize::plus);
                 if (command.reason() == CommandReason.SCALE_UP) {
                     awaited.add(launch.pool());

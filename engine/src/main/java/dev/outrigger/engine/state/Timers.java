@@ -14,14 +14,19 @@ import org.jspecify.annotations.Nullable;
  * @param settingsDigest a digest of the settings under which the nodes were found unneeded
  * @param jobEvictions when a pod of each Job was last evicted, by the Job's key; kept for the {@link ConsistencyDelay}
  * @param unhealthySince since when too many nodes have been unready
+ * @param waste absent unless consolidation is on
+ * @param deletionCostsDeniedAt when the optional permission to patch pods was last denied
  */
 public record Timers(
         String settingsDigest,
         Map<String, Unneeded> unneeded,
         Map<String, Backoff> failedDrains,
         Map<String, Instant> jobEvictions,
-        @Nullable Instant unhealthySince) {
-    public static final Timers NONE = new Timers("", Map.of(), Map.of(), Map.of(), null);
+        @Nullable Instant unhealthySince,
+        @Nullable Load load,
+        @Nullable Waste waste,
+        @Nullable Instant deletionCostsDeniedAt) {
+    public static final Timers NONE = new Timers("", Map.of(), Map.of(), Map.of(), null, null, null, null);
 
     private static final String REPLACEMENT = "/replacement";
     private static final String RETURN = "/return";
@@ -56,7 +61,8 @@ public record Timers(
     public Timers withFailedDrain(String nodeUid, Function<@Nullable Backoff, Backoff> next) {
         Map<String, Backoff> changed = new TreeMap<>(failedDrains);
         changed.compute(Digest.of(nodeUid), (unused, earlier) -> next.apply(earlier));
-        return new Timers(settingsDigest, unneeded, changed, jobEvictions, unhealthySince);
+        return new Timers(
+                settingsDigest, unneeded, changed, jobEvictions, unhealthySince, load, waste, deletionCostsDeniedAt);
     }
 
     /**
@@ -76,6 +82,35 @@ public record Timers(
     public Timers withJobEviction(String job, Instant time) {
         Map<String, Instant> changed = new TreeMap<>(jobEvictions);
         changed.put(job, time);
-        return new Timers(settingsDigest, unneeded, failedDrains, changed, unhealthySince);
+        return new Timers(
+                settingsDigest, unneeded, failedDrains, changed, unhealthySince, load, waste, deletionCostsDeniedAt);
+    }
+
+    public Timers withLoad(Load value) {
+        return new Timers(
+                settingsDigest,
+                unneeded,
+                failedDrains,
+                jobEvictions,
+                unhealthySince,
+                value,
+                waste,
+                deletionCostsDeniedAt);
+    }
+
+    public Timers withWaste(Waste value) {
+        return new Timers(
+                settingsDigest,
+                unneeded,
+                failedDrains,
+                jobEvictions,
+                unhealthySince,
+                load,
+                value,
+                deletionCostsDeniedAt);
+    }
+
+    public Timers withDeletionCostsDeniedAt(Instant time) {
+        return new Timers(settingsDigest, unneeded, failedDrains, jobEvictions, unhealthySince, load, waste, time);
     }
 }

@@ -36,13 +36,15 @@ class SettingsTest {
             writeStatusConfigmap=true""";
 
     @Test
-    void everyAddOnKeyIsTakenAndHasTheAddOnsDefault() {
+    void everyAddOnKeyIsTakenAndAllButTheExpanderHaveTheAddOnsDefault() {
         Map<String, String> addOn = tree(ADD_ON);
         Settings settings = Settings.parse(addOn);
 
         assertThat(addOn).hasSize(62);
         for (Option<?> option : Options.all()) {
-            assertThat(settings.get(option)).as(option.key()).isEqualTo(option.defaultValue());
+            Object expected =
+                    option.equals(ScaleUpOptions.EXPANDER) ? List.of(ExpanderName.RANDOM) : option.defaultValue();
+            assertThat(settings.get(option)).as(option.key()).isEqualTo(expected);
         }
         assertThat(settings.notices())
                 .hasSize(23)
@@ -118,7 +120,7 @@ class SettingsTest {
             coresTotal=8:4                         | '8:4' has its minimum above its maximum
             coresTotal=8                           | is not of the form min:max
             gpuTotal=a100:0:4,a100:1:2             | 'a100' is given twice
-            expander=grpc                         | 'grpc' is not one of random, least-waste
+            expander=grpc                         | 'grpc' is not one of cheapest, random
             startupTaint=a=b:NoSchedule            | may hold only letters
             provider=aws nodes=5:1:a               | '5:1' has its minimum above its maximum
             provider=aws nodes=1:5                 | is not of the form min:max:name

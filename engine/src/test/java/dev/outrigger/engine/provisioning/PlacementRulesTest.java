@@ -87,6 +87,24 @@ class PlacementRulesTest {
                                         pod("web").cpu("3").joins("web", ZONE).times(3)),
                         "y+3")
                 .grows(
+                        "replicas for which no zone has room get nothing",
+                        Situation.of(
+                                group("x").label(ZONE, "x").max(2),
+                                group("y").label(ZONE, "y").max(2),
+                                pod("web").cpu("3").joins("web", ZONE).times(3)),
+                        "")
+                .grows(
+                        "nor do replicas that no one node holds",
+                        Situation.of(pod("web").cpu("3").joins("web", HOSTNAME).times(2)),
+                        "")
+                .grows(
+                        "a limit on one scan's growth does not hold them back",
+                        Situation.of(
+                                        group("x").label(ZONE, "x"),
+                                        pod("web").cpu("3").joins("web", ZONE).times(3))
+                                .set("maxNodesPerScaleup", 2),
+                        "x+2")
+                .grows(
                         "a pod goes to the zone that its follower needs",
                         zonalGroups()
                                 .and(

@@ -284,8 +284,10 @@ class ScaleUpTest {
 
     @Test
     void theRandomExpanderIsDeterministicForTheSamePods() {
-        Function<String, String> choice =
-                name -> Situation.of(group("x"), group("y"), pod(name)).decide().growth();
+        Function<String, String> choice = name -> Situation.of(group("x"), group("y"), pod(name))
+                .set("expander", "random")
+                .decide()
+                .growth();
         List<String> names =
                 IntStream.range(0, 20).mapToObj(index -> "web" + index).toList();
 

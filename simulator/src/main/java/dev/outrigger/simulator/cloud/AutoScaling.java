@@ -124,12 +124,14 @@ final class AutoScaling {
     }
 
     /** Launches at once, in this zone however full it is, and raises the target by as many. */
- void launchIn(Group group, String zone, int count) {
-   setTarget(group, group.target + count, true);
-   for (int launched = 0; launched < count; launched++) { bootLater(launch(group, zone)); }
- }
+    void launchIn(Group group, String zone, int count) {
+        setTarget(group, group.target + count, true);
+        for (int launched = 0; launched < count; launched++) {
+            bootLater(launch(group, zone));
+        }
+    }
 
- void launchReady(Group group) {
+    void launchReady(Group group) {
         SimulatedInstance instance = launch(group);
         instance.inService = true;
         cluster.kubelets().becomeReady(register(instance));
@@ -173,9 +175,11 @@ final class AutoScaling {
         rebalanceSoon(instance.group());
     }
 
-    private SimulatedInstance launch(Group group) { return launch(group, nextZone(group).orElseThrow()); }
+    private SimulatedInstance launch(Group group) {
+        return launch(group, nextZone(group).orElseThrow());
+    }
 
- private SimulatedInstance launch(Group group, String zone) {
+    private SimulatedInstance launch(Group group, String zone) {
         SimulatedInstance instance = new SimulatedInstance(
                 group, "i-" + group.name + "-" + ++instanceIds, nodeName(group), zone, timeline.now());
         timeline.record(new CloudEvent.Launched(instance));

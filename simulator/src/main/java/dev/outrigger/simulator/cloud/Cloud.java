@@ -1,6 +1,4 @@
 package dev.outrigger.simulator.cloud;
-import java.util.HashSet;
-import java.util.Set;
 
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.Instance;
@@ -11,9 +9,11 @@ import dev.outrigger.engine.ports.NodeGroups;
 import dev.outrigger.engine.ports.Outcome;
 import dev.outrigger.simulator.cluster.SimulatedCluster;
 import dev.outrigger.simulator.time.Timeline;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -24,7 +24,8 @@ import java.util.TreeMap;
  */
 public class Cloud implements NodeGroups {
     final SortedMap<String, Group> groups = new TreeMap<>();
-    final AutoScaling service; private final Set<String> tokens = new HashSet<>();
+    final AutoScaling service;
+    private final Set<String> tokens = new HashSet<>();
 
     public Cloud(Timeline timeline, SimulatedCluster cluster) {
         this.service = new AutoScaling(timeline, cluster);
@@ -66,22 +67,23 @@ public class Cloud implements NodeGroups {
     }
 
     @Override
- public Outcome launchInZone(NodeGroup seen, String zone, int count, String token, Deadline deadline) {
-   Group group = group(seen.name());
-   if (group.zoneLaunchDenied) {
-     return Outcome.Refused.denied("AccessDenied: not authorized to launch instances of " + group.name());
-   }
-   String error = group.zonesWithoutCapacity.contains(zone) ? "InsufficientInstanceCapacity" : group.launchError;
-   if (error != null) {
-     return new Outcome.Refused(error, false);
-   }
-   if (tokens.add(token)) {
-     service.launchIn(group, zone, count);
-   }
-   return Outcome.ACCEPTED;
- }
+    public Outcome launchInZone(NodeGroup seen, String zone, int count, String token, Deadline deadline) {
+        Group group = group(seen.name());
+        if (group.zoneLaunchDenied) {
+            return Outcome.Refused.denied("AccessDenied: not authorized to launch instances of " + group.name());
+        }
+        String error = group.zonesWithoutCapacity.contains(zone) ? "InsufficientInstanceCapacity" : group.launchError;
+        if (error != null) {
+            return new Outcome.Refused(error, false);
+        }
+        if (tokens.add(token)) {
+            service.launchIn(group, zone, count);
+        }
+        return Outcome.ACCEPTED;
+    }
 
- @Override public Outcome terminate(NodeGroup seen, Instance instance, Deadline deadline) {
+    @Override
+    public Outcome terminate(NodeGroup seen, Instance instance, Deadline deadline) {
         Group group = group(seen.name());
         if (group.target <= group.cloudMin) {
             return belowMinimum(group);
@@ -113,6 +115,11 @@ public class Cloud implements NodeGroups {
         return group(seen.name()).terminationDenied
                 ? Outcome.Refused.denied("AccessDenied: not authorized to terminate instances of " + seen.name())
                 : Outcome.ACCEPTED;
+    }
+
+    @Override
+    public boolean hasScaleInProtection() {
+        return true;
     }
 
     @Override

@@ -32,10 +32,12 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
         EDIT(ClusterApi.class, "edit"),
         EVICT(ClusterApi.class, "evict"),
         RESTART(ClusterApi.class, "restart"),
-        SET_DELETION_COST(ClusterApi.class, "setDeletionCost"), DELETE_NODE(ClusterApi.class, "deleteNode"),
+        SET_DELETION_COST(ClusterApi.class, "setDeletionCost"),
+        DELETE_NODE(ClusterApi.class, "deleteNode"),
         PROTECT(NodeGroups.class, "setScaleInProtection"),
         REPLACE(NodeGroups.class, "replace"),
-        RESIZE(NodeGroups.class, "resize"), LAUNCH_IN_ZONE(NodeGroups.class, "launchInZone"),
+        RESIZE(NodeGroups.class, "resize"),
+        LAUNCH_IN_ZONE(NodeGroups.class, "launchInZone"),
         TERMINATE(NodeGroups.class, "terminate");
 
         private final Class<?> port;

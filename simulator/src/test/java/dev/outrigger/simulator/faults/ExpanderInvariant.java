@@ -99,6 +99,10 @@ final class ExpanderInvariant {
         Resources requested = pods.stream().map(pod -> pod.shape().requests()).reduce(Resources.NONE, Resources::plus);
         return switch (simulation.settings().get(ScaleUpOptions.EXPANDER).get(0)) {
             case PRICE -> cost(group, nodes);
+            case CHEAPEST ->
+                simulation.cloud().groups().stream().allMatch(any -> any.view().hourlyPrice() != null)
+                        ? cost(group, nodes)
+                        : 0;
             case LEAST_WASTE ->
                 2
                         - (double) requested.cpu() / (nodes * node.cpu())

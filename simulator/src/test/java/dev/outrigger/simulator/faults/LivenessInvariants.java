@@ -1,5 +1,4 @@
 package dev.outrigger.simulator.faults;
-import dev.outrigger.simulator.cloud.TestGroup;
 
 import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.model.NodeTemplate;
@@ -15,6 +14,7 @@ import dev.outrigger.simulator.cloud.BootOutcome;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.Group;
 import dev.outrigger.simulator.cloud.SimulatedInstance;
+import dev.outrigger.simulator.cloud.TestGroup;
 import dev.outrigger.simulator.cluster.ClusterEvent;
 import dev.outrigger.simulator.cluster.DeploymentRestarted;
 import dev.outrigger.simulator.cluster.SimulatedNode;
@@ -143,9 +143,13 @@ final class LivenessInvariants {
         LongSummaryStatistics counts =
                 group.zones().stream().mapToLong(group::liveInstancesIn).summaryStatistics();
         if (group.view().launchesByZone() && !group.deniesZoneLaunches() && !group.rebalancesZones()) {
-   return group.zones().stream().anyMatch(zone -> simulation.cluster().zoneAdmits(workload, group.nodeIn(zone).labels()));
- }
- return workload.volumeZone().isPresent() && counts.getMax() - counts.getMin() <= 1
+            return group.zones().stream()
+                    .anyMatch(zone -> simulation
+                            .cluster()
+                            .zoneAdmits(workload, group.nodeIn(zone).labels()));
+        }
+        return workload.volumeZone().isPresent()
+                && counts.getMax() - counts.getMin() <= 1
                 && limits.allowMore(group, 2 * group.zones().size());
     }
 
@@ -200,9 +204,14 @@ final class LivenessInvariants {
     }
 
     private Stream<String> marksLeft() {
-        return simulation.cluster().nodes().stream()
-                .filter(node -> !marks.on(node).isEmpty())
-                .map(node -> node.name() + " carries " + marks.on(node));
+        return Stream.concat(
+                simulation.cluster().nodes().stream()
+                        .filter(node -> !marks.on(node).isEmpty())
+                        .map(node -> node.name() + " carries " + marks.on(node)),
+                simulation.cluster().snapshot().pods().stream()
+                        .filter(pod ->
+                                pod.deletionCost() != null && pod.deletionCost().ours() && !pod.isTerminating())
+                        .map(pod -> pod.key() + " carries a deletion cost"));
     }
 
     private Stream<String> wrongSize(Group group) {

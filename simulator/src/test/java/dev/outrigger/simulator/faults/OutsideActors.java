@@ -85,7 +85,7 @@ final class OutsideActors {
         switch (call.kind()) {
             case READ_NODE, READ_PODS, EDIT ->
                 simulation.cluster().node(call.subject()).ifPresent(this::bindPodOrEdit);
-            case READ_GROUP, PROTECT, REPLACE, RESIZE, TERMINATE ->
+            case READ_GROUP, PROTECT, REPLACE, RESIZE, LAUNCH_IN_ZONE, TERMINATE ->
                 resize(simulation.cloud().group(call.subject()));
             default -> {}
         }

@@ -35,6 +35,7 @@ final class RandomCluster {
     static Simulation of(Random random, Profile profile) {
         RandomCluster cluster = new RandomCluster(new Simulation(), random, profile.scale());
         cluster.simulation.cluster().bindsIn(random.seconds(0.1, 3));
+        cluster.simulation.cluster().allowPatchingPods(random.chance(0.5));
         if (random.chance(0.25)) {
             cluster.simulation.cloud().leaveNodeObjects();
         }
@@ -51,7 +52,7 @@ final class RandomCluster {
         cluster.addWorkloads();
         if (profile == Profile.SHORT_TIMERS || profile == Profile.FEATURES) {
             cluster.set(GeneralOptions.MAX_NODES_TOTAL, "0", "0", "0", "9");
-            cluster.set(ScaleUpOptions.EXPANDER, "random", "least-waste", "least-waste", "most-pods");
+            cluster.set(ScaleUpOptions.EXPANDER, "cheapest", "cheapest", "random", "least-waste", "most-pods");
             cluster.set(ScaleUpOptions.BALANCE_SIMILAR_NODE_GROUPS, "false", "true");
             RandomCostOptions.addTo(cluster.simulation, random, profile.roundMinutes());
         }
@@ -89,9 +90,10 @@ final class RandomCluster {
                     .priced(cores * random.between(1, 7) / 100.0);
             note("group " + group.name() + " costs " + group.view().hourlyPrice());
         }
-        set(ScaleUpOptions.EXPANDER, "least-waste", "price");
+        set(ScaleUpOptions.EXPANDER, "cheapest", "least-waste", "price");
         set(SavingOptions.CONSOLIDATION, "false", "true");
         set(SavingOptions.CONSOLIDATION_MIN_NODE_AGE, "2m");
+        set(SavingOptions.CONSOLIDATION_EVICTION_COST, "0s", "2m", "10m");
         addWorkloads();
     }
 
@@ -108,7 +110,15 @@ final class RandomCluster {
         if (random.chance(0.25)) {
             group.withoutRebalancing();
         }
-        if (random.chance(0.5)) { group.launchingByZone(); } if (random.chance(0.1)) { group.denyZoneLaunches(); } if (random.chance(0.15)) { group.withoutTemplate(); }
+        if (random.chance(0.5)) {
+            group.launchingByZone();
+        }
+        if (random.chance(0.1)) {
+            group.denyZoneLaunches();
+        }
+        if (random.chance(0.15)) {
+            group.withoutTemplate();
+        }
         if (random.chance(0.15)) {
             group.withGpus(random.between(1, 2));
         }
@@ -123,7 +133,8 @@ final class RandomCluster {
         }
         note("group " + name + ", " + min + " to " + group.max() + " in " + group.zones()
                 + (group.rebalancesZones() ? ", rebalanced," : "")
-                + (group.view().launchesByZone() ? " by zone," : "") + (group.givesTemplate() ? " of " : " of undeclared ") + group.template());
+                + (group.view().launchesByZone() ? " by zone," : "")
+                + (group.givesTemplate() ? " of " : " of undeclared ") + group.template());
         group.withNodes(random.between(min, 3 * scale));
     }
 

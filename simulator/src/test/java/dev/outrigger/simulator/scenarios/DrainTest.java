@@ -77,7 +77,7 @@ class DrainTest extends Scenario {
         givenASpareNode();
         TestWorkload late = kind.apply(simulation);
         bindAsTheNodeIsTainted(late);
-        simulation.run(ofMinutes(20));
+        simulation.run(ofMinutes(40));
 
         assertThat(late.pods()).as(trace()).singleElement().matches(SimulatedPod::isHealthy);
         assertThat(evictions()).as(trace()).isEmpty();
@@ -171,7 +171,7 @@ class DrainTest extends Scenario {
             return call.send();
         }));
 
-        simulation.run(ofMinutes(10));
+        simulation.run(ofMinutes(40));
 
         assertThat(terminated()).as(trace()).isEmpty();
         assertThat(isMarked(SPARE)).isFalse();
@@ -335,6 +335,8 @@ class DrainTest extends Scenario {
         TestWorkload late = simulation.place(
                 simulation.replicaSet("shop/late").tolerating("").stopsIn(ofSeconds(28)), SPARE);
         SimulatedPod pod = late.pods().get(0);
+        // The scheduler would put a replacement that tolerates the taint on the emptier node, which is the same one.
+        late.template(replacement -> replacement.tolerations(List.of()));
         until(this::hasTerminated);
 
         assertThat(late.pods()).as(trace()).doesNotContain(pod);

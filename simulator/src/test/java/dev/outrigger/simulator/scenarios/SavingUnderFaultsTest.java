@@ -121,6 +121,7 @@ class SavingUnderFaultsTest extends Scenario {
     @Test
     void aReplacementWhoseLaunchIsThrottledIsNotCountedAsFailed() {
         givenAnOversizedNode();
+        simulation.set(SavingOptions.CONSOLIDATION_EVICTION_COST, "0s");
         simulation.pass(ofMinutes(15));
         intercept(Interceptor.once(Call.Kind.RESIZE, Call::throttled));
 
@@ -128,7 +129,7 @@ class SavingUnderFaultsTest extends Scenario {
     }
 
     @Test
-    void aReplacementAbortedByAnUnschedulablePodIsNotRetriedForHours() {
+    void aReplacementAbortedByAnUnschedulablePodIsRetriedAnHourLaterIfTheLoadHasChanged() {
         TestWorkload web = givenAnOversizedNode();
         until(() -> isDraining("large-1"));
         // Simulates any placement after which a pod fits only on the old node.
@@ -141,11 +142,12 @@ class SavingUnderFaultsTest extends Scenario {
         web.replicas(0);
         simulation.place(simulation.replicaSet("shop/next").requests("3", "1Gi"), "large-1");
         simulation.set(ScaleDownOptions.UTILIZATION_THRESHOLD, "0.1").set(GeneralOptions.SCAN_INTERVAL, "1m");
-        simulation.run(Duration.ofHours(3));
+        simulation.run(ofMinutes(55));
 
         assertThat(terminatedNodes()).as(trace()).doesNotContain("large-1");
         assertThat(evictions()).hasSize(1);
         assertThat(reasonsGiven()).contains(ReasonCode.DRAIN_BACKOFF);
+        assertThat(minutesUntil(() -> terminatedNodes().contains("large-1"))).isLessThan(40);
     }
 
     @Test

@@ -3,12 +3,16 @@ package dev.outrigger.simulator.scenarios;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.config.SavingOptions;
+import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.config.schedule.Times;
 import dev.outrigger.engine.config.schedule.Window;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.ports.Outcome;
+import dev.outrigger.engine.scan.ScanResult;
+import dev.outrigger.engine.state.Mark;
 import dev.outrigger.simulator.cloud.BootOutcome;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.SimulatedInstance;
@@ -211,5 +215,36 @@ class UndrainedTerminationTest extends DefaultScenario {
         return simulation.timeline().events(CloudEvent.Terminating.class).stream()
                 .map(CloudEvent.Terminating::cause)
                 .toList();
+    }
+
+    @Test
+    void aScanThatHasLostTheLeaseDoesNotUntaintANodeThatAnotherIsTerminating() {
+        givenPodsToDrain(1).stopsIn(Duration.ofSeconds(25));
+        until(() -> isDraining(SPARE));
+        simulation.set(ScaleDownOptions.ENABLED, "false");
+        intercept(Interceptor.once(Call.Kind.READ_NODE, call -> {
+            simulation.store().lose();
+            Mark mark = Mark.on(node(SPARE), simulation.settings()).orElseThrow();
+            annotate(SPARE, Annotations.MARK, mark.in(Mark.Phase.TERMINATING).text());
+            return call.send();
+        }));
+
+        assertThat(simulation.scan()).isInstanceOf(ScanResult.Yielded.class);
+        assertThat(isDraining(SPARE)).isTrue();
+    }
+
+    @Test
+    void instancesThatLaunchWhileAWriteMayBeInFlightAreProtectedWhateverTheListingShows() {
+        TestWorkload big = givenPendingPods(2);
+        GroupListing empty = simulation.cloud().snapshot();
+        intercept(Interceptor.once(Call.Kind.RESIZE, call -> {
+            Object unused = call.send();
+            return call.timedOut();
+        }));
+        intercept(Interceptor.on(Call.Kind.LIST_GROUPS, call -> empty));
+
+        until(() -> big.readyPods() == 2);
+
+        assertThat(general.liveInstances()).as(trace()).hasSize(2).allMatch(SimulatedInstance::isScaleInProtected);
     }
 }

@@ -1,28 +1,29 @@
 package dev.outrigger.simulator.scenarios;
-import dev.outrigger.simulator.faults.Call;
-import dev.outrigger.simulator.faults.Interceptor;
-import dev.outrigger.simulator.cloud.SimulatedInstance;
-import dev.outrigger.simulator.cluster.SimulatedNode;
-import org.junit.jupiter.api.Test;
-import dev.outrigger.simulator.cloud.TestGroup;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.simulator.cloud.CloudEvent;
+import dev.outrigger.simulator.cloud.SimulatedInstance;
+import dev.outrigger.simulator.cloud.TestGroup;
+import dev.outrigger.simulator.cluster.SimulatedNode;
 import dev.outrigger.simulator.cluster.TestWorkload;
+import dev.outrigger.simulator.faults.Call;
+import dev.outrigger.simulator.faults.Interceptor;
 import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A pod whose volume is in one zone of a group that spans three, each with one full node. */
 class ZonalVolumeTest extends DefaultScenario {
     @ParameterizedTest(name = "in {0}, it takes {1} launches")
     @CsvSource({"zone-a, 1", "zone-b, 2", "zone-c, 3"})
     void itGetsItsNodeAndTheOthersGoAgain(String zone, int launches) {
-        givenFullNodes(general, 3); TestWorkload database = databaseIn(zone);
+        givenFullNodes(general, 3);
+        TestWorkload database = databaseIn(zone);
 
         assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2L * launches);
         simulation.run(Duration.ofHours(1));
@@ -34,86 +35,94 @@ class ZonalVolumeTest extends DefaultScenario {
                 .allMatch(terminating -> terminating.cause() == CloudEvent.Cause.TERMINATED_BY_OUTRIGGER);
     }
 
+    @ParameterizedTest(name = "in {0}")
+    @ValueSource(strings = {"zone-a", "zone-b", "zone-c"})
+    void withLaunchesByZoneItTakesOne(String zone) {
+        givenFullNodes(general.launchingByZone(), 3);
+        TestWorkload database = databaseIn(zone);
 
- @ParameterizedTest(name = "in {0}")
- @ValueSource(strings = {"zone-a", "zone-b", "zone-c"})
- void withLaunchesByZoneItTakesOne(String zone) {
-   givenFullNodes(general.launchingByZone(), 3);
-   TestWorkload database = databaseIn(zone);
+        assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2);
+        simulation.run(Duration.ofHours(1));
 
-   assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2);
-   simulation.run(Duration.ofHours(1));
+        assertThat(zonesOfLaunches()).as(trace()).containsExactly(zone);
+    }
 
-   assertThat(zonesOfLaunches()).as(trace()).containsExactly(zone);
- }
+    @Test
+    void aGroupThatIsNotRebalancedGrowsInOneZoneAlone() {
+        givenFullNodes(general.launchingByZone().withoutRebalancing(), 4);
+        TestWorkload database = databaseIn("zone-a").replicas(4);
 
- @Test
- void aGroupThatIsNotRebalancedGrowsInOneZoneAlone() {
-   givenFullNodes(general.launchingByZone().withoutRebalancing(), 4);
-   TestWorkload database = databaseIn("zone-a").replicas(4);
+        until(() -> database.readyPods() == 4);
 
-   until(() -> database.readyPods() == 4);
+        assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-a", "zone-a", "zone-a", "zone-a");
+    }
 
-   assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-a", "zone-a", "zone-a", "zone-a");
- }
+    @Test
+    void aRebalancedGroupFillsItsEmptierZonesFirst() {
+        givenFullNodes(general.launchingByZone(), 4);
+        TestWorkload database = databaseIn("zone-a");
 
- @Test
- void aRebalancedGroupFillsItsEmptierZonesFirst() {
-   givenFullNodes(general.launchingByZone(), 4);
-   TestWorkload database = databaseIn("zone-a");
+        assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2);
 
-   assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(2);
+        assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-b", "zone-c", "zone-a");
+    }
 
-   assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-b", "zone-c", "zone-a");
- }
+    @Test
+    void aShortageHoldsBackItsZoneAloneAndEndsByItself() {
+        givenFullNodes(general.launchingByZone().withoutRebalancing(), 3);
+        general.withoutCapacityIn("zone-a");
+        TestWorkload blocked = databaseIn("zone-a");
+        TestWorkload other = databaseIn("zone-c");
 
- @Test
- void aShortageHoldsBackItsZoneAloneAndEndsByItself() {
-   givenFullNodes(general.launchingByZone().withoutRebalancing(), 3);
-   general.withoutCapacityIn("zone-a");
-   TestWorkload blocked = databaseIn("zone-a");
-   TestWorkload other = databaseIn("zone-c");
+        assertThat(minutesUntil(() -> other.readyPods() == 1)).isLessThanOrEqualTo(2);
+        assertThat(reasonsGiven()).contains(ReasonCode.GROUP_BACKOFF);
+        general.clearFaults();
+        until(() -> blocked.readyPods() == 1);
 
-   assertThat(minutesUntil(() -> other.readyPods() == 1)).isLessThanOrEqualTo(2);
-   assertThat(reasonsGiven()).contains(ReasonCode.GROUP_BACKOFF);
-   general.clearFaults();
-   until(() -> blocked.readyPods() == 1);
+        assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-c", "zone-a");
+    }
 
-   assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-c", "zone-a");
- }
+    @Test
+    void withoutThePermissionTheTargetIsRaisedInstead() {
+        givenFullNodes(general.launchingByZone().denyZoneLaunches(), 3);
+        TestWorkload database = databaseIn("zone-b");
 
- @Test
- void withoutThePermissionTheTargetIsRaisedInstead() {
-   givenFullNodes(general.launchingByZone().denyZoneLaunches(), 3);
-   TestWorkload database = databaseIn("zone-b");
+        assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(4);
 
-   assertThat(minutesUntil(() -> database.readyPods() == 1)).isLessThanOrEqualTo(4);
+        assertThat(reasonsGiven()).contains(ReasonCode.CHANGE_DENIED);
+    }
 
-   assertThat(reasonsGiven()).contains(ReasonCode.CHANGE_DENIED);
- }
+    @Test
+    void aLostAnswerLaunchesNothingTwice() {
+        givenFullNodes(general.launchingByZone().withoutRebalancing(), 3);
+        intercept(Interceptor.once(Call.Kind.LAUNCH_IN_ZONE, call -> {
+            Object unused = call.send();
+            return call.timedOut();
+        }));
+        TestWorkload first = databaseIn("zone-b");
+        TestWorkload second = databaseIn("zone-c");
 
- @Test
- void aLostAnswerLaunchesNothingTwice() {
-   givenFullNodes(general.launchingByZone().withoutRebalancing(), 3);
-   intercept(Interceptor.once(Call.Kind.LAUNCH_IN_ZONE, call -> { Object unused = call.send(); return call.timedOut(); }));
-   TestWorkload first = databaseIn("zone-b");
-   TestWorkload second = databaseIn("zone-c");
+        until(() -> first.readyPods() + second.readyPods() == 2);
 
-   until(() -> first.readyPods() + second.readyPods() == 2);
+        assertThat(zonesOfLaunches()).as(trace()).containsExactlyInAnyOrder("zone-b", "zone-c");
+    }
 
-   assertThat(zonesOfLaunches()).as(trace()).containsExactlyInAnyOrder("zone-b", "zone-c");
- }
+    private void givenFullNodes(TestGroup group, int count) {
+        group.inZones("zone-a", "zone-b", "zone-c").withNodes(count);
+        simulation.place(
+                simulation.replicaSet("shop/anchor").requests("3900m", "1Gi"),
+                group.nodes().stream().map(SimulatedNode::name).toArray(String[]::new));
+    }
 
- private void givenFullNodes(TestGroup group, int count) {
-   group.inZones("zone-a", "zone-b", "zone-c").withNodes(count);
-   simulation.place(simulation.replicaSet("shop/anchor").requests("3900m", "1Gi"), group.nodes().stream().map(SimulatedNode::name).toArray(String[]::new));
- }
+    private TestWorkload databaseIn(String zone) {
+        return simulation
+                .statefulSet("shop/db-" + zone)
+                .requests("3", "1Gi")
+                .withVolumesIn(zone)
+                .replicas(1);
+    }
 
- private TestWorkload databaseIn(String zone) {
-   return simulation.statefulSet("shop/db-" + zone).requests("3", "1Gi").withVolumesIn(zone).replicas(1);
- }
-
- private List<String> zonesOfLaunches() {
-   return launches().stream().map(SimulatedInstance::zone).toList();
- }
+    private List<String> zonesOfLaunches() {
+        return launches().stream().map(SimulatedInstance::zone).toList();
+    }
 }

@@ -1,0 +1,139 @@
+package dev.outrigger.engine.method;
+
+import dev.outrigger.engine.cluster.ClusterState;
+import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.config.SavingOptions;
+import dev.outrigger.engine.disruption.Candidate;
+import dev.outrigger.engine.disruption.NodeValue;
+import dev.outrigger.engine.disruption.Turnover;
+import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.scheduling.PodInfo;
+import dev.outrigger.engine.scheduling.UndoLog;
+import dev.outrigger.engine.snapshot.ClusterSnapshot;
+import dev.outrigger.engine.state.Mark;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * Empties nodes without evicting. New pods are steered away from the nodes that are least worth keeping, and ReplicaSets that scale in
+ * are steered towards them, so that ordinary turnover drains them. It starts no command, and leaves the snapshot as it was.
+ */
+public final class Steer implements Method {
+    /** Limits the work and the writes of one scan. */
+    private static final int MOST_NODES = 50;
+
+    /** A node is steered if this share of its pods' worth fits on the nodes that stay. */
+    private static final double SHARE_THAT_FITS = 0.5;
+
+    /** A pod that may not be evicted often outlasts the others, so its node counts as this much more efficient. */
+    private static final double WHEN_BLOCKED = 0.25;
+
+    /** A node that is steered already counts as this much less efficient, so that two alike do not take turns. */
+    private static final double WHEN_STEERED = 0.05;
+
+    /** Deletion costs rank the nodes in steps of this much efficiency. Finer steps would patch the pods more often. */
+    private static final double EFFICIENCY_STEP = 0.05;
+
+    /** The deletion cost of the pods on an unneeded node. The most efficient nodes have none. */
+    private static final int LOWEST_COST = -25;
+
+    private record Ranked(Candidate candidate, double efficiency) {}
+
+    private final ClusterSnapshot snapshot;
+    private final ClusterState cluster;
+    private final Turnover turnover;
+
+    public Steer(ClusterSnapshot snapshot, Turnover turnover) {
+        this.turnover = turnover;
+        this.snapshot = snapshot;
+        cluster = snapshot.cluster();
+    }
+
+    @Override
+    public void propose(Proposals proposals) {
+        if (!cluster.settings().get(SavingOptions.STEERING) || !turnover.isGoingOn()) {
+            return;
+        }
+        List<Candidate> eligible =
+                proposals.undecided().stream().filter(this::couldGoIfEmpty).toList();
+        List<Ranked> ranked = eligible.stream()
+                .map(candidate -> new Ranked(candidate, efficiency(candidate)))
+                .sorted(Comparator.comparingDouble(Ranked::efficiency))
+                .limit(MOST_NODES)
+                .toList();
+        Set<String> tainted = snapshot.dryRun(() -> spareAmong(ranked));
+        Map<String, Integer> costs = new TreeMap<>();
+        // A ReplicaSet scales in before there is capacity to spare, so these nodes get their costs whether or not they
+        // are tainted.
+        for (Ranked node : ranked) {
+            double cost = LOWEST_COST + 1 + Math.floor(Math.max(0, node.efficiency()) / EFFICIENCY_STEP);
+            if (cost < 0) {
+                costs.put(node.candidate().name(), (int) cost);
+            }
+        }
+        proposals.verdicts().unneeded().forEach(name -> costs.put(name, LOWEST_COST));
+        tainted.forEach(name -> proposals
+                .verdicts()
+                .note(
+                        name,
+                        ReasonCode.STEERED.because(
+                                "new pods are steered away from it, so that it empties with no eviction")));
+        proposals.steer(new SteeredNodes(tainted, costs));
+    }
+
+    /** Pods that are steered off a node must not use up headroom, so the nodes that may hold some are left alone. */
+    private boolean couldGoIfEmpty(Candidate candidate) {
+        StateNode node = candidate.stateNode();
+        return node.is(StateNode.Condition.READY)
+                && candidate.nodeBlockers().isEmpty()
+                && !candidate.empty()
+                && !cluster.poolOf(node).group().isAdviceOnly()
+                && cluster.settings().get(SavingOptions.HEADROOM).stream()
+                        .noneMatch(headroom -> headroom.groups().contains(node.pool()))
+                && snapshot.minimums().againstSize(node, cluster.poolOf(node)).isEmpty();
+    }
+
+    private double efficiency(Candidate candidate) {
+        NodeValue value = NodeValue.of(candidate, cluster);
+        double saving = snapshot.bill().savingOfOneFewer(cluster.poolOf(candidate.stateNode()));
+        boolean steered =
+                Mark.on(candidate.stateNode().node(), cluster.settings()).isPresent();
+        return (saving == 0 ? Double.POSITIVE_INFINITY : value.worth() / saving)
+                + (candidate.isDrainable() ? 0 : WHEN_BLOCKED)
+                - (steered ? WHEN_STEERED : 0);
+    }
+
+    /** The nodes, in order, that the others have capacity to spare for. */
+    private Set<String> spareAmong(List<Ranked> ranked) {
+        Set<String> spare = new TreeSet<>();
+
+        for (Ranked next : ranked) {
+            StateNode node = next.candidate().stateNode();
+            if (Double.isFinite(next.efficiency())
+                    && snapshot.minimums().blockers(node, cluster.poolOf(node)).isEmpty()) {
+                try (UndoLog.Transaction transaction = snapshot.begin()) {
+                    double all = worthOf(snapshot.nodeInfo(node).pods().stream()
+                            .filter(pod -> !pod.pod().belongsToNode())
+                            .toList());
+                    double stranded = worthOf(snapshot.drains().movePodsThatFit(List.of(snapshot.nodeInfo(node))));
+                    if (transaction.commitIf(stranded <= (1 - SHARE_THAT_FITS) * all)) {
+                        snapshot.countRemoval(node);
+                        spare.add(node.name());
+                    }
+                }
+            }
+        }
+        return spare;
+    }
+
+    private double worthOf(List<PodInfo> pods) {
+        return cluster.prices()
+                .worthOf(
+                        pods.stream().map(pod -> pod.constraints().requests()).reduce(Resources.NONE, Resources::plus));
+    }
+}
