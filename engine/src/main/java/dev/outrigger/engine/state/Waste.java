@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param nodes by the {@link Digest} of the node's UID
  */
 public record Waste(Instant at, Instant searchedAt, Map<String, OfNode> nodes) {
-    /**
+    /** What one node has wasted. Its name makes the state readable.
+     *
      * @param seconds for how long it has had a cheaper replacement
      * @param replacedWith the name of the first node of that replacement; null if that node is now in a set without it
      */
