@@ -8,7 +8,8 @@ public record Mix(List<FilledNode> nodes, double price, int pods) {
     /** Prices are binary fractions, so sums that are equal on paper differ by about this share. */
     static final double ROUNDING = 1e-9;
 
-    /**
+    /** One node, with its pods.
+     *
      * @param type the index of its type
      * @param pods how many it holds of each kind
      */
