@@ -89,7 +89,7 @@ public final class ClusterState {
         permissions = Permissions.of(cluster, health, settings, now);
         unproven = new UnprovenPools(nodes, pools.values(), now);
         workloads = new Workloads(cluster, settings, now);
-        prices = new ListPrices(pools.values());
+        prices = new ListPrices(pools.values(), settings);
         state.removals().forEach(workloads.surges()::addWaiversOf);
     }
 

@@ -148,7 +148,7 @@ public final class LaunchStatus {
         draft.damping = unlessStale(draft.damping, horizon);
         draft.growthDenial = unlessStale(draft.growthDenial, horizon);
         draft.terminationDenial = unlessStale(draft.terminationDenial, now.minus(Duration.ofDays(1)));
-        draft.zoneLaunches = draft.zoneLaunches == null ? null : draft.zoneLaunches.withoutStale(now, horizon);
+        draft.zoneFailures = draft.zoneFailures == null ? null : draft.zoneFailures.withoutStale(now, horizon);
         draft.lastGrowth = notAfterNow(draft.lastGrowth);
         draft.lastGrowthForPods = notAfterNow(draft.lastGrowthForPods);
         draft.lastRemoval = notAfterNow(draft.lastRemoval);

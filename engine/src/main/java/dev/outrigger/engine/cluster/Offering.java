@@ -7,8 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One kind of node that a pool can launch: a template, in one zone, at a price. A node group has one for each of its
- * zones, and the cloud chooses among them.
+ * One kind of node that a pool can launch: a template, in one zone, at a price. A node group has one for each of its zones.
  *
  * @param specs the node as the scheduler would see it, for each variant that the cloud may launch
  * @param hourlyPrice what the node is expected to cost

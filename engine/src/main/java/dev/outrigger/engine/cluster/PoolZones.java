@@ -8,7 +8,7 @@ import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.WellKnownLabels;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Removal;
-import dev.outrigger.engine.state.ZoneLaunches;
+import dev.outrigger.engine.state.ZoneFailures;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -31,7 +31,7 @@ public final class PoolZones {
      * Whether Outrigger chooses the zones. While capacity is unfilled the cloud is still choosing some. A group that the cloud rebalances cannot pass over a zone
      * with a shortage, so then the cloud chooses too.
      */
-    public boolean areChosen() {
+    public boolean areChosenByOutrigger() {
         Backoff denial = failures().denial();
         return group.launchesByZone()
                 && pool.spansZones()
@@ -94,7 +94,7 @@ public final class PoolZones {
                         .toList();
     }
 
-    private ZoneLaunches failures() {
-        return Objects.requireNonNullElse(pool.memory().zoneLaunches(), ZoneLaunches.NO_FAILURES);
+    private ZoneFailures failures() {
+        return Objects.requireNonNullElse(pool.memory().zoneFailures(), ZoneFailures.NONE);
     }
 }

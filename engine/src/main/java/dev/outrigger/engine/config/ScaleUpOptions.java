@@ -17,9 +17,7 @@ public final class ScaleUpOptions {
             ValueType.choice(ExpanderName.class)
                     .distinct(ValueType::list, ValueType::spelling)
                     .where(chain -> !chain.isEmpty(), "has no value")
-                    .where(
-                            ScaleUpOptions::usesCheapestRightly,
-                            "may have cheapest only alone, or as priority,cheapest"),
+                    .where(ScaleUpOptions::isValidChain, "may have cheapest only alone, or as priority,cheapest"),
             "cheapest",
             "How to choose the groups to grow. Each later one breaks the ties of those before it.");
     public static final Option<Boolean> BALANCE_SIMILAR_NODE_GROUPS = SECTION.add(
@@ -68,7 +66,7 @@ public final class ScaleUpOptions {
     private ScaleUpOptions() {}
 
     /** The other expanders judge one group at a time, so they cannot rank a mix. */
-    private static boolean usesCheapestRightly(List<ExpanderName> chain) {
+    private static boolean isValidChain(List<ExpanderName> chain) {
         return !chain.contains(ExpanderName.CHEAPEST)
                 || chain.size() == 1
                 || chain.equals(List.of(ExpanderName.PRIORITY, ExpanderName.CHEAPEST));

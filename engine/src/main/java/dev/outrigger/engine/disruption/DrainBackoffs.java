@@ -9,7 +9,7 @@ import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.ConsistencyDelay;
 import dev.outrigger.engine.state.Digest;
-import dev.outrigger.engine.state.Load;
+import dev.outrigger.engine.state.LoadChecksum;
 import dev.outrigger.engine.state.Timers;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,7 +50,7 @@ public final class DrainBackoffs {
 
     /** With the same pods the replacement would fail in the same way, but with others it may well work. */
     private static Backoff shortenedByNewLoad(Backoff backoff, ClusterState cluster) {
-        Load load = cluster.stored().timers().load();
+        LoadChecksum load = cluster.stored().timers().load();
         Instant sooner =
                 backoff.lastFailure().plus(AFTER_NEW_LOAD.multipliedBy(1L << Math.min(backoff.failures() - 1, 16)));
         return load != null

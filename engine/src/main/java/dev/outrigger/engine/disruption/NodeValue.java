@@ -9,7 +9,7 @@ import java.util.Map;
  * What a node's pods are worth, against what the node costs.
  *
  * @param worth what the pods' requests would cost in an hour on a perfect fit
- * @param price the node's list price
+ * @param price the node's price after discounts
  */
 public record NodeValue(double worth, double price) {
     public static NodeValue of(Candidate candidate, ClusterState cluster) {
@@ -18,7 +18,7 @@ public record NodeValue(double worth, double price) {
         requests.replaceAll((name, amount) -> amount - use.byDaemons().get(name));
         return new NodeValue(
                 cluster.prices().worthOf(Resources.of(requests)),
-                cluster.prices().of(cluster.poolOf(candidate.stateNode())));
+                cluster.prices().discounted(cluster.poolOf(candidate.stateNode())));
     }
 
     /** About one for a full node of the cheapest kind, and zero for an empty one. */

@@ -68,6 +68,11 @@ public final class ParallelRemovals {
         return Optional.empty();
     }
 
+    /** How many nodes the open and admitted replacements have yet to remove. */
+    public int beingReplaced() {
+        return beingReplaced;
+    }
+
     private Optional<Reason> againstOneMore(boolean bulk) {
         Option<Integer> overall =
                 orElseGiven(ScaleDownOptions.MAX_SCALE_DOWN_PARALLELISM, ScaleDownOptions.MAX_EMPTY_BULK_DELETE);

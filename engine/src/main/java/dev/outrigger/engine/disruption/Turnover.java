@@ -3,7 +3,7 @@ package dev.outrigger.engine.disruption;
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.state.Cadence;
-import dev.outrigger.engine.state.Load;
+import dev.outrigger.engine.state.LoadChecksum;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -13,7 +13,7 @@ public final class Turnover {
     /** With no turnover for this long, steering can empty no node, so its marks come off. */
     private static final Duration QUIET_AFTER = Duration.ofMinutes(30);
 
-    private final Load load;
+    private final LoadChecksum load;
     private final Instant now;
 
     Turnover(ClusterState cluster) {
@@ -28,19 +28,19 @@ public final class Turnover {
                 checksum += hash * hash;
             }
         }
-        Load before = cluster.stored().timers().load();
+        LoadChecksum before = cluster.stored().timers().load();
         if (before == null || before.since().isAfter(now.plus(Cadence.CLOCK_SKEW))) {
-            load = new Load(checksum, now, false);
+            load = new LoadChecksum(checksum, now, false);
         } else if (checksum != before.checksum()) {
-            load = new Load(checksum, now, true);
+            load = new LoadChecksum(checksum, now, true);
         } else {
             load = cluster.stored().cadence().scannedRecently(now, cluster.settings())
                     ? before
-                    : new Load(checksum, now, false);
+                    : new LoadChecksum(checksum, now, false);
         }
     }
 
-    public boolean isGoingOn() {
+    public boolean isRecent() {
         return load.changed() && steadyFor().compareTo(QUIET_AFTER) < 0;
     }
 
@@ -48,7 +48,7 @@ public final class Turnover {
         return now.isBefore(load.since()) ? Duration.ZERO : Duration.between(load.since(), now);
     }
 
-    public Load toStore() {
+    public LoadChecksum toStore() {
         return load;
     }
 }

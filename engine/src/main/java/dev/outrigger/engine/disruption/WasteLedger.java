@@ -63,9 +63,8 @@ public final class WasteLedger {
         Map<String, List<Candidate>> sets = new TreeMap<>();
         for (Candidate candidate : nodes.isEmpty() ? List.<Candidate>of() : eligible) {
             Waste.OfNode node = nodes.get(keyOf(candidate));
-            if (node != null && node.replacedWith() != null) {
-                sets.computeIfAbsent(node.replacedWith(), unused -> new ArrayList<>())
-                        .add(candidate);
+            if (node != null && node.set() != null) {
+                sets.computeIfAbsent(node.set(), unused -> new ArrayList<>()).add(candidate);
             }
         }
         return List.copyOf(sets.values());
@@ -87,7 +86,7 @@ public final class WasteLedger {
                         node.node(),
                         node.money() * left,
                         node.seconds() * left,
-                        firstNodes.contains(node.replacedWith()) ? null : node.replacedWith()));
+                        firstNodes.contains(node.set()) ? null : node.set()));
         nodes.values().removeIf(node -> node.seconds() < FORGOTTEN_BELOW_SECONDS);
         for (Saving saving : savings) {
             double all = saving.nodes().stream().mapToDouble(this::price).sum();

@@ -10,7 +10,7 @@ import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Digest;
 import dev.outrigger.engine.state.Resize;
-import dev.outrigger.engine.state.ZoneLaunches;
+import dev.outrigger.engine.state.ZoneFailures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -116,11 +116,11 @@ final class ZoneLauncher {
         }
     }
 
-    private void editFailures(UnaryOperator<ZoneLaunches> edit) {
+    private void editFailures(UnaryOperator<ZoneFailures> edit) {
         writer.editPool(
                 resize.pool(),
-                draft -> draft.zoneLaunches =
-                        edit.apply(Objects.requireNonNullElse(draft.zoneLaunches, ZoneLaunches.NO_FAILURES)));
+                draft -> draft.zoneFailures =
+                        edit.apply(Objects.requireNonNullElse(draft.zoneFailures, ZoneFailures.NONE)));
     }
 
     private void giveUp(Action.Kind kind, String why) {

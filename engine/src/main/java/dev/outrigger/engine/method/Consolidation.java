@@ -33,6 +33,7 @@ import java.util.Set;
 
 /** Replaces nodes whose pods would cost less on other nodes, once the money that they have wasted pays for the evictions. */
 public final class Consolidation implements Method {
+    /** The {@link ReschedulingCheck} is slow, so beyond this many savings it is left until they are nearly due. */
     private static final int MOST_CHECKED = 100;
 
     private final ClusterSnapshot snapshot;
@@ -70,26 +71,35 @@ public final class Consolidation implements Method {
                 ledger.startSearchIfDue() ? finder.among(eligible) : List.of());
 
         EvictionCosts costs = new EvictionCosts(cluster, savings.isEmpty() ? List.of() : candidates.all());
-        List<Saving> planned = planTogether(ranked(savings, costs, ledger));
+        List<Saving> planned = planTogether(ranked(savings, costs, ledger), costs, ledger);
         ledger.update(planned);
         for (Saving saving : planned) {
             proposals.replaceWhenDue(
                     saving.nodes(),
-                    planner.command(CommandReason.REPLACED, saving.launches(), saving.nodes(), saving.hourly()),
+                    planner.command(
+                            CommandReason.REPLACED,
+                            saving.launches(),
+                            saving.nodes(),
+                            saving.hourly(),
+                            proposals.nodesBeingReplaced()),
                     waits(saving, costs, ledger));
         }
     }
 
     /**
-     * The saving that pays for its evictions soonest is first, so one that has begun to count keeps its place. Among equals a small launch is
+     * The savings that are due are first. Then comes the one that breaks even soonest, so one that has begun to count keeps its place. Among equals a small launch is
      * first, as it is likelier to succeed and costs less while old and new nodes both run.
      */
     private List<Saving> ranked(List<Saving> savings, EvictionCosts costs, WasteLedger ledger) {
-        record Ranked(Saving saving, double hoursLeft, double launchedForSaving) {}
+        record Ranked(Saving saving, boolean waits, double hoursLeft, double launchedForSaving) {}
         return savings.stream()
                 .map(saving -> new Ranked(
-                        saving, hoursUntilPaidFor(saving, costs, ledger), priceOf(saving.launches()) / saving.hourly()))
-                .sorted(Comparator.comparingDouble(Ranked::hoursLeft)
+                        saving,
+                        !waits(saving, costs, ledger).isEmpty(),
+                        hoursToBreakEven(saving, costs, ledger),
+                        priceOf(saving.launches()) / saving.hourly()))
+                .sorted(Comparator.comparing(Ranked::waits)
+                        .thenComparingDouble(Ranked::hoursLeft)
                         .thenComparingDouble(Ranked::launchedForSaving)
                         .thenComparingDouble(option -> -option.saving().hourly())
                         .thenComparingInt(option -> evictedPods(option.saving())))
@@ -98,13 +108,14 @@ public final class Consolidation implements Method {
     }
 
     /** Plans each saving again, since earlier ones may have taken its nodes, or the free capacity that it needs. Only what can be saved together counts as waste. */
-    private List<Saving> planTogether(List<Saving> ranked) {
+    private List<Saving> planTogether(List<Saving> ranked, EvictionCosts costs, WasteLedger ledger) {
         Set<String> taken = new HashSet<>();
         List<Saving> planned = new ArrayList<>();
         int checked = 0;
         for (Saving saving : ranked) {
             if (saving.nodes().stream().map(Candidate::name).noneMatch(taken::contains)
-                    && isRobust(saving, checked++)) {
+                    && ((checked++ >= MOST_CHECKED && hoursToBreakEven(saving, costs, ledger) > 1)
+                            || podsWouldBeRescheduled(saving))) {
                 finder.plan(saving.nodes()).ifPresent(found -> {
                     planned.add(found);
                     found.nodes().forEach(node -> taken.add(node.name()));
@@ -114,17 +125,11 @@ public final class Consolidation implements Method {
         return planned;
     }
 
-    /** The check visits every node for each pod, so only the savings that are nearest to being due get it. */
-    private boolean isRobust(Saving saving, int rank) {
-        return rank >= MOST_CHECKED
-                || finder.estimate(saving.nodes())
-                        .filter(found -> new ReschedulingCheck(snapshot)
-                                .passes(
-                                        found.nodes().stream()
-                                                .map(Candidate::stateNode)
-                                                .toList(),
-                                        found.launches()))
-                        .isPresent();
+    private boolean podsWouldBeRescheduled(Saving saving) {
+        return finder.estimate(saving.nodes())
+                .filter(found -> new ReschedulingCheck(snapshot)
+                        .passes(found.nodes().stream().map(Candidate::stateNode).toList(), found.launches()))
+                .isPresent();
     }
 
     /** While nodes are on their way to pending pods, it is not known how full the cluster will be. */
@@ -167,7 +172,7 @@ public final class Consolidation implements Method {
                         "consolidationMinNodeAge keeps " + node.name() + " until " + oldEnough));
             }
         }
-        double hours = hoursUntilPaidFor(saving, costs, ledger);
+        double hours = hoursToBreakEven(saving, costs, ledger);
         if (hours > 0) {
             waits.add(ReasonCode.NOT_WORTH_EVICTIONS_YET.because(String.format(
                     Locale.ROOT,
@@ -181,7 +186,7 @@ public final class Consolidation implements Method {
     }
 
     /** A load that has been steady is expected to stay so for as long again, and what would be wasted in that time counts too. */
-    private double hoursUntilPaidFor(Saving saving, EvictionCosts costs, WasteLedger ledger) {
+    private double hoursToBreakEven(Saving saving, EvictionCosts costs, WasteLedger ledger) {
         double unpaid = costs.ofDraining(saving.nodes()) - ledger.wastedBy(saving.nodes());
         return Math.max(
                 0, unpaid / saving.hourly() - candidates.turnover().steadyFor().toSeconds() / 3600.0);

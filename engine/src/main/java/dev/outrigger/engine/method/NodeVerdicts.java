@@ -54,11 +54,10 @@ final class NodeVerdicts {
         notes.put(node, reason);
     }
 
-    /** The names of the nodes that are found unneeded so far, and wait. */
-    List<String> unneeded() {
+    /** The nodes that are found unneeded so far, and wait. */
+    List<NodeDecision> unneeded() {
         return decisions.values().stream()
                 .filter(decision -> decision.verdict() == NodeDecision.Verdict.UNNEEDED)
-                .map(decision -> decision.node().name())
                 .toList();
     }
 

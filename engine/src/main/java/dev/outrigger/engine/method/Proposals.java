@@ -103,6 +103,10 @@ public final class Proposals {
         return candidates.all().stream().filter(verdicts::isUndecided).toList();
     }
 
+    int nodesBeingReplaced() {
+        return parallel.beingReplaced();
+    }
+
     /** Starts a command that drains no node, and so has nothing to wait for. */
     void start(Command command) {
         commands.add(command);
@@ -143,10 +147,10 @@ public final class Proposals {
         admitNow(candidate, policy, why, waits).ifPresent(open::resume);
     }
 
-    /** Starts a command that launches first, unless it has to wait, as the method may have found with {@code own}. Its nodes stay for now. */
-    void replaceWhenDue(List<Candidate> nodes, Command command, List<Reason> own) {
+    /** Starts a command that launches first, unless it has to wait, here or for the reasons of its method. Its nodes stay for now. */
+    void replaceWhenDue(List<Candidate> nodes, Command command, List<Reason> ofMethod) {
         List<Reason> waits = Stream.concat(
-                        own.stream(),
+                        ofMethod.stream(),
                         nodes.stream()
                                 .flatMap(node -> cooldowns.forReplacing(cluster.poolOf(node.stateNode())).stream()))
                 .distinct()

@@ -3,6 +3,7 @@ package dev.outrigger.engine.method;
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.config.SavingOptions;
+import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.disruption.Candidate;
 import dev.outrigger.engine.provisioning.Provisioner;
@@ -80,12 +81,14 @@ final class ReplacementPlanner {
                 });
     }
 
-    /** Its removals are pending, and are cancelled unless they start while the new nodes can still be expected. */
-    Command command(CommandReason reason, List<Launch> launches, List<Candidate> nodes, double hourlySaving) {
+    /** Its removals are pending, and are cancelled unless they start while the new nodes can still be expected, with time for the drains of the {@code ahead} nodes. */
+    Command command(
+            CommandReason reason, List<Launch> launches, List<Candidate> nodes, double hourlySaving, int ahead) {
         Instant deadline = cluster.now()
                 .plus(cluster.settings().get(ScaleUpOptions.MAX_NODE_PROVISION_TIME))
                 .plus(cluster.settings().get(ScaleUpOptions.MAX_NODE_STARTUP_TIME))
-                .plus(Removal.STALL_TIMEOUT.multipliedBy(nodes.size()));
+                .plus(Removal.STALL_TIMEOUT.multipliedBy(
+                        nodes.size() + ahead / cluster.settings().get(ScaleDownOptions.MAX_DRAIN_PARALLELISM)));
         List<Removal> removals = nodes.stream()
                 .map(node -> node.removal(DrainPolicy.MOVE_PODS, cluster.now()).pendingUntil(deadline))
                 .toList();

@@ -1,5 +1,6 @@
 package dev.outrigger.engine.method;
 
+import dev.outrigger.engine.cluster.ListPrices;
 import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.disruption.Candidate;
 import dev.outrigger.engine.disruption.NodeValue;
@@ -19,9 +20,6 @@ import java.util.Optional;
 final class SavingFinder {
     private static final int MERGES_TRIED = 120;
     private static final int LARGEST_MERGE = 10;
-
-    /** Prices are binary fractions, so sums that are equal on paper differ by about this much. */
-    private static final double ROUNDING = 1e-9;
 
     private final ClusterSnapshot snapshot;
     private final ReplacementPlanner planner;
@@ -48,11 +46,12 @@ final class SavingFinder {
     Optional<Saving> plan(List<Candidate> nodes) {
         double before = snapshot.bill().hourly();
         double cost = nodes.stream()
-                .mapToDouble(node ->
-                        snapshot.cluster().prices().of(snapshot.cluster().poolOf(node.stateNode())))
+                .mapToDouble(node -> snapshot.cluster()
+                        .prices()
+                        .discounted(snapshot.cluster().poolOf(node.stateNode())))
                 .sum();
         double least = Math.max(1e-6, cost * snapshot.cluster().settings().get(SavingOptions.CONSOLIDATION_MIN_SAVING))
-                - ROUNDING;
+                - ListPrices.ROUNDING;
         return planner.launchesFor(nodes, before - least, "to replace more expensive nodes")
                 .map(launches -> new Saving(
                         nodes, launches, Math.round((before - snapshot.bill().hourly()) * 1e6) / 1e6));
@@ -74,7 +73,9 @@ final class SavingFinder {
                         .filter(Objects::nonNull)
                         .mapToDouble(Saving::hourly)
                         .sum();
-                estimate(run).filter(found -> found.hourly() > apart + ROUNDING).ifPresent(merges::add);
+                estimate(run)
+                        .filter(found -> found.hourly() > apart + ListPrices.ROUNDING)
+                        .ifPresent(merges::add);
             }
         }
         return merges;

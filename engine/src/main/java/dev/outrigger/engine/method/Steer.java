@@ -8,6 +8,7 @@ import dev.outrigger.engine.disruption.NodeValue;
 import dev.outrigger.engine.disruption.Turnover;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.scheduling.UndoLog;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
@@ -15,9 +16,11 @@ import dev.outrigger.engine.state.Mark;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
  * Empties nodes without evicting. New pods are steered away from the nodes that are least worth keeping, and ReplicaSets that scale in
@@ -27,22 +30,26 @@ public final class Steer implements Method {
     /** Limits the work and the writes of one scan. */
     private static final int MOST_NODES = 50;
 
-    /** A node is steered if this share of its pods' worth fits on the nodes that stay. */
+    /** A node is steered if this share of its pods' requests fits on the nodes that stay. */
     private static final double SHARE_THAT_FITS = 0.5;
 
     /** A pod that may not be evicted often outlasts the others, so its node counts as this much more efficient. */
-    private static final double WHEN_BLOCKED = 0.25;
+    private static final double PREMIUM_WHEN_BLOCKED = 0.25;
 
     /** A node that is steered already counts as this much less efficient, so that two alike do not take turns. */
-    private static final double WHEN_STEERED = 0.05;
+    private static final double MARGIN_WHEN_TAINTED = 0.05;
 
     /** Deletion costs rank the nodes in steps of this much efficiency. Finer steps would patch the pods more often. */
     private static final double EFFICIENCY_STEP = 0.05;
 
-    /** The deletion cost of the pods on an unneeded node. The most efficient nodes have none. */
-    private static final int LOWEST_COST = -25;
+    /** The deletion cost of the pods on an unneeded node. From there it rises with the efficiency, and a full node of the cheapest kind has none. */
+    private static final int LOWEST_COST = -20;
 
-    private record Ranked(Candidate candidate, double efficiency) {}
+    private record Ranked(Candidate candidate, double efficiency, boolean tainted) {
+        double rank() {
+            return efficiency - (tainted ? MARGIN_WHEN_TAINTED : 0);
+        }
+    }
 
     private final ClusterSnapshot snapshot;
     private final ClusterState cluster;
@@ -56,17 +63,21 @@ public final class Steer implements Method {
 
     @Override
     public void propose(Proposals proposals) {
-        if (!cluster.settings().get(SavingOptions.STEERING) || !turnover.isGoingOn()) {
+        if (!cluster.settings().get(SavingOptions.STEERING) || !turnover.isRecent()) {
             return;
         }
         List<Candidate> eligible =
                 proposals.undecided().stream().filter(this::couldGoIfEmpty).toList();
         List<Ranked> ranked = eligible.stream()
-                .map(candidate -> new Ranked(candidate, efficiency(candidate)))
-                .sorted(Comparator.comparingDouble(Ranked::efficiency))
+                .map(candidate -> new Ranked(
+                        candidate,
+                        efficiency(candidate),
+                        Mark.on(candidate.stateNode().node(), cluster.settings())
+                                .isPresent()))
+                .sorted(Comparator.comparingDouble(Ranked::rank))
                 .limit(MOST_NODES)
                 .toList();
-        Set<String> tainted = snapshot.dryRun(() -> spareAmong(ranked));
+        Set<String> tainted = snapshot.dryRun(() -> withRoomElsewhere(ranked));
         Map<String, Integer> costs = new TreeMap<>();
         // A ReplicaSet scales in before there is capacity to spare, so these nodes get their costs whether or not they
         // are tainted.
@@ -76,7 +87,11 @@ public final class Steer implements Method {
                 costs.put(node.candidate().name(), (int) cost);
             }
         }
-        proposals.verdicts().unneeded().forEach(name -> costs.put(name, LOWEST_COST));
+        proposals.verdicts().unneeded().stream()
+                .filter(node -> !Objects.requireNonNull(cluster.pool(node.group()))
+                        .group()
+                        .isAdviceOnly())
+                .forEach(node -> costs.put(node.node().name(), LOWEST_COST));
         tainted.forEach(name -> proposals
                 .verdicts()
                 .note(
@@ -101,15 +116,13 @@ public final class Steer implements Method {
     private double efficiency(Candidate candidate) {
         NodeValue value = NodeValue.of(candidate, cluster);
         double saving = snapshot.bill().savingOfOneFewer(cluster.poolOf(candidate.stateNode()));
-        boolean steered =
-                Mark.on(candidate.stateNode().node(), cluster.settings()).isPresent();
+
         return (saving == 0 ? Double.POSITIVE_INFINITY : value.worth() / saving)
-                + (candidate.isDrainable() ? 0 : WHEN_BLOCKED)
-                - (steered ? WHEN_STEERED : 0);
+                + (candidate.isDrainable() ? 0 : PREMIUM_WHEN_BLOCKED);
     }
 
-    /** The nodes, in order, that the others have capacity to spare for. */
-    private Set<String> spareAmong(List<Ranked> ranked) {
+    /** The names of the nodes, taken in order, that the others have capacity to spare for. */
+    private Set<String> withRoomElsewhere(List<Ranked> ranked) {
         Set<String> spare = new TreeSet<>();
 
         for (Ranked next : ranked) {
@@ -117,11 +130,13 @@ public final class Steer implements Method {
             if (Double.isFinite(next.efficiency())
                     && snapshot.minimums().blockers(node, cluster.poolOf(node)).isEmpty()) {
                 try (UndoLog.Transaction transaction = snapshot.begin()) {
-                    double all = worthOf(snapshot.nodeInfo(node).pods().stream()
+                    NodeInfo nodeInfo = snapshot.nodeInfo(node);
+                    List<PodInfo> pods = nodeInfo.pods().stream()
                             .filter(pod -> !pod.pod().belongsToNode())
-                            .toList());
-                    double stranded = worthOf(snapshot.drains().movePodsThatFit(List.of(snapshot.nodeInfo(node))));
-                    if (transaction.commitIf(stranded <= (1 - SHARE_THAT_FITS) * all)) {
+                            .toList();
+                    List<PodInfo> stranded = snapshot.drains().movePodsThatFit(List.of(nodeInfo));
+                    if (transaction.commitIf(
+                            shareOf(nodeInfo, stranded) <= (1 - SHARE_THAT_FITS) * shareOf(nodeInfo, pods))) {
                         snapshot.countRemoval(node);
                         spare.add(node.name());
                     }
@@ -131,9 +146,16 @@ public final class Steer implements Method {
         return spare;
     }
 
-    private double worthOf(List<PodInfo> pods) {
-        return cluster.prices()
-                .worthOf(
-                        pods.stream().map(pod -> pod.constraints().requests()).reduce(Resources.NONE, Resources::plus));
+    /** How much of the node the pods take, by the resource of which each takes most. */
+    private static double shareOf(NodeInfo node, List<PodInfo> pods) {
+        Resources allocatable = node.spec().allocatable();
+        return pods.stream()
+                .map(pod -> pod.constraints().requests())
+                .mapToDouble(requests -> IntStream.range(0, requests.size())
+                        .mapToDouble(index -> (double) requests.amountAt(index)
+                                / Math.max(1, allocatable.get(requests.nameAt(index))))
+                        .max()
+                        .orElse(0))
+                .sum();
     }
 }

@@ -30,7 +30,7 @@ final class CheapestMix {
     private static final long STEPS_FOR_PASSES = 20_000_000;
 
     /** A node that is paid for already counts at this share of its price, so that such nodes are still packed well. */
-    private static final double WHEN_PAID_FOR = 0.001;
+    private static final double SHARE_WHEN_PAID_FOR = 0.001;
 
     /** A node that costs more than this share of the cluster cannot be given back in parts, and takes many pods with it when it fails. */
     private static final double LARGEST_SHARE = 0.25;
@@ -38,7 +38,7 @@ final class CheapestMix {
     /** Smaller nodes are launched in its place if they add at most this share to the cluster's cost. */
     private static final double PRICE_OF_SMALLER_NODES = 0.015;
 
-    private record Offer(NodePool pool, double price) {}
+    private record PricedPool(NodePool pool, double price) {}
 
     private final ClusterSnapshot snapshot;
     private final Placement placement;
@@ -96,8 +96,8 @@ final class CheapestMix {
 
     /** Returns whether it planned a node. */
     private boolean planRound(List<PodGroup> podGroups, List<NodePool> pools, long steps) {
-        List<Offer> offers = offers(podGroups, pools);
-        if (offers.isEmpty()) {
+        List<PricedPool> priced = priced(podGroups, pools);
+        if (priced.isEmpty()) {
             return false;
         }
         List<String> resources = podGroups.stream()
@@ -108,7 +108,7 @@ final class CheapestMix {
                 .stream()
                 .toList();
         List<NodeType> types =
-                offers.stream().map(offer -> typeOf(offer, resources)).toList();
+                priced.stream().map(option -> typeOf(option, resources)).toList();
         List<PodKind> kinds = podGroups.stream()
                 .map(podGroup -> new PodKind(
                         resources.stream()
@@ -117,9 +117,9 @@ final class CheapestMix {
                         podGroup.waiting(),
                         new BitSet()))
                 .toList();
-        for (int type = 0; type < offers.size(); type++) {
+        for (int type = 0; type < priced.size(); type++) {
             Predicate<PodConstraints> suits =
-                    options.suited().wellTo(offers.get(type).pool());
+                    options.suited().wellTo(priced.get(type).pool());
             for (int kind = 0; kind < kinds.size(); kind++) {
                 kinds.get(kind).types().set(type, suits.test(podGroups.get(kind).constraints()));
             }
@@ -127,43 +127,43 @@ final class CheapestMix {
         int before = plannedNodes.nodes().size();
         for (Mix.FilledNode node :
                 withSmallerNodes(pack(types, kinds, steps), types, kinds, steps).nodes()) {
-            Offer offer = offers.get(node.type());
-            if (priceOf(offer.pool()) != offer.price() && plannedNodes.nodes().size() > before) {
+            PricedPool option = priced.get(node.type());
+            if (priceOf(option.pool()) != option.price() && plannedNodes.nodes().size() > before) {
                 break;
             }
-            planNode(node, offer.pool(), podGroups);
+            planNode(node, option.pool(), podGroups);
         }
         return plannedNodes.nodes().size() > before;
     }
 
     /** Among pools of one price the smallest comes first, which keeps one group for each zone about even. */
-    private List<Offer> offers(List<PodGroup> podGroups, List<NodePool> pools) {
+    private List<PricedPool> priced(List<PodGroup> podGroups, List<NodePool> pools) {
         return pools.stream()
                 .filter(pool -> !podGroups.isEmpty()
                         && plannedNodes.mayLaunch(pool)
                         && podGroups.stream()
                                 .map(PodGroup::constraints)
                                 .anyMatch(options.suited().wellTo(pool)))
-                .map(pool -> new Offer(pool, priceOf(pool)))
-                .sorted(Comparator.comparingDouble(Offer::price)
-                        .thenComparingInt(offer -> offer.pool().target() + plannedNodes.launching(offer.pool())))
+                .map(pool -> new PricedPool(pool, priceOf(pool)))
+                .sorted(Comparator.comparingDouble(PricedPool::price)
+                        .thenComparingInt(option -> option.pool().target() + plannedNodes.launching(option.pool())))
                 .toList();
     }
 
     private double priceOf(NodePool pool) {
         return Math.max(
                 snapshot.bill().priceOfOneMore(pool),
-                Math.max(1e-9, WHEN_PAID_FOR * snapshot.cluster().prices().of(pool)));
+                Math.max(1e-9, SHARE_WHEN_PAID_FOR * snapshot.cluster().prices().of(pool)));
     }
 
-    private NodeType typeOf(Offer offer, List<String> resources) {
+    private NodeType typeOf(PricedPool option, List<String> resources) {
         double[] room = snapshot.dryRun(() -> {
-            NodeInfo node = plannedNodes.add(offer.pool(), PlannedNodes.Kind.FOR_PODS);
+            NodeInfo node = plannedNodes.add(option.pool(), PlannedNodes.Kind.FOR_PODS);
             return resources.stream()
                     .mapToDouble(name -> (double) Math.max(0, node.free(name)))
                     .toArray();
         });
-        return new NodeType(room, offer.price(), plannedNodes.leftToLaunch(offer.pool()));
+        return new NodeType(room, option.price(), plannedNodes.leftToLaunch(option.pool()));
     }
 
     private Mix pack(List<NodeType> types, List<PodKind> kinds, long steps) {
@@ -175,7 +175,7 @@ final class CheapestMix {
     }
 
     private Mix withSmallerNodes(Mix cheapest, List<NodeType> types, List<PodKind> kinds, long steps) {
-        double cluster = snapshot.bill().atListPrices() + cheapest.price();
+        double clusterCost = snapshot.bill().atListPrices() + cheapest.price();
         double forLargestPod = kinds.stream()
                 .filter(kind -> !kind.types().isEmpty())
                 .mapToDouble(kind -> types.get(kind.types().nextSetBit(0)).price())
@@ -185,7 +185,7 @@ final class CheapestMix {
                 .mapToDouble(node -> types.get(node.type()).price())
                 .max()
                 .orElse(0);
-        for (double limit = Math.max(forLargestPod, LARGEST_SHARE * cluster); limit < largest; limit *= 2) {
+        for (double limit = Math.max(forLargestPod, LARGEST_SHARE * clusterCost); limit < largest; limit *= 2) {
             double most = limit;
             Mix smaller = pack(
                     types.stream()
@@ -194,7 +194,7 @@ final class CheapestMix {
                     kinds,
                     steps);
             if (smaller.pods() >= cheapest.pods()
-                    && smaller.price() <= cheapest.price() + PRICE_OF_SMALLER_NODES * cluster) {
+                    && smaller.price() <= cheapest.price() + PRICE_OF_SMALLER_NODES * clusterCost) {
                 return smaller;
             }
         }

@@ -1,5 +1,6 @@
 package dev.outrigger.engine.provisioning;
 
+import dev.outrigger.engine.cluster.ListPrices;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.TemplateNode;
 import dev.outrigger.engine.model.Resources;
@@ -21,8 +22,6 @@ import java.util.List;
  * well.
  */
 final class CheapestNodes {
-    /** Prices are binary fractions, so sums that are equal on paper differ by about this much. */
-    private static final double ROUNDING = 1e-9;
 
     /** One more node of a pool, with the CPU and memory that its DaemonSet pods leave. */
     private record Choice(NodePool pool, Resources free) {}
@@ -41,7 +40,7 @@ final class CheapestNodes {
         bill = snapshot.bill();
 
         for (NodePool pool : snapshot.cluster().pools()) {
-            // The cloud chooses a node group's zone, and the price is the same in each.
+            // A node group's price is the same in each of its zones.
             pool.offerings().stream().findFirst().ifPresent(offering -> {
                 TemplateNode node = offering.template();
                 Resources free = Resources.of(node.free(Resources.CPU), node.free(Resources.MEMORY));
@@ -50,7 +49,7 @@ final class CheapestNodes {
         }
     }
 
-    /** Places all of the pods on new nodes that cost at most {@code hourlyLimit} together, or changes nothing. */
+    /** Places all of the pods on new nodes that add at most {@code hourlyLimit} to the bill, or changes nothing. */
     boolean planFor(List<PodInfo> pods, double hourlyLimit) {
         return hourlyLimit >= 0 && Double.isFinite(cheapest(pods, hourlyLimit, true));
     }
@@ -66,11 +65,11 @@ final class CheapestNodes {
         Choice best = null;
         double least = Double.POSITIVE_INFINITY;
         for (Bound bound : bounds(Resources.of(cpu, memory), mixed)) {
-            if (bound.atBest() > Math.min(limit, least - ROUNDING)) {
+            if (bound.atBest() > Math.min(limit, least - ListPrices.ROUNDING)) {
                 break;
             }
             double cost = placement.undoLog().dryRun(() -> fill(pods, bound.choice(), mixed));
-            if (cost <= limit && cost < least - ROUNDING) {
+            if (cost <= limit && cost < least - ListPrices.ROUNDING) {
                 best = bound.choice();
                 least = cost;
             }
@@ -122,7 +121,7 @@ final class CheapestNodes {
             List<PodInfo> rest = last.assumedPods();
             try (UndoLog.Transaction transaction = placement.undoLog().begin()) {
                 plannedNodes.cancel(last);
-                transaction.commitIf(cheapest(rest, price, false) < price - ROUNDING);
+                transaction.commitIf(cheapest(rest, price, false) < price - ListPrices.ROUNDING);
             }
         }
         return bill.hourly() - before;

@@ -3,6 +3,7 @@ package dev.outrigger.engine.provisioning;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.model.Gpus;
 import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.snapshot.Bill;
 import dev.outrigger.engine.snapshot.PodGroup;
 import java.util.List;
 import java.util.Objects;
@@ -11,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool that could help some pending pods. The nodes that it would need are estimated only if an expander asks. */
 final class ExpansionOption {
-    /** {@code waste} adds up the idle shares of CPU, memory and GPUs; {@code idleCores} breaks its ties. */
-    record Estimate(int nodes, int pods, double waste, double idleCores) {
-        static Estimate of(Packing packing) {
+    /** {@code waste} adds up the idle shares of CPU, memory and GPUs; {@code idleCores} breaks its ties. {@code hourly} is what the nodes add to the bill. */
+    record Estimate(int nodes, int pods, double waste, double idleCores, double hourly) {
+        static Estimate of(Packing packing, double hourly) {
             Resources allocatable = packing.nodes().isEmpty()
                     ? Resources.NONE
                     : packing.nodes().get(0).spec().allocatable();
@@ -26,21 +27,21 @@ final class ExpansionOption {
                                             (double) allocatable.get(name)
                                                     * packing.nodes().size()))
                     .sum();
-            return new Estimate(packing.nodes().size(), packing.placed().size(), waste, packing.free(Resources.CPU));
+            return new Estimate(
+                    packing.nodes().size(), packing.placed().size(), waste, packing.free(Resources.CPU), hourly);
         }
     }
 
     private final NodePool pool;
-    private final double price;
+    private final Bill bill;
     private final List<PodGroup> podGroups;
     private final NodeSource source;
     private final Packer packer;
     private @Nullable Estimate estimate;
 
-    /** {@code price} is what the next node adds to the bill. */
-    ExpansionOption(NodePool pool, double price, List<PodGroup> podGroups, NodeSource source, Packer packer) {
+    ExpansionOption(NodePool pool, Bill bill, List<PodGroup> podGroups, NodeSource source, Packer packer) {
         this.pool = pool;
-        this.price = price;
+        this.bill = bill;
         this.podGroups = podGroups;
         this.source = source;
         this.packer = packer;
@@ -52,7 +53,12 @@ final class ExpansionOption {
 
     Estimate estimate() {
         if (estimate == null) {
-            estimate = packer.estimate(podGroups, source, Estimate::of);
+            double before = bill.hourly();
+            // Rounding keeps the prices of equal pools equal, whatever the sums before them were.
+            estimate = packer.estimate(
+                    podGroups,
+                    source,
+                    packing -> Estimate.of(packing, Math.round((bill.hourly() - before) * 1e9) / 1e9));
         }
         return estimate;
     }
@@ -60,7 +66,7 @@ final class ExpansionOption {
     double pricePerPod() {
         return estimate().pods() == 0
                 ? Double.POSITIVE_INFINITY
-                : price * estimate().nodes() / estimate().pods();
+                : estimate().hourly() / estimate().pods();
     }
 
     boolean hasWaitingPods() {

@@ -79,7 +79,7 @@ final class ExpansionOptions {
                         .orElse(List.of());
     }
 
-    /** As {@link #findFor}, without those two last resorts. */
+    /** As {@link #findFor}, but only pools that need no extra nodes to reach a zone, and would leave no GPU idle. */
     List<ExpansionOption> findBestSuitedFor(List<PodGroup> some, List<NodePool> pools) {
         List<PodGroup> waiting = some.stream().filter(PodGroup::isWaiting).toList();
         return waiting.isEmpty() ? List.of() : find(waiting, pools, false);
@@ -130,8 +130,7 @@ final class ExpansionOptions {
             if (own.stream()
                     .anyMatch(podGroup ->
                             placement.undoLog().dryRun(() -> planNode(podGroup.next(), List.of(pool)) != null))) {
-                options.add(new ExpansionOption(
-                        pool, bill.priceOfOneMore(pool), own, pod -> planNode(pod, peers(pool)), packer));
+                options.add(new ExpansionOption(pool, bill, own, pod -> planNode(pod, peers(pool)), packer));
             }
         }
         return options;
@@ -154,11 +153,7 @@ final class ExpansionOptions {
                     .toList();
             if (!own.isEmpty()) {
                 options.add(new ExpansionOption(
-                        pool,
-                        bill.priceOfOneMore(pool),
-                        own,
-                        pod -> plannedNodes.zones().addInZoneIfAllowed(pod, pool),
-                        packer));
+                        pool, bill, own, pod -> plannedNodes.zones().addInZoneIfAllowed(pod, pool), packer));
             }
         }
         return options;

@@ -1,5 +1,6 @@
 package dev.outrigger.engine.provisioning;
 
+import dev.outrigger.engine.cluster.ListPrices;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.config.ExpanderName;
 import dev.outrigger.engine.scheduling.NodeInfo;
@@ -32,7 +33,7 @@ final class GrowthPlanner {
                     return order < 0;
                 }
             }
-            return hourly < other.hourly * (1 - 1e-9);
+            return hourly < other.hourly * (1 - ListPrices.ROUNDING);
         }
     }
 
@@ -65,7 +66,10 @@ final class GrowthPlanner {
 
     /** Plans nodes until no pool can help another pod, or the budget is spent. */
     void plan() {
+        // This pass is free, or pods that fit nowhere could use up the budget of every scan.
+        StepBudget.Checkpoint start = budget.checkpoint();
         PodGroup.assumeAll(allPods, placeWithoutLaunching);
+        budget.restartAt(start);
         List<NodePool> pools = List.copyOf(snapshot.cluster().pools());
         pools.forEach(this::shareWithZonalPods);
         if (expanders.mixes()) {
@@ -83,7 +87,7 @@ final class GrowthPlanner {
         if (waiting.isEmpty()) {
             return;
         }
-        long start = budget.spent();
+        StepBudget.Checkpoint start = budget.checkpoint();
         Runnable best = () -> planMix(waiting, pools);
         Score bestScore;
         List<Runnable> others = new ArrayList<>();

@@ -13,8 +13,7 @@ import java.util.stream.IntStream;
 
 /** Packs pods onto as few nodes as it can. It uses first-fit, and slower methods only where they could do better. */
 final class Packer {
-    /** The most backtracking searches in one decision, over all pools and rounds. */
-    private static final int SEARCHES = 24;
+
     /** An estimate for more pods than this uses only first-fit. The chosen pool is then packed with all methods. */
     private static final int CAREFUL_ESTIMATE = 200;
 
@@ -26,7 +25,6 @@ final class Packer {
     private final Placement placement;
     private final Predicate<PodInfo> placeElsewhere;
     private final StepBudget budget;
-    private int searchesLeft = SEARCHES;
 
     Packer(Placement placement, Predicate<PodInfo> placeElsewhere, StepBudget budget) {
         this.budget = budget;
@@ -41,9 +39,7 @@ final class Packer {
 
     /** Packs the pods, returns the result of {@code measure}, and undoes the packing. */
     <T> T estimate(List<PodGroup> podGroups, NodeSource source, Function<Packing, T> measure) {
-        boolean careful = PodGroup.waiting(podGroups) <= CAREFUL_ESTIMATE
-                && searchesLeft > SEARCHES / 2
-                && budget.allowsAlternatives();
+        boolean careful = PodGroup.waiting(podGroups) <= CAREFUL_ESTIMATE && budget.allowsCarefulEstimates();
         Supplier<Packing> method = careful ? best(podGroups, source) : () -> firstFit(sample(podGroups), source);
         return placement.undoLog().dryRun(() -> measure.apply(method.get()));
     }
@@ -104,7 +100,7 @@ final class Packer {
     private Attempt search(List<PodGroup> podGroups, NodeSource source, List<PodInfo> pods, int mostNodes) {
         return attempt(
                 podGroups,
-                searchesLeft-- > 0
+                budget.startSearch()
                         ? () -> new Backtracking(placement, source, pods, mostNodes).pack()
                         : Packing::empty);
     }

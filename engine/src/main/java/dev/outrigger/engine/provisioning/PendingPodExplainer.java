@@ -24,14 +24,14 @@ final class PendingPodExplainer {
     private final List<PodGroup> podGroups;
     private final PlannedNodes plannedNodes;
     private final ExpansionOptions options;
-    private final Rejections rejections;
+    private final UnplacedPodReasons unplacedReasons;
 
     /** Pods that have no node in the snapshot, but wait for an order of this pool. */
     private final Map<PodInfo, NodePool> awaited;
 
     PendingPodExplainer(
             ClusterSnapshot snapshot, ExpansionOptions options, RunawayGuard guard, Map<PodInfo, NodePool> awaited) {
-        rejections = new Rejections(snapshot, options, guard);
+        unplacedReasons = new UnplacedPodReasons(snapshot, options, guard);
         this.snapshot = snapshot;
         this.options = options;
         this.awaited = awaited;
@@ -41,8 +41,8 @@ final class PendingPodExplainer {
 
     /** {@code halts} are the reasons why no pool could grow. */
     List<PodDecision> pods(List<Reason> halts) {
-        Map<PodGroup, List<Reason>> refusals =
-                rejections.of(podGroups.stream().filter(PodGroup::isWaiting).toList());
+        Map<PodGroup, List<Reason>> refusals = unplacedReasons.of(
+                podGroups.stream().filter(PodGroup::isWaiting).toList());
         refusals.values().forEach(reasons -> reasons.addAll(0, halts));
         Map<NodeInfo, StateNode> registered = snapshot.cluster().nodes().stream()
                 .collect(Collectors.toMap(snapshot::nodeInfo, node -> node, (first, repeat) -> first));

@@ -86,7 +86,6 @@ public final class Provisioner {
         claims.setAsideClaimed(podGroups);
         List<Reason> halts = halts();
         if (halts.isEmpty()) {
-            budget.restartAt(0);
             grow();
             if (budget.isSpent()) {
                 halts.add(ReasonCode.PLANNING_DEFERRED.because(
@@ -103,7 +102,7 @@ public final class Provisioner {
                 Lists.join(expanders.notices(), estimatedPrices()));
     }
 
-    /** Places all of the pods on new nodes that cost at most {@code hourlyLimit} together, or changes nothing. */
+    /** Places all of the pods on new nodes that add at most {@code hourlyLimit} to the bill, or changes nothing. */
     public Optional<List<Launch>> forEvictedPods(List<PodInfo> pods, double hourlyLimit, String why) {
         int before = plannedNodes.nodes().size();
         if (!pods.isEmpty() && !cheapestNodes.planFor(pods, hourlyLimit)) {
@@ -147,6 +146,7 @@ public final class Provisioner {
     private void grow() {
         reachMinimums();
         PodGroup.assumeAll(podGroups, this::placeWithoutLaunching);
+        budget.restartAt(StepBudget.Checkpoint.START);
         new TiedPods(snapshot, options, expanders, this::placeWithoutLaunching).plan(options.podGroups());
         growth.plan();
         // A new node is a new topology domain, which can break the spread of pods that were placed before it.
@@ -205,7 +205,7 @@ public final class Provisioner {
                 .filter(node -> plannedNodes.of(node).kind() == PlannedNodes.Kind.FOR_PODS
                         && !plannedNodes.countsOnZones(plannedNodes.of(node).pool()))
                 .toList();
-        long start = budget.spent();
+        StepBudget.Checkpoint start = budget.checkpoint();
         for (int index = launched.size() - 1; index >= 0 && budget.allowsAlternativesSince(start); index--) {
             List<PodInfo> pods = launched.get(index).assumedPods();
             try (UndoLog.Transaction transaction = snapshot.begin()) {

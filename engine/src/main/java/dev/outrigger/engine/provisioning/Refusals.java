@@ -55,7 +55,7 @@ final class Refusals {
                 fitting(waiting, pod -> plannedNodes.addIfFits(pod, pool, PlannedNodes.Kind.FOR_PODS));
         // A pod that needs one zone gets there by turns. Only uneven zones, with no node still to come, show that it
         // will not.
-        Set<PodGroup> withZonal = pool.expectsNodes() || !pool.spansZones() || plannedNodes.keepsZonesEven(pool)
+        Set<PodGroup> withZonal = pool.expectsNodes() || !pool.spansZones() || plannedNodes.hasEvenZones(pool)
                 ? predictedToFit
                 : fitting(
                         waiting,
@@ -83,8 +83,8 @@ final class Refusals {
      * it: a cloud that balances zones picks another zone next, provided that the group can still grow. Where Outrigger chooses the zone, the node is judged by what was predicted for its own.
      */
     private Optional<Refusal> refusalOf(ArrivedNode node, List<PodGroup> concerned, Set<PodGroup> predictedToFit) {
-        boolean zoneCounts = !plannedNodes.keepsZonesEven(pool) || plannedNodes.isAtALimit(pool);
-        Predicate<PodGroup> expectedHere = pool.zones().areChosen()
+        boolean zoneCounts = !plannedNodes.hasEvenZones(pool) || plannedNodes.isAtALimit(pool);
+        Predicate<PodGroup> expectedHere = pool.zones().areChosenByOutrigger()
                 ? podGroup -> plannedNodes.zones().fitsIn(podGroup.next(), pool, node.instanceZone())
                 : podGroup -> zoneCounts && predictedToFit.contains(podGroup);
         return concerned.isEmpty()

@@ -17,7 +17,7 @@ import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.scheduling.UndoLog;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -65,6 +65,9 @@ public final class PlannedNodes {
         /** The offering of each instance on order whose zone the cloud has shown. */
         int[] booting = {};
 
+        /** The offerings in whose zones a launch has just failed, and that Outrigger therefore passes over. */
+        final BitSet backedOff = new BitSet();
+
         @Nullable
         TemplateNode trial;
 
@@ -106,6 +109,15 @@ public final class PlannedNodes {
                     .mapToInt(zones::indexOf)
                     .filter(offering -> offering >= 0)
                     .toArray();
+            if (pool.zones().areChosenByOutrigger()) {
+                IntStream.range(0, zones.size())
+                        .filter(offering -> pool.zones().hasShortageIn(zones.get(offering)))
+                        .forEach(plan.backedOff::set);
+                if (plan.backedOff.cardinality() == zones.size()) {
+                    plan.backedOff.clear();
+                    plan.blockers.addAll(pool.zones().shortages());
+                }
+            }
             TemplateNode template = pool.template();
             if (template != null) {
                 template.daemonPods().forEach(pod -> plan.daemonPods.add(placement.podInfo(pod)));
@@ -216,7 +228,7 @@ public final class PlannedNodes {
     }
 
     /** Whether the pool spans zones, and their node counts differ by at most one. */
-    public boolean keepsZonesEven(NodePool pool) {
+    public boolean hasEvenZones(NodePool pool) {
         IntSummaryStatistics counts = presentNodesByOffering(pool).summaryStatistics();
         return counts.getCount() > 1 && counts.getMax() - counts.getMin() <= 1;
     }
@@ -337,19 +349,22 @@ public final class PlannedNodes {
         if (counts.length == 1) {
             return new int[] {0};
         }
-        int least = Arrays.stream(counts).min().orElse(0);
-        return IntStream.range(0, counts.length)
-                .filter(offering -> counts[offering] == least)
-                .toArray();
+        int least = available(pool).map(offering -> counts[offering]).min().orElse(0);
+        return available(pool).filter(offering -> counts[offering] == least).toArray();
     }
 
-    /** All offerings of the pool, those of the emptiest zones first. */
+    /** The offerings that are not backed off, those of the emptiest zones first. */
     IntStream emptiestFirst(NodePool pool) {
         int[] counts = planOf(pool).nodesByOffering;
-        return IntStream.range(0, counts.length)
+        return available(pool)
                 .boxed()
                 .sorted(Comparator.comparingInt(offering -> counts[offering]))
                 .mapToInt(Integer::intValue);
+    }
+
+    private IntStream available(NodePool pool) {
+        PoolPlan plan = planOf(pool);
+        return IntStream.range(0, plan.nodesByOffering.length).filter(offering -> !plan.backedOff.get(offering));
     }
 
     private static IntStream presentNodesByOffering(NodePool pool) {

@@ -2,6 +2,7 @@ package dev.outrigger.engine.snapshot;
 
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
@@ -9,19 +10,22 @@ import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.state.Launch;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Checks that the pods of a replacement find their places even though nobody will place them as the plan does. A replacement that fails later
  * has launched nodes for nothing, and perhaps evicted pods.
  */
 public final class ReschedulingCheck {
+    /** Like the scheduler, it scores only some of the nodes of a large cluster. */
+    private static final int MOST_SCORED = 100;
+
     private final ClusterSnapshot snapshot;
     private final Placement placement;
 
@@ -45,7 +49,7 @@ public final class ReschedulingCheck {
     private boolean fit(
             List<StateNode> nodes,
             List<Launch> launches,
-            BiFunction<PodInfo, Stream<NodeInfo>, Optional<NodeInfo>> choose) {
+            BiFunction<PodInfo, List<NodeInfo>, Optional<NodeInfo>> choose) {
         return snapshot.dryRun(() -> {
             List<NodeInfo> launched = new ArrayList<>();
             for (Launch launch : launches) {
@@ -59,9 +63,7 @@ public final class ReschedulingCheck {
             List<PodGroup> inOrder = PodGroup.runsOf(pods);
             PodGroup.assumeAll(inOrder, pod -> {
                 Optional<NodeInfo> node = choose.apply(
-                        pod,
-                        Stream.concat(placement.readyNodes().mayFit(pod), launched.stream())
-                                .filter(next -> placement.fits(pod, next)));
+                        pod, Lists.join(placement.readyNodes().mayFit(pod).toList(), launched));
                 node.ifPresent(found -> placement.assume(pod, found));
                 return node.isPresent();
             });
@@ -69,25 +71,38 @@ public final class ReschedulingCheck {
         });
     }
 
-    private Optional<NodeInfo> first(PodInfo pod, Stream<NodeInfo> fitting) {
-        return fitting.findFirst();
+    private Optional<NodeInfo> first(PodInfo pod, List<NodeInfo> nodes) {
+        return nodes.stream().filter(node -> placement.fits(pod, node)).findFirst();
     }
 
-    private Optional<NodeInfo> emptiest(PodInfo pod, Stream<NodeInfo> fitting) {
-        return fitting.min(emptiestFor(pod));
+    private Optional<NodeInfo> emptiest(PodInfo pod, List<NodeInfo> nodes) {
+        return best(pod, nodes, node -> freeShare(node, pod));
     }
 
-    private Optional<NodeInfo> withFewestReplicas(PodInfo pod, Stream<NodeInfo> fitting) {
-        return fitting.min(Comparator.<NodeInfo>comparingLong(node -> node.pods().stream()
-                        .filter(other -> Objects.equals(
-                                other.pod().controller(), pod.pod().controller()))
-                        .count())
-                .thenComparing(emptiestFor(pod)));
+    private Optional<NodeInfo> withFewestReplicas(PodInfo pod, List<NodeInfo> nodes) {
+        return best(
+                pod,
+                nodes,
+                node -> freeShare(node, pod)
+                        - (double) node.pods().stream()
+                                .filter(other -> Objects.equals(
+                                        other.pod().controller(), pod.pod().controller()))
+                                .count());
     }
 
-    private static Comparator<NodeInfo> emptiestFor(PodInfo pod) {
-        return Comparator.comparingDouble(
-                node -> -freeShare(node, pod, Resources.CPU) - freeShare(node, pod, Resources.MEMORY));
+    /** The emptiest nodes are the last in the list. */
+    private Optional<NodeInfo> best(PodInfo pod, List<NodeInfo> nodes, ToDoubleFunction<NodeInfo> score) {
+        return IntStream.range(0, nodes.size())
+                .mapToObj(index -> nodes.get(nodes.size() - 1 - index))
+                .filter(node -> placement.fits(pod, node))
+                .limit(MOST_SCORED)
+                .map(node -> Map.entry(node, score.applyAsDouble(node)))
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey);
+    }
+
+    private static double freeShare(NodeInfo node, PodInfo pod) {
+        return (freeShare(node, pod, Resources.CPU) + freeShare(node, pod, Resources.MEMORY)) / 2;
     }
 
     private static double freeShare(NodeInfo node, PodInfo pod, String resource) {

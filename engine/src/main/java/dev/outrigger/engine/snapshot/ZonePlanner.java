@@ -2,14 +2,12 @@ package dev.outrigger.engine.snapshot;
 
 import dev.outrigger.engine.cloud.ZoneCounts;
 import dev.outrigger.engine.cluster.NodePool;
-import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.scheduling.UndoLog;
 import dev.outrigger.engine.snapshot.PlannedNodes.Kind;
 import dev.outrigger.engine.snapshot.PlannedNodes.PlannedNode;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -42,12 +40,11 @@ public final class ZonePlanner {
      * that chooses may break a tie the other way, and the next scan then launches one more.
      */
     public @Nullable NodeInfo addInZoneIfAllowed(PodInfo pod, NodePool pool) {
-        if (pool.zones().areChosen() && !pool.group().rebalancesZones()) {
-            int[] available = nodes.emptiestFirst(pool)
-                    .filter(offering -> !pool.zones()
-                            .hasShortageIn(pool.offerings().get(offering).zone()))
-                    .toArray();
-            return nodes.mayLaunch(pool) ? nodes.addIfFits(pod, pool, Kind.FOR_PODS, available, true) : null;
+        if (pool.zones().areChosenByOutrigger() && !pool.group().rebalancesZones()) {
+            return nodes.mayLaunch(pool)
+                    ? nodes.addIfFits(
+                            pod, pool, Kind.FOR_PODS, nodes.emptiestFirst(pool).toArray(), true)
+                    : null;
         }
         try (UndoLog.Transaction transaction = placement.undoLog().begin()) {
             NodeInfo node = addInEmptiestZoneIfAllowed(pod, pool);
@@ -62,7 +59,7 @@ public final class ZonePlanner {
 
     /** The zone of each node that the pool launches, in order. Empty if no pod counts on a zone, or the cloud must choose. */
     public List<String> toLaunchIn(NodePool pool) {
-        if (!pool.zones().areChosen()) {
+        if (!pool.zones().areChosenByOutrigger()) {
             return List.of();
         }
         List<NodeInfo> launched = nodes.nodes().stream()
@@ -82,15 +79,7 @@ public final class ZonePlanner {
                 .map(node -> Objects.requireNonNull(
                         pool.offerings().get(nodes.of(node).offering()).zone()))
                 .toList();
-        if (pool.group().rebalancesZones()) {
-            return new ZoneCounts(pool.group()).inEvenOrder(zones);
-        }
-        List<String> available =
-                zones.stream().filter(zone -> !pool.zones().hasShortageIn(zone)).toList();
-        // The other nodes were planned for the emptiest zones, whether or not those have capacity.
-        return available.isEmpty()
-                ? List.of()
-                : Lists.join(available, Collections.nCopies(zones.size() - available.size(), available.get(0)));
+        return pool.group().rebalancesZones() ? new ZoneCounts(pool.group()).inEvenOrder(zones) : zones;
     }
 
     /** Whether the pod fits a new node of the pool in this zone. */
@@ -175,7 +164,7 @@ public final class ZonePlanner {
     }
 
     private @Nullable NodeInfo addInEmptiestZoneIfAllowed(PodInfo pod, NodePool pool) {
-        return (pool.zones().areChosen() ? nodes.mayLaunch(pool) : mayFillEmptiestZones(pool))
+        return (pool.zones().areChosenByOutrigger() ? nodes.mayLaunch(pool) : mayFillEmptiestZones(pool))
                 ? nodes.addIfFits(pod, pool, Kind.FOR_PODS, nodes.inEmptiestZones(pool), true)
                 : null;
     }

@@ -36,7 +36,7 @@ public record PoolMemory(
         @Nullable Backoff growthDenial,
         @Nullable Backoff terminationDenial,
         @Nullable Backoff damping,
-        @Nullable ZoneLaunches zoneLaunches,
+        @Nullable ZoneFailures zoneFailures,
         @Nullable Unfilled unfilled,
         Map<String, Instant> unregistered,
         List<String> launchedByOthers,
@@ -135,7 +135,7 @@ public record PoolMemory(
                 draft.growthDenial,
                 draft.terminationDenial,
                 draft.damping,
-                draft.zoneLaunches,
+                draft.zoneFailures,
                 draft.unfilled,
                 draft.unregistered,
                 draft.launchedByOthers,
@@ -159,7 +159,7 @@ public record PoolMemory(
         public @Nullable Backoff growthDenial;
         public @Nullable Backoff terminationDenial;
         public @Nullable Backoff damping;
-        public @Nullable ZoneLaunches zoneLaunches;
+        public @Nullable ZoneFailures zoneFailures;
         public @Nullable Unfilled unfilled;
         public Map<String, Instant> unregistered;
         public List<String> launchedByOthers;
@@ -181,7 +181,7 @@ public record PoolMemory(
             growthDenial = memory.growthDenial;
             terminationDenial = memory.terminationDenial;
             damping = memory.damping;
-            zoneLaunches = memory.zoneLaunches;
+            zoneFailures = memory.zoneFailures;
             unfilled = memory.unfilled;
             unregistered = memory.unregistered;
             launchedByOthers = memory.launchedByOthers;

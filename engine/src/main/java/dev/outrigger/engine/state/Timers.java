@@ -23,7 +23,7 @@ public record Timers(
         Map<String, Backoff> failedDrains,
         Map<String, Instant> jobEvictions,
         @Nullable Instant unhealthySince,
-        @Nullable Load load,
+        @Nullable LoadChecksum load,
         @Nullable Waste waste,
         @Nullable Instant deletionCostsDeniedAt) {
     public static final Timers NONE = new Timers("", Map.of(), Map.of(), Map.of(), null, null, null, null);
@@ -86,7 +86,7 @@ public record Timers(
                 settingsDigest, unneeded, failedDrains, changed, unhealthySince, load, waste, deletionCostsDeniedAt);
     }
 
-    public Timers withLoad(Load value) {
+    public Timers withLoad(LoadChecksum value) {
         return new Timers(
                 settingsDigest,
                 unneeded,

@@ -15,11 +15,11 @@ public record Waste(Instant at, Instant searchedAt, Map<String, OfNode> nodes) {
     /** What one node has wasted. Its name makes the state readable.
      *
      * @param seconds for how long it has had a cheaper replacement
-     * @param replacedWith the name of the first node of that replacement; null if that node is now in a set without it
+     * @param set the name of the first node of that replacement; null if that node is now in a set without it
      */
     public record OfNode(
             String node,
             double money,
             double seconds,
-            @Nullable String replacedWith) {}
+            @Nullable String set) {}
 }

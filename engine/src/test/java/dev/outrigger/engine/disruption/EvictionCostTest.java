@@ -75,6 +75,19 @@ class EvictionCostTest {
                                 .watchedFor("4h"),
                         "")
                 .grows(
+                        "no sooner beside a group that costs nothing",
+                        oversized(web()).and(group("owned").max(0).priced(0)).watchedFor("60m"),
+                        "")
+                .grows(
+                        "no later under a discount on all groups",
+                        oversized(web())
+                                .set("consolidationMinSaving", 0.5)
+                                .set(
+                                        "discounts",
+                                        List.of(Map.of("nodeGroups", List.of("small", "large"), "percent", 60)))
+                                .watchedFor("70m"),
+                        "small+1")
+                .grows(
                         "never for a node that is paid for already",
                         oversized(web())
                                 .set("reservations", List.of(Map.of("nodeGroups", "large", "nodes", 1)))

@@ -157,6 +157,11 @@ class CheapestMixTest {
                         menu(pod("web").cpu("2").times(9)).set("savingsPlans", List.of(commitment)),
                         "large+1 small+1")
                 .grows(
+                        "one reserved node does not make a group free for pods that each need a node",
+                        menu(pod("db").avoids("db", WellKnownLabels.HOSTNAME).times(9))
+                                .set("reservations", List.of(Map.of("nodeGroups", "large", "nodes", 1))),
+                        "small+9")
+                .grows(
                         "a discount changes which group is cheaper",
                         menu(pod("web").cpu("2").times(32))
                                 .set("discounts", List.of(Map.of("nodeGroups", "small", "percent", 20))),

@@ -69,4 +69,23 @@ class SettlingTest extends DefaultScenario {
         assertThat(evictedWorkloads()).containsExactly("shop/picky", "shop/large");
         assertThat(launches()).as(trace()).isEmpty();
     }
+
+    @Test
+    void replacementsThatQueueForSlowDrainsAreNotCancelled() {
+        general.priced(0.1);
+        TestGroup large =
+                simulation.group("large", 0, 10).size("5", "16Gi").priced(0.4).withNodes(10);
+        simulation.place(
+                simulation
+                        .replicaSet("shop/web")
+                        .requests("3", "1Gi")
+                        .stopsIn(Duration.ofMinutes(6))
+                        .template(pod -> pod.graceSeconds(600)),
+                large.nodes().stream().map(SimulatedNode::name).toArray(String[]::new));
+        simulation.set(SavingOptions.CONSOLIDATION, "true");
+
+        until(() -> large.target() == 0);
+
+        assertThat(launches()).as(trace()).hasSize(10);
+    }
 }

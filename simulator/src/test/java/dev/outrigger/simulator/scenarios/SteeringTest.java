@@ -110,6 +110,17 @@ class SteeringTest extends DefaultScenario {
         assertThat(deletionCosts()).containsExactly(new DeletionCost(-5, false));
     }
 
+    @Test
+    void fullNodesAreNotTaintedBesideAGroupThatCostsNothing() {
+        simulation.group("owned", 0, 0).priced(0);
+        general.priced(0.2);
+
+        web.replicas(15);
+        simulation.run(ofMinutes(3));
+
+        assertThat(general.nodes()).hasSize(3).noneMatch(node -> isMarked(node.name()));
+    }
+
     static Stream<Arguments> endings() {
         return Stream.of(
                 ending("the turnover stops", simulation -> simulation.run(ofMinutes(31))),

@@ -125,4 +125,20 @@ class ZonalVolumeTest extends DefaultScenario {
     private List<String> zonesOfLaunches() {
         return launches().stream().map(SimulatedInstance::zone).toList();
     }
+
+    @Test
+    void aSpreadThatAllowsOnlyAZoneWithAShortageLaunchesNothingElsewhere() {
+        givenFullNodes(general.launchingByZone().withoutRebalancing(), 3);
+        general.withoutCapacityIn("zone-a");
+
+        TestWorkload web = simulation
+                .replicaSet("shop/web")
+                .requests("3", "1Gi")
+                .spreadOverZones()
+                .replicas(3);
+        simulation.run(Duration.ofHours(1));
+
+        assertThat(zonesOfLaunches()).as(trace()).containsExactlyInAnyOrder("zone-b", "zone-c");
+        assertThat(web.readyPods()).isEqualTo(2);
+    }
 }

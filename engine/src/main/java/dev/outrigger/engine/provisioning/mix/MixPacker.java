@@ -17,17 +17,17 @@ public final class MixPacker {
     private static final int MOST_PASSES = 40;
 
     /** The search ends after this many passes that found nothing cheaper. */
-    private static final int PATIENCE = 16;
+    private static final int MOST_PASSES_WITH_NO_GAIN = 16;
 
     /** How far one pass moves a pod's worth towards its cost. A full step makes the passes swing between two packings. */
     private static final double CORRECTION = 0.7;
 
     /** How many of a pass's last nodes, which are its worst, are tried for merges. */
-    private static final int TAIL = 8;
+    private static final int NODES_TO_MERGE = 8;
 
     private final List<NodeType> types;
     private final List<PodKind> kinds;
-    private final Stock stock;
+    private final AvailableTypes available;
     private final double[][] sizes;
     private final double[] worth;
     private long steps;
@@ -36,7 +36,7 @@ public final class MixPacker {
     public MixPacker(List<NodeType> types, List<PodKind> kinds) {
         this.types = types;
         this.kinds = kinds;
-        stock = new Stock(types, kinds);
+        available = new AvailableTypes(types, kinds);
         sizes = kinds.stream().map(PodKind::size).toArray(double[][]::new);
         worth = kinds.stream()
                 .mapToDouble(kind -> kind.types().stream()
@@ -51,7 +51,10 @@ public final class MixPacker {
     public Mix pack(long mostSteps) {
         Mix best = pass(true);
         for (int pass = 1, bestPass = 0;
-                pass < MOST_PASSES && pass - bestPass <= PATIENCE && steps < mostSteps && best.pods() > 1;
+                pass < MOST_PASSES
+                        && pass - bestPass <= MOST_PASSES_WITH_NO_GAIN
+                        && steps < mostSteps
+                        && best.pods() > 1;
                 pass++) {
             Mix next = pass(pass % 2 == 0);
             if (next.beats(best)) {
@@ -69,20 +72,20 @@ public final class MixPacker {
 
     /** With {@code hardestFirst}, each node is filled around the pod of the highest worth, so that such pods are not left to the end. */
     private Mix pass(boolean hardestFirst) {
-        stock.refill();
+        available.reset();
         int[] waiting = kinds.stream().mapToInt(PodKind::count).toArray();
         List<Mix.FilledNode> nodes = new ArrayList<>();
         for (int hardest = hardest(waiting); hardest >= 0; hardest = hardest(waiting)) {
             int[] pods = bestFilling(waiting, hardestFirst ? hardest : -1);
-            int type = pods == null ? -1 : stock.cheapestFor(pods);
+            int type = pods == null ? -1 : available.cheapestFor(pods);
             if (pods == null || type < 0) {
                 waiting[hardest] = 0;
             } else {
                 nodes.addAll(launch(new Mix.FilledNode(type, pods), waiting));
             }
         }
-        while (mergeTwo(nodes.subList(Math.max(0, nodes.size() - TAIL), nodes.size()))) {
-            steps += TAIL * TAIL * (long) worth.length;
+        while (mergeTwo(nodes.subList(Math.max(0, nodes.size() - NODES_TO_MERGE), nodes.size()))) {
+            steps += NODES_TO_MERGE * NODES_TO_MERGE * (long) worth.length;
         }
         return Mix.of(nodes, types);
     }
@@ -99,7 +102,7 @@ public final class MixPacker {
     private int @Nullable [] bestFilling(int[] waiting, int first) {
         int[] best = null;
         double bestValue = 0;
-        for (int type : stock.worthTrying()) {
+        for (int type : available.worthTrying()) {
             if (first < 0 || kinds.get(first).types().get(type)) {
                 int[] pods = fill(type, waiting, first);
                 double value = worthOf(pods) / types.get(type).price();
@@ -162,7 +165,7 @@ public final class MixPacker {
     /** Launches as many such nodes as there are pods for, and corrects the worth of those pods. */
     private List<Mix.FilledNode> launch(Mix.FilledNode node, int[] waiting) {
         int[] pods = node.pods();
-        int times = stock.left(node.type());
+        int times = available.left(node.type());
         for (int kind = 0; kind < pods.length; kind++) {
             times = pods[kind] == 0 ? times : Math.min(times, waiting[kind] / pods[kind]);
         }
@@ -172,7 +175,7 @@ public final class MixPacker {
                     + error * CORRECTION * pods[kind] * times / kinds.get(kind).count();
             waiting[kind] -= pods[kind] * times;
         }
-        stock.take(node.type(), times);
+        available.take(node.type(), times);
         return Collections.nCopies(times, node);
     }
 
@@ -186,7 +189,7 @@ public final class MixPacker {
                 int[] other = nodes.get(second).pods();
                 int[] both = new int[one.length];
                 Arrays.setAll(both, kind -> one[kind] + other[kind]);
-                int type = stock.cheapestFor(both);
+                int type = available.cheapestFor(both);
                 double apart = price(nodes.get(first)) + price(nodes.get(second));
                 double saving = type < 0
                         ? 0
@@ -198,7 +201,7 @@ public final class MixPacker {
             }
         }
         for (int index = 0; index < best.size(); index++) {
-            stock.take(best.get(index).type(), index == 0 ? 1 : -1);
+            available.take(best.get(index).type(), index == 0 ? 1 : -1);
             if (index == 0) {
                 nodes.add(best.get(index));
             } else {

@@ -9,4 +9,4 @@ import java.time.Instant;
  * @param since when the load last changed, or was first seen
  * @param changed whether {@code since} is the time of a change
  */
-public record Load(long checksum, Instant since, boolean changed) {}
+public record LoadChecksum(long checksum, Instant since, boolean changed) {}

@@ -12,25 +12,25 @@ import org.jspecify.annotations.Nullable;
  * @param shortages by zone, the back-off after a launch there was refused
  * @param denial after the permission was denied. Meanwhile the pool's target is raised instead
  */
-public record ZoneLaunches(
+public record ZoneFailures(
         Map<String, Backoff> shortages, @Nullable Backoff denial) {
-    public static final ZoneLaunches NO_FAILURES = new ZoneLaunches(Map.of(), null);
+    public static final ZoneFailures NONE = new ZoneFailures(Map.of(), null);
 
-    public ZoneLaunches withShortage(String zone, Function<@Nullable Backoff, @Nullable Backoff> next) {
+    public ZoneFailures withShortage(String zone, Function<@Nullable Backoff, @Nullable Backoff> next) {
         Map<String, Backoff> changed = new TreeMap<>(shortages);
         changed.compute(zone, (unused, earlier) -> next.apply(earlier));
-        return new ZoneLaunches(changed, denial);
+        return new ZoneFailures(changed, denial);
     }
 
-    public ZoneLaunches withDenial(@Nullable Backoff value) {
-        return new ZoneLaunches(shortages, value);
+    public ZoneFailures withDenial(@Nullable Backoff value) {
+        return new ZoneFailures(shortages, value);
     }
 
     /** Null if every failure can be forgotten. */
-    public @Nullable ZoneLaunches withoutStale(Instant now, Instant horizon) {
+    public @Nullable ZoneFailures withoutStale(Instant now, Instant horizon) {
         Map<String, Backoff> kept = new TreeMap<>(shortages);
         kept.values().removeIf(backoff -> backoff.isStaleAt(now, horizon));
-        ZoneLaunches left = new ZoneLaunches(kept, denial == null || denial.isStaleAt(now, horizon) ? null : denial);
-        return left.equals(NO_FAILURES) ? null : left;
+        ZoneFailures left = new ZoneFailures(kept, denial == null || denial.isStaleAt(now, horizon) ? null : denial);
+        return left.equals(NONE) ? null : left;
     }
 }

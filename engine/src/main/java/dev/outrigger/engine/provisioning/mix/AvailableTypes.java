@@ -4,7 +4,7 @@ import java.util.BitSet;
 import java.util.List;
 
 /** The node types that one pass of the {@link MixPacker} may still launch. */
-final class Stock {
+final class AvailableTypes {
     private final List<NodeType> types;
     private final List<PodKind> kinds;
 
@@ -12,11 +12,11 @@ final class Stock {
     private final BitSet[] betterTypes;
 
     private final int[] left;
-    private final BitSet inStock = new BitSet();
+    private final BitSet anyLeft = new BitSet();
     private int[] worthTrying = {};
 
     /** The types must be sorted by price. */
-    Stock(List<NodeType> types, List<PodKind> kinds) {
+    AvailableTypes(List<NodeType> types, List<PodKind> kinds) {
         this.types = types;
         this.kinds = kinds;
         left = new int[types.size()];
@@ -36,10 +36,10 @@ final class Stock {
         }
     }
 
-    void refill() {
+    void reset() {
         for (int type = 0; type < left.length; type++) {
             left[type] = types.get(type).available();
-            inStock.set(type, left[type] > 0);
+            anyLeft.set(type, left[type] > 0);
         }
         updateWorthTrying();
     }
@@ -56,15 +56,15 @@ final class Stock {
     /** Takes nodes of the type, or returns them if {@code count} is negative. */
     void take(int type, int count) {
         left[type] -= count;
-        if (inStock.get(type) != left[type] > 0) {
-            inStock.flip(type);
+        if (anyLeft.get(type) != left[type] > 0) {
+            anyLeft.flip(type);
             updateWorthTrying();
         }
     }
 
     /** The cheapest type that is left and holds all these pods, or -1. */
     int cheapestFor(int[] pods) {
-        BitSet suitable = (BitSet) inStock.clone();
+        BitSet suitable = (BitSet) anyLeft.clone();
         double[] load = new double[types.get(0).room().length];
         for (int kind = 0; kind < pods.length; kind++) {
             if (pods[kind] > 0) {
@@ -83,8 +83,8 @@ final class Stock {
     }
 
     private void updateWorthTrying() {
-        worthTrying = inStock.stream()
-                .filter(type -> !betterTypes[type].intersects(inStock))
+        worthTrying = anyLeft.stream()
+                .filter(type -> !betterTypes[type].intersects(anyLeft))
                 .toArray();
     }
 

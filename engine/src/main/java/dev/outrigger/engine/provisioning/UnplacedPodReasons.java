@@ -22,7 +22,7 @@ import java.util.Objects;
 import java.util.function.Predicate;
 
 /** Explains why no pool can help a pending pod. */
-final class Rejections {
+final class UnplacedPodReasons {
     /** Thousands of pods times hundreds of groups would make a report of hundreds of megabytes, so beyond this many pairs the groups are summed up. */
     private static final int MOST_PAIRS = 10_000;
 
@@ -34,7 +34,7 @@ final class Rejections {
     private final ExpansionOptions options;
     private final RunawayGuard guard;
 
-    Rejections(ClusterSnapshot snapshot, ExpansionOptions options, RunawayGuard guard) {
+    UnplacedPodReasons(ClusterSnapshot snapshot, ExpansionOptions options, RunawayGuard guard) {
         cluster = snapshot.cluster();
         placement = snapshot.placement();
         plannedNodes = snapshot.plannedNodes();
@@ -91,8 +91,11 @@ final class Rejections {
     }
 
     private void addReasons(NodePool pool, List<PodGroup> podGroups, Map<PodGroup, List<Reason>> reasons) {
-        List<Reason> limits =
-                Lists.join(plannedNodes.againstLaunching(pool), pool.zones().shortages());
+        List<Reason> limits = Lists.join(
+                        plannedNodes.againstLaunching(pool), pool.zones().shortages())
+                .stream()
+                .distinct()
+                .toList();
         try (UndoLog.Transaction unused = placement.undoLog().begin()) {
             NodeInfo node = pool.template() == null ? null : plannedNodes.add(pool, PlannedNodes.Kind.FOR_PODS);
             for (PodGroup podGroup : podGroups) {
