@@ -8,6 +8,7 @@ import dev.outrigger.engine.disruption.Candidates;
 import dev.outrigger.engine.disruption.Cooldowns;
 import dev.outrigger.engine.disruption.ParallelRemovals;
 import dev.outrigger.engine.explain.NodeDecision;
+import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Lists;
@@ -178,12 +179,28 @@ public final class Proposals {
             waits.add(ReasonCode.NODE_STARTING.because(
                     "the node may still finish its set-up, and take the pods that it was launched for"));
         }
+        if (pool.spansZones() && pool.expectsNodes() && awaitsOneZoneOf(pool)) {
+            waits.add(ReasonCode.ZONE_BALANCE
+                    .about(
+                            pool.name(),
+                            "a pending pod waits for one zone of group " + pool.name()
+                                    + ", and a removal would send the next launch to another")
+                    .withFix(""));
+        }
         // A node from a failed scale-up skips the cool-downs, because it could not run the pods if they came back.
         waits.addAll(
                 pool.isFromFailedScaleUp(candidate.stateNode())
                         ? cooldowns.waitsOtherThanCooldowns(pool)
                         : candidate.empty() ? cooldowns.forEmptyNode(pool) : cooldowns.allWaits(pool));
         return waits;
+    }
+
+    /** The cloud launches in its emptiest zone, so the nodes that it has put in the other zones must stay until it reaches the pod's. */
+    private boolean awaitsOneZoneOf(NodePool pool) {
+        return provisioned.pods().stream()
+                .anyMatch(pod -> pod.verdict() == PodDecision.Verdict.FITS_UPCOMING
+                        && pool.name().equals(pod.group())
+                        && pod.pod().restrictsItsNodes());
     }
 
     private Optional<Removal> admitNow(Candidate candidate, DrainPolicy policy, Reason why, List<Reason> waits) {

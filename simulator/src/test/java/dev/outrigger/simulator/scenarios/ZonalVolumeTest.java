@@ -2,6 +2,7 @@ package dev.outrigger.simulator.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.SimulatedInstance;
@@ -140,5 +141,16 @@ class ZonalVolumeTest extends DefaultScenario {
 
         assertThat(zonesOfLaunches()).as(trace()).containsExactlyInAnyOrder("zone-b", "zone-c");
         assertThat(web.readyPods()).isEqualTo(2);
+    }
+
+    @Test
+    void theNodesInOtherZonesStayUntilThePodsZoneIsReached() {
+        givenFullNodes(general, 3);
+        simulation.set(ScaleDownOptions.UNNEEDED_TIME, "0s").set(ScaleDownOptions.DELAY_AFTER_ADD, "0s");
+        TestWorkload database = databaseIn("zone-c");
+
+        until(() -> database.readyPods() == 1);
+
+        assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-a", "zone-b", "zone-c");
     }
 }
