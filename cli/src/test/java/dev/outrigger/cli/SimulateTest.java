@@ -80,6 +80,33 @@ class SimulateTest {
     }
 
     @Test
+    void theCostHasTheCommitmentAndSaysThatReservedNodesAreLeftOut() throws IOException {
+        config = write("prepaid.yaml", GROUP + """
+                reservations: [{nodeGroups: [small], nodes: 2}]
+                savingsPlans: [{nodeGroups: [small], hourlyCommitment: 1.5, percent: 30}]
+                """);
+
+        Run run = simulate();
+
+        assertThat(run.prose()).contains("prepaid.yaml 1.50 1.50 1.00");
+        assertThat(run.err()).contains("leave out 2 reserved nodes");
+        assertThat(simulate("-o", "html").output()).contains("leave out 2 reserved nodes");
+    }
+
+    @Test
+    void withNoDeletionCostsAScaleInFreesNoNode() throws IOException {
+        trace = write(
+                "trace.csv",
+                HEADER + "web,service,0,3600,1000,1024,0\n".repeat(4) + "web,service,600,1200,1000,1024,0\n".repeat(2));
+
+        JsonNode steered = simulate("-o", "json").json();
+        JsonNode unsteered = simulate("-o", "json", "--no-deletion-costs").json();
+
+        assertThat(steered.findValues("endedAt")).extracting(JsonNode::isNull).containsExactly(true, false);
+        assertThat(unsteered.findValues("endedAt")).extracting(JsonNode::isNull).containsExactly(true, true);
+    }
+
+    @Test
     void aWorkloadsNameStaysText() throws IOException {
         String name = "<img src=x onerror=alert(1)>{{trace}}/\u001b[2J";
         trace = write("trace.csv", HEADER + name + ",job,0,600,9000,1,0\n" + name + ",job,0,600,1000,1,0\n");

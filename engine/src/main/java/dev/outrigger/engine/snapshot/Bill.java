@@ -2,18 +2,12 @@ package dev.outrigger.engine.snapshot;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
-import dev.outrigger.engine.config.Discount;
-import dev.outrigger.engine.config.Reservation;
-import dev.outrigger.engine.config.SavingOptions;
-import dev.outrigger.engine.config.SavingsPlan;
+import dev.outrigger.engine.config.PaymentTerms;
+import dev.outrigger.engine.config.PaymentTerms.Usage;
 import dev.outrigger.engine.state.Removal;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 
 /**
  * What the planned cluster costs in an hour, on top of the reservations and Savings Plans, which are paid in any case. So a node that they
@@ -21,60 +15,26 @@ import java.util.Set;
  */
 public final class Bill {
     private final ClusterState cluster;
-
-    private final List<Reservation> reservations;
-    private final List<SavingsPlan> savingsPlans;
+    private final PaymentTerms terms;
     private final Map<NodePool, Integer> nodes = new LinkedHashMap<>();
-    private final Map<NodePool, Double> discounted = new HashMap<>();
-    private final Set<String> covered = new HashSet<>();
 
     /** The bill if nothing were paid for already. */
     private double uncovered;
 
     public Bill(ClusterState cluster) {
         this.cluster = cluster;
-
-        reservations = cluster.settings().get(SavingOptions.RESERVATIONS);
-        savingsPlans = cluster.settings().get(SavingOptions.SAVINGS_PLANS);
-        reservations.forEach(reservation -> covered.addAll(reservation.groups()));
-        savingsPlans.forEach(plan -> covered.addAll(plan.groups()));
+        terms = new PaymentTerms(cluster.settings());
         List<Removal> removals = cluster.stored().removals();
-
-        for (Discount discount : cluster.settings().get(SavingOptions.DISCOUNTS)) {
-            pools(discount.groups())
-                    .forEach(pool ->
-                            discounted.merge(pool, 1 - discount.percent() / 100, (first, second) -> first * second));
-        }
         cluster.pools().forEach(pool -> add(pool, pool.targetAfter(removals)));
     }
 
     public double hourly() {
-        if (covered.isEmpty()) {
+        if (terms.coversNothing()) {
             return uncovered;
         }
-        Map<NodePool, Double> onDemand = new HashMap<>();
-        nodes.forEach((pool, count) -> onDemand.put(pool, count * price(pool) * pool.onDemandShare()));
-        // As on the clouds, reservations apply before Savings Plans.
-        for (Reservation reservation : reservations) {
-            double left = reservation.nodes();
-            for (NodePool pool : pools(reservation.groups())) {
-                left -= price(pool) == 0 ? 0 : cover(onDemand, pool, left * price(pool)) / price(pool);
-            }
-        }
-        for (SavingsPlan plan : savingsPlans) {
-            double left = plan.coverage();
-            for (NodePool pool : pools(plan.groups())) {
-                left -= cover(onDemand, pool, left);
-            }
-        }
-        return nodes.entrySet().stream()
-                .mapToDouble(entry -> {
-                    NodePool pool = entry.getKey();
-                    return (onDemand.getOrDefault(pool, 0.0)
-                                    + entry.getValue() * price(pool) * (1 - pool.onDemandShare()))
-                            * discounted.getOrDefault(pool, 1.0);
-                })
-                .sum();
+        Map<String, Usage> groups = new LinkedHashMap<>();
+        nodes.forEach((pool, count) -> groups.put(pool.name(), new Usage(count, price(pool), pool.onDemandShare())));
+        return terms.hourlyOnTop(groups);
     }
 
     /** What all planned nodes cost at their list prices. */
@@ -92,11 +52,6 @@ public final class Bill {
         return change(pool, -1);
     }
 
-    /** Whether a reservation or a Savings Plan names the pool, so that the price of its next node can change with every launch. */
-    private boolean mayCover(NodePool pool) {
-        return covered.contains(pool.name());
-    }
-
     /** Counts nodes as launched, or as removed if {@code count} is negative. */
     void add(NodePool pool, int count) {
         nodes.merge(pool, count, Integer::sum);
@@ -104,7 +59,7 @@ public final class Bill {
     }
 
     private double change(NodePool pool, int count) {
-        if (!mayCover(pool)) {
+        if (!terms.mayCover(pool.name())) {
             return discountedPrice(pool);
         }
         double before = hourly();
@@ -115,25 +70,11 @@ public final class Bill {
         return Math.round(Math.abs(after - before) * 1e9) / 1e9;
     }
 
-    private static double cover(Map<NodePool, Double> onDemand, NodePool pool, double most) {
-        double amount = Math.max(0, Math.min(most, onDemand.getOrDefault(pool, 0.0)));
-        onDemand.merge(pool, -amount, Double::sum);
-        return amount;
-    }
-
     private double discountedPrice(NodePool pool) {
-        return price(pool) * discounted.getOrDefault(pool, 1.0);
+        return terms.discounted(pool.name(), price(pool));
     }
 
     private double price(NodePool pool) {
         return cluster.prices().of(pool);
-    }
-
-    private List<NodePool> pools(List<String> names) {
-        return names.stream()
-                .distinct()
-                .map(cluster::pool)
-                .filter(Objects::nonNull)
-                .toList();
     }
 }

@@ -2,6 +2,7 @@ package dev.outrigger.simulator.replay;
 
 import dev.outrigger.engine.config.DescribedGroup;
 import dev.outrigger.engine.config.GivenPrice;
+import dev.outrigger.engine.config.PaymentTerms;
 import dev.outrigger.engine.config.ProviderName;
 import dev.outrigger.engine.config.ProviderOptions;
 import dev.outrigger.engine.config.Settings;
@@ -31,6 +32,7 @@ final class Catalog {
      * @param hourlyPrice null if unknown
      */
     record NodeType(
+            String group,
             Resources allocatable,
             boolean takesPlainPods,
             boolean takesGpuPods,
@@ -39,8 +41,10 @@ final class Catalog {
     private final List<DescribedGroup> groups;
     private final Map<String, Double> prices = new HashMap<>();
     private final List<NodeType> types;
+    private final PaymentTerms terms;
 
     Catalog(Settings settings) {
+        terms = new PaymentTerms(settings);
         groups = settings.get(ProviderOptions.NODE_GROUPS);
         for (DescribedGroup group : groups) {
             Optional.ofNullable(group.hourlyPrice())
@@ -95,6 +99,10 @@ final class Catalog {
         return prices.get(group);
     }
 
+    PaymentTerms terms() {
+        return terms;
+    }
+
     List<String> unpricedGroups() {
         return groups.stream()
                 .map(DescribedGroup::name)
@@ -115,6 +123,7 @@ final class Catalog {
         List<Taint> blocking =
                 node.taints().stream().filter(Taint::blocksScheduling).toList();
         return new NodeType(
+                group.name(),
                 node.allocatable(),
                 blocking.isEmpty(),
                 node.allocatable().get(GPU) > 0

@@ -1,21 +1,29 @@
 package dev.outrigger.simulator.replay;
 
+import dev.outrigger.engine.config.PaymentTerms;
 import dev.outrigger.simulator.replay.Catalog.NodeType;
+import dev.outrigger.simulator.replay.CoveringProgram.Item;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The price of the cheapest fractional nodes whose CPU, memory and GPUs add up to the pods' requests. It ignores
- * packing, boot time and the groups' sizes, so no autoscaler that runs every pod can pay less.
+ * packing, boot time and the groups' sizes, so no autoscaler that runs every pod can pay less. Reservations and
+ * Savings Plans are put to their best use, and the plans' commitments are added.
  */
 final class CostBound {
     record Amounts(double cpu, double memory, double gpus) {}
 
+    /** What is paid for in any case: a number of nodes, or else an hourly amount at list prices. */
+    private record Prepaid(List<String> groups, double amount, boolean countsNodes) {}
+
     private CostBound() {}
 
     /** Null if a type that could hold some of the pods has no price. */
-    static @Nullable Double hourly(List<NodeType> types, Amounts daemons, Amounts plain, Amounts withGpus) {
+    static @Nullable Double hourly(
+            List<NodeType> types, PaymentTerms terms, Amounts daemons, Amounts plain, Amounts withGpus) {
         // Taints keep each of the two classes of pod to some types, and the classes compete where both may run.
         double[] needs = {
             plain.cpu(),
@@ -26,7 +34,8 @@ final class CostBound {
             plain.cpu() + withGpus.cpu(),
             plain.memory() + withGpus.memory()
         };
-        List<CoveringProgram.Item> items = new ArrayList<>();
+        List<Item> items = new ArrayList<>();
+        List<Prepaid> prepaid = prepaid(terms);
         for (NodeType type : types) {
             double cpu = type.allocatable().cpu() - daemons.cpu();
             double memory = type.allocatable().memory() - daemons.memory();
@@ -39,16 +48,32 @@ final class CostBound {
             if (price == null) {
                 return null;
             }
-            items.add(new CoveringProgram.Item(
-                    price,
+            Item node = new Item(
+                    terms.discounted(type.group(), price),
                     forPlain ? cpu : 0,
                     forPlain ? memory : 0,
                     forGpus ? cpu : 0,
                     forGpus ? memory : 0,
                     forGpus ? (double) type.allocatable().get(Catalog.GPU) : 0,
                     cpu,
-                    memory));
+                    memory);
+            items.add(node);
+            for (int index = 0; index < prepaid.size(); index++) {
+                Prepaid stock = prepaid.get(index);
+                if (stock.groups().contains(type.group())) {
+                    items.add(node.freeFrom(index, stock.countsNodes() ? 1 : price));
+                }
+            }
         }
-        return CoveringProgram.leastCost(items, needs);
+        double[] stocks = prepaid.stream().mapToDouble(Prepaid::amount).toArray();
+        return terms.hourlyCommitment() + CoveringProgram.leastCost(items, needs, stocks);
+    }
+
+    private static List<Prepaid> prepaid(PaymentTerms terms) {
+        return Stream.concat(
+                        terms.reservations().stream().map(each -> new Prepaid(each.groups(), each.nodes(), true)),
+                        terms.savingsPlans().stream().map(each -> new Prepaid(each.groups(), each.coverage(), false)))
+                .filter(stock -> stock.amount() > 0)
+                .toList();
     }
 }

@@ -66,7 +66,8 @@ final class Demand {
     /** The bound for the mean requests since the last call. Null if a price is missing. */
     @Nullable
     Double takeHourlyBound() {
-        return CostBound.hourly(catalog.types(), onEachNode.takeMean(), plainPods.takeMean(), gpuPods.takeMean());
+        return CostBound.hourly(
+                catalog.types(), catalog.terms(), onEachNode.takeMean(), plainPods.takeMean(), gpuPods.takeMean());
     }
 
     List<Unplaceable> unplaceable() {

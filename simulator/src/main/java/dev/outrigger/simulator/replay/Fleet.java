@@ -1,5 +1,7 @@
 package dev.outrigger.simulator.replay;
 
+import dev.outrigger.engine.config.PaymentTerms;
+import dev.outrigger.engine.config.PaymentTerms.Usage;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.SimulatedInstance;
 import dev.outrigger.simulator.cluster.ClusterEvent;
@@ -11,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Follows each node from its order to its termination, which is the time that it is paid for. */
@@ -22,6 +25,7 @@ final class Fleet {
     /** The position in {@link #lives} of each instance that is not terminated. */
     private final Map<SimulatedInstance, Integer> live = new HashMap<>();
 
+    private final Map<String, Usage> pricedGroups = new TreeMap<>();
     private final Gauge nodes;
     private final Gauge unpricedNodes;
     private final Gauge hourlyCost;
@@ -32,6 +36,7 @@ final class Fleet {
         this.nodes = new Gauge(timeline);
         this.unpricedNodes = new Gauge(timeline);
         this.hourlyCost = new Gauge(timeline);
+        hourlyCost.set(catalog.terms().hourlyCommitment());
         timeline.listen(this::follow);
     }
 
@@ -73,12 +78,18 @@ final class Fleet {
 
     private void count(String group, int change) {
         nodes.add(change);
+        PaymentTerms terms = catalog.terms();
         Double price = catalog.hourlyPrice(group);
         if (price == null) {
             unpricedNodes.add(change);
-        } else {
+        } else if (terms.coversNothing()) {
             // Sums of prices leave a rounding error, which must not outlive the last node.
-            hourlyCost.set(live.isEmpty() ? 0 : hourlyCost.level() + change * price);
+            hourlyCost.set(live.isEmpty() ? 0 : hourlyCost.level() + change * terms.discounted(group, price));
+        } else {
+            // A configured price is an on-demand price, as it is to the engine.
+            Usage before = pricedGroups.get(group);
+            pricedGroups.put(group, new Usage(change + (before == null ? 0 : before.nodes()), price, 1));
+            hourlyCost.set(terms.hourlyCommitment() + terms.hourlyOnTop(pricedGroups));
         }
     }
 

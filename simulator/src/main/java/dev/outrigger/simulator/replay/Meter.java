@@ -1,7 +1,9 @@
 package dev.outrigger.simulator.replay;
 
+import dev.outrigger.engine.config.Reservation;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.explain.Words;
 import dev.outrigger.simulator.ScanCompleted;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cluster.ClusterEvent;
@@ -71,6 +73,13 @@ final class Meter {
         if (!catalog.unpricedGroups().isEmpty()) {
             notices.add("there is no hourlyPrice for " + String.join(", ", catalog.unpricedGroups())
                     + ", so a cost or a bound that needs one is unknown");
+        }
+        int reserved = catalog.terms().reservations().stream()
+                .mapToInt(Reservation::nodes)
+                .sum();
+        if (reserved > 0) {
+            notices.add("the cost and the bound leave out " + Words.count(reserved, "reserved node")
+                    + ", since reservations have no price in the configuration");
         }
         timeline.listen(this::follow);
         readLater();

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a replay measured. The four totals leave out the warm-up, and the lists include it.
  *
- * @param cost null if it would include a node with no price
+ * @param cost after discounts, with the Savings Plans' commitments and without reserved nodes; null if
+ *     it would include a node with no price
  * @param bound what the cheapest fractional nodes for each minute's requests cost; null if a group that could hold them
  *     has no price
  * @param podMinutesPending the time that pods spent unschedulable

@@ -7,6 +7,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.outrigger.engine.config.Discount;
+import dev.outrigger.engine.config.Reservation;
+import dev.outrigger.engine.config.SavingOptions;
+import dev.outrigger.engine.config.SavingsPlan;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.simulator.replay.ReplayResult.Minute;
 import dev.outrigger.simulator.replay.ReplayResult.NodeLife;
@@ -158,6 +162,69 @@ class ReplayTest {
         assertThat(unknown.bound()).isNull();
         assertThat(unknown.notices()).anyMatch(notice -> notice.contains("no hourlyPrice for small"));
         assertThat(given.cost()).isCloseTo(7.18, within(1e-9));
+    }
+
+    /** In the measured hour three nodes run, at 3.6 each, and the pods request 2.25 nodes. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            a discount                           | 0 | 0   | 25 | 8.1 | 6.075
+            a reserved node is left out          | 1 | 0   | 0  | 7.2 | 4.5
+            more are reserved than run           | 5 | 0   | 0  | 0   | 0
+            a plan covers one node at half price | 0 | 1.8 | 0  | 9   | 6.3
+            a plan is paid though not used up    | 0 | 20  | 0  | 20  | 20
+            only what is uncovered is discounted | 1 | 1.8 | 50 | 3.6 | 2.25
+            """)
+    void theCostIsWhatIsPaid(String name, int reserved, double commitment, double off, double cost, double bound) {
+        List<String> small = List.of("small");
+        Settings settings = groups(SMALL)
+                .with(SavingOptions.RESERVATIONS, reserved == 0 ? List.of() : List.of(new Reservation(small, reserved)))
+                .with(
+                        SavingOptions.SAVINGS_PLANS,
+                        commitment == 0 ? List.of() : List.of(new SavingsPlan(small, commitment, 50)))
+                .with(SavingOptions.DISCOUNTS, List.of(new Discount(small, off)));
+        Trace trace = new TestTrace().service("web", 3, size(3, 1), 0, 70).build();
+
+        ReplayResult result = new Replay(ofMinutes(10), BOOT).run(settings, trace);
+
+        assertThat(result.cost()).as(name).isCloseTo(cost, within(1e-9));
+        assertThat(result.bound()).isCloseTo(bound, within(1e-9));
+        assertThat(result.notices().stream().anyMatch(notice -> notice.contains(reserved + " reserved node")))
+                .isEqualTo(reserved > 0);
+    }
+
+    @Test
+    void aCommitmentIsPaidBeforeTheFirstNodeAndAfterTheLast() {
+        Settings settings =
+                groups(SMALL).with(SavingOptions.SAVINGS_PLANS, List.of(new SavingsPlan(List.of("small"), 0.9, 50)));
+        Trace trace = new TestTrace()
+                .daemon("logs", size(0.1, 0), 0, 120)
+                .job("report", size(3, 1), 10, 30)
+                .build();
+
+        ReplayResult result = WHOLE.run(settings, trace);
+
+        NodeLife node = result.nodes().get(0);
+        double halfOfTheNode = 0.0005 * (node.endedAt() - node.orderedAt());
+        assertThat(result.cost()).isCloseTo(2 * 0.9 + halfOfTheNode, within(1e-3));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({"deletion costs empty the half-used node, true, 1", "without them both nodes stay half used, false, 0"})
+    void whenAServiceScalesIn(String name, boolean deletionCosts, int freed) {
+        // Left to itself, the ReplicaSet deletes from the node with the most replicas.
+        Trace trace = new TestTrace()
+                .service("web", 4, size(1, 1), 0, 60)
+                .service("web", 2, size(1, 1), 10, 20)
+                .build();
+
+        ReplayResult result = new Replay(Duration.ZERO, BOOT, deletionCosts, 0).run(groups(SMALL), trace);
+
+        assertThat(result.nodes())
+                .as(name)
+                .hasSize(2)
+                .filteredOn(node -> node.endedAt() != null)
+                .hasSize(freed);
+        assertThat(result.evictions()).isZero();
     }
 
     @Test
