@@ -100,13 +100,13 @@ final class Planner {
     }
 
     private Planned decideFor(ManagedCluster managed, Adapters adapters, Settings settings, List<String> notices) {
-        DetectedGroups groups = new DetectedGroups(managed);
-        Planned planned = decide(
-                new Adapters(adapters.cluster(), groups, adapters.publisher()),
-                settings.with(ProviderOptions.PROVIDER, managed.provider()));
-        groups.origin().ifPresent(notices::add);
-        // The report marks the groups as inferred only if its settings name no provider.
-        return groups.origin().isPresent() ? planned : new Planned(planned.scan(), settings, planned.replan());
+        Settings detected = settings.with(ProviderOptions.PROVIDER, managed.provider());
+        try (DetectedGroups groups = new DetectedGroups(managed, detected)) {
+            Planned planned = decide(new Adapters(adapters.cluster(), groups, adapters.publisher()), detected);
+            groups.origin().ifPresent(notices::add);
+            // The report marks the groups as inferred only if its settings name no provider.
+            return groups.origin().isPresent() ? planned : new Planned(planned.scan(), settings, planned.replan());
+        }
     }
 
     private Planned decide(Adapters adapters, Settings settings) {

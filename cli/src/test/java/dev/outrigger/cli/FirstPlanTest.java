@@ -59,6 +59,32 @@ class FirstPlanTest extends LiveCluster {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            {}                                                      | 0.096 | 1
+            lookUpPrices: false                                     | null  | 0
+            prices: [{nodeGroups: [eks-workers], hourlyPrice: 0.5}] | 0.5   | 0
+            """)
+    void onEksThePriceIsLookedUpUnlessThatIsOffOrItIsGiven(String configuration, String price, int lookUps)
+            throws IOException {
+        Run plan = plan(eks(SHOP), "--config", Files.writeString(folder.resolve("config.yaml"), configuration));
+
+        assertThat(plan.json().at("/nodeGroups/0/hourlyPrice").asText()).isEqualTo(price);
+        assertThat(AWS.proxy().actions())
+                .filteredOn("pricing:GetProducts"::equals)
+                .hasSize(lookUps);
+    }
+
+    @Test
+    void aRefusedPriceLookUpIsNamedAndKeepsTheRealGroups() throws IOException {
+        AWS.proxy().always("GetProducts", (call, forward) -> AwsReply.denied(call));
+
+        Run plan = plan(eks(SHOP));
+
+        assertThat(groups(plan)).containsExactly(REAL);
+        assertThat(plan.json().get("notices").toString()).contains("pricing:GetProducts is missing");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             eks, get-token, --cluster-name, shop, --region, eu-west-3 | k8s.io/cluster-autoscaler/shop in eu-west-3 of account 123456789012
             eks, get-token, --cluster-name, shop, --profile, wrok     | there is no AWS profile named 'wrok'
             eks, get-token                                            | the kubeconfig does not name it
@@ -132,6 +158,7 @@ class FirstPlanTest extends LiveCluster {
             Run tagged = plan(kubeconfig);
             assertThat(groups(tagged)).containsExactly(general.id() + " 0:6");
             assertThat(tagged.err()).contains("are left out: batch");
+            assertThat(tagged.json().at("/nodeGroups/0/hourlyPrice").asDouble()).isPositive();
 
             oci.tenancy().installAutoscalerAddOn("nodes", "0:4:" + batch.id() + ", 0:9:" + general.id());
             assertThat(groups(plan(kubeconfig))).containsExactly(batch.id() + " 0:4", general.id() + " 0:9");

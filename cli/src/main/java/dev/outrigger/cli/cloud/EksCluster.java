@@ -62,21 +62,28 @@ record EksCluster(KubeContext context, Optional<String> name, Optional<String> r
     }
 
     @Override
-    public Groups read(List<Node> nodes, Deadline deadline) {
-        Settings settings = Settings.DEFAULTS.with(
+    public Groups read(Settings configured, List<Node> nodes, Deadline deadline) {
+        Settings settings = configured.with(
                 ProviderOptions.CLUSTER_NAME,
                 name.orElseThrow(() -> new BadInputException("the kubeconfig does not name it")));
         Optional<String> profile = context.flag("--profile");
         Map<String, String> variables = new HashMap<>(context.environment());
         profile.ifPresent(known -> variables.put("AWS_PROFILE", known));
         region.ifPresent(known -> variables.put("AWS_REGION", known));
-        return AwsVariables.during(variables, () -> {
+        Groups groups = AwsVariables.during(variables, () -> {
             AwsSignIn user = new AwsSignIn(
                     profile.isPresent() ? AwsCredentialSource.fromProfile() : AwsCredentialSource.first());
             return context.flag("--role-arn", "--role", "-r")
                     .map(role -> readAsRole(role, user, settings, nodes, deadline))
                     .orElseGet(() -> readAs(user, settings, nodes, deadline));
         });
+        // The price list's client is built at the first look-up, and must see the same variables.
+        return new Groups(
+                groups.listing(),
+                groups.how(),
+                (group, limit) ->
+                        AwsVariables.during(variables, () -> groups.prices().apply(group, limit)),
+                groups.release());
     }
 
     /**
@@ -100,8 +107,7 @@ record EksCluster(KubeContext context, Optional<String> name, Optional<String> r
     }
 
     private static Groups readAs(AwsSignIn identity, Settings settings, List<Node> nodes, Deadline deadline) {
-        try (AwsNodeGroups groups = identity.nodeGroups(settings)) {
-            return new Groups(groups.list(nodes, deadline), "with " + identity.name());
-        }
+        AwsNodeGroups groups = identity.nodeGroups(settings);
+        return Groups.of(() -> groups.list(nodes, deadline), "with " + identity.name(), groups::price, groups::close);
     }
 }

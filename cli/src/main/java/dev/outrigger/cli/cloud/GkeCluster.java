@@ -41,8 +41,8 @@ record GkeCluster(ClientConfig kubeconfig, Optional<String> name) implements Man
     }
 
     @Override
-    public Groups read(List<Node> nodes, Deadline deadline) {
-        Settings settings = Settings.DEFAULTS.with(
+    public Groups read(Settings configured, List<Node> nodes, Deadline deadline) {
+        Settings settings = configured.with(
                 ProviderOptions.CLUSTER_NAME,
                 name.orElseThrow(() -> new BadInputException("the kubeconfig does not name its project and location")));
         // The plugin's token is gcloud's, which most users have. Application Default Credentials take a second login.
@@ -52,7 +52,9 @@ record GkeCluster(ClientConfig kubeconfig, Optional<String> name) implements Man
                 : GkeNodeGroups.create(settings, LocalAwsIdentity::resolve);
         Groups groups = new Groups(
                 pools.list(nodes, deadline),
-                asGcloud ? "with the token of " + PLUGIN : "with Application Default Credentials");
+                asGcloud ? "with the token of " + PLUGIN : "with Application Default Credentials",
+                pools::price,
+                () -> {});
         if (groups.listing().groups().stream().allMatch(group -> group.min() == group.max())) {
             throw new BadInputException("no node pool has autoscaling bounds that allow another size");
         }

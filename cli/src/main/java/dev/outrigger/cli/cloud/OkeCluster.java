@@ -2,6 +2,8 @@ package dev.outrigger.cli.cloud;
 
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.config.ProviderName;
+import dev.outrigger.engine.config.ProviderOptions;
+import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Node;
@@ -45,7 +47,7 @@ record OkeCluster(KubeContext context, Optional<String> id, Optional<String> reg
     }
 
     @Override
-    public Groups read(List<Node> nodes, Deadline deadline) {
+    public Groups read(Settings configured, List<Node> nodes, Deadline deadline) {
         String cluster = id.orElseThrow(() -> new BadInputException("the kubeconfig does not give its OCID"));
         Map<String, String> variables = new HashMap<>(System.getenv());
         variables.putAll(context.environment());
@@ -55,13 +57,22 @@ record OkeCluster(KubeContext context, Optional<String> id, Optional<String> reg
         OciSession session = OciSession.ofConfigFile(variables);
         String profile = variables.get("OCI_CLI_PROFILE");
         OkeBounds bounds = OkeBounds.find(session, cluster, deadline);
-        try (OkeNodePools pools = new OkeNodePools(session, bounds.settings())) {
-            GroupListing listing = pools.list(nodes, deadline);
-            return new Groups(
-                    new GroupListing(
-                            listing.groups(), listing.unreadable(), Lists.join(listing.notices(), bounds.notices())),
-                    "with " + (profile == null ? "the default OCI credentials" : "profile " + profile)
-                            + ", and their bounds from " + bounds.source());
-        }
+        Settings settings = configured
+                .with(ProviderOptions.CLUSTER_NAME, cluster)
+                .with(ProviderOptions.NODES, bounds.settings().get(ProviderOptions.NODES))
+                .with(
+                        ProviderOptions.NODE_GROUP_AUTO_DISCOVERY,
+                        bounds.settings().get(ProviderOptions.NODE_GROUP_AUTO_DISCOVERY));
+        OkeNodePools pools = new OkeNodePools(session, settings);
+        return Groups.of(
+                () -> withNotices(pools.list(nodes, deadline), bounds.notices()),
+                "with " + (profile == null ? "the default OCI credentials" : "profile " + profile)
+                        + ", and their bounds from " + bounds.source(),
+                pools::price,
+                pools::close);
+    }
+
+    private static GroupListing withNotices(GroupListing listing, List<String> notices) {
+        return new GroupListing(listing.groups(), listing.unreadable(), Lists.join(listing.notices(), notices));
     }
 }
