@@ -4,14 +4,13 @@ import static dev.outrigger.cli.text.Phrases.count;
 import static dev.outrigger.cli.text.Phrases.number;
 import static dev.outrigger.cli.text.Phrases.percent;
 
-import com.samskivert.mustache.Escapers;
-import com.samskivert.mustache.Mustache;
-import dev.outrigger.cli.terminal.Text;
+import dev.outrigger.cli.text.Obstacles;
 import dev.outrigger.cli.text.Phrases;
 import dev.outrigger.cli.text.Summary;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Quantity;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.report.Cause;
@@ -21,15 +20,10 @@ import dev.outrigger.engine.report.Nodes;
 import dev.outrigger.engine.report.Report;
 import dev.outrigger.engine.report.RequestShare;
 import dev.outrigger.engine.report.Standing;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -89,8 +83,8 @@ public final class PlanPage {
 
     public static void write(Writer out, Report report) {
         Page page = new Page(
-                resource("plan.css"),
-                resource("plan.js"),
+                Templates.resource("plan.css"),
+                Templates.resource("plan.js"),
                 Phrases.time(report.now()),
                 Summary.cluster(report),
                 Summary.decision(report),
@@ -100,11 +94,7 @@ public final class PlanPage {
                 groups(report),
                 rankings(report),
                 report.nodes().size() > MAX_NAMED_TILES);
-        Mustache.compiler()
-                .emptyStringIsFalse(true)
-                .withEscaper(text -> Escapers.HTML.escape(Text.visible(text)))
-                .compile(resource("plan.mustache"))
-                .execute(page, out);
+        Templates.fill("plan.mustache", page, out);
     }
 
     private static List<Filter> filters(Report report) {
@@ -162,6 +152,7 @@ public final class PlanPage {
         if (node.dueAt() != null) {
             facts.add("timer expires " + Phrases.when(node.dueAt(), report.now()));
         }
+        Obstacles.steering(node).ifPresent(steering -> facts.add(steering.message()));
         Standing standing = node.standing();
         return new Tile(
                 node.name(),
@@ -172,7 +163,7 @@ public final class PlanPage {
                 Math.min(100, Phrases.percentage(requested.memory())),
                 String.join(" ", node.codes()),
                 facts,
-                node.reasons(),
+                Lists.join(Obstacles.withoutSteering(node).reasons(), Obstacles.ofReplacing(report, node)),
                 node.node().labels().toString().replace(",", ", "));
     }
 
@@ -186,12 +177,12 @@ public final class PlanPage {
 
     private static List<Ranking> rankings(Report report) {
         return Stream.of(
-                        ranking(report, "Why under-used nodes stay", "node", report.causesOf(Standing.BLOCKED)),
+                        ranking(report, "Why under-used nodes stay", "node", Obstacles.ofBlockedNodes(report)),
                         ranking(
                                 report,
                                 "Why no group can run pending pods",
                                 "pod",
-                                report.pendingPods().causesOf(PodDecision.Verdict.NO_GROUP)),
+                                Obstacles.decidedPods(report).causesOf(PodDecision.Verdict.NO_GROUP)),
                         ranking(
                                 report,
                                 "Why pending pods are ignored",
@@ -227,13 +218,5 @@ public final class PlanPage {
                     cause.fix()));
         }
         return new Ranking(title, ofNodes, ranked);
-    }
-
-    private static String resource(String name) {
-        try (InputStream in = Objects.requireNonNull(PlanPage.class.getResourceAsStream(name), name)) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException unreadable) {
-            throw new UncheckedIOException(unreadable);
-        }
     }
 }

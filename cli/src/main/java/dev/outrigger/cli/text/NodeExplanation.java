@@ -6,6 +6,7 @@ import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Table;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.Utilization;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.Quantity;
@@ -50,10 +51,20 @@ public final class NodeExplanation {
                     Tone.PLAIN,
                     "Its timer " + (due.isAfter(now) ? "expires" : "expired") + " at " + Phrases.when(due, now) + ".");
         }
-        if (!node.reasons().isEmpty()) {
+        List<Reason> why = Obstacles.withoutSteering(node).reasons();
+        if (!why.isEmpty()) {
             screen.heading("Why");
-            Formats.reasons(screen, 2, node.reasons());
+            Formats.reasons(screen, 2, why);
         }
+        List<Reason> waits = Obstacles.ofReplacing(report, node);
+        if (!waits.isEmpty()) {
+            screen.heading("What its replacement waits for");
+            Formats.reasons(screen, 2, waits);
+        }
+        Obstacles.steering(node).ifPresent(steering -> {
+            screen.heading("Meanwhile");
+            screen.paragraph(Text.of("  ").then(Tone.GOOD, "Steered  "), Tone.PLAIN, steering.message());
+        });
         requests(screen, node);
         pods(screen, report, node);
     }

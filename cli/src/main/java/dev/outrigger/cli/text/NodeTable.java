@@ -59,6 +59,9 @@ final class NodeTable {
         if (!node.node().ready() && standing != Standing.STARTING) {
             verdict = verdict.then(Tone.BAD, " (unready)");
         }
+        if (Obstacles.steering(node).isPresent()) {
+            verdict = verdict.then(Tone.GOOD, " (steered)");
+        }
         Instant due = node.dueAt();
         if (standing == Standing.UNNEEDED && due != null && due.isAfter(now)) {
             return verdict.then(Tone.FAINT, ": due " + Phrases.relative(due, now));
@@ -66,6 +69,7 @@ final class NodeTable {
         if (standing != Standing.UNNEEDED && standing != Standing.BLOCKED) {
             return verdict;
         }
-        return verdict.then(Tone.FAINT, ": " + Phrases.some(node.codes(), MAX_CODES));
+        List<String> codes = Obstacles.withoutSteering(node).codes();
+        return verdict.then(Tone.FAINT, ": " + Phrases.some(codes, MAX_CODES));
     }
 }

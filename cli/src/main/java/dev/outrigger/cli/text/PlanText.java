@@ -9,6 +9,7 @@ import dev.outrigger.engine.config.ProviderOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.report.NodeReport;
+import dev.outrigger.engine.report.Pods;
 import dev.outrigger.engine.report.Report;
 import dev.outrigger.engine.report.Standing;
 import dev.outrigger.engine.scan.Mode;
@@ -51,19 +52,24 @@ public final class PlanText {
             return;
         }
         screen.heading("Pending pods");
+        Pods decided = Obstacles.decidedPods(report);
         for (PodDecision.Verdict verdict : PodDecision.Verdict.values()) {
-            List<PodDecision> pods = report.pendingPods().with(verdict);
+            List<PodDecision> pods = decided.with(verdict);
             if (!pods.isEmpty()) {
                 causes.count(pods.size(), "pod", Text.of(PodExplanation.outcome(verdict)));
             }
         }
-        causes.ofPods("Why no group can run them", report.pendingPods().causesOf(PodDecision.Verdict.NO_GROUP));
-        causes.ofPods("Why pods are ignored", report.pendingPods().causesOf(PodDecision.Verdict.IGNORED));
+        int deferred = Obstacles.deferredPods(report).size();
+        if (deferred > 0) {
+            causes.count(deferred, "pod", Text.of(PodExplanation.DEFERRED));
+        }
+        causes.ofPods("Why no group can run them", decided.causesOf(PodDecision.Verdict.NO_GROUP));
+        causes.ofPods("Why pods are ignored", decided.causesOf(PodDecision.Verdict.IGNORED));
     }
 
     private static void nextSteps(Screen screen, Report report, Excerpt excerpt) {
         List<NodeReport> blocked = report.nodes().with(Standing.BLOCKED);
-        List<PodDecision> unschedulable = report.pendingPods().with(PodDecision.Verdict.NO_GROUP);
+        List<PodDecision> unschedulable = Obstacles.decidedPods(report).with(PodDecision.Verdict.NO_GROUP);
         if (blocked.isEmpty() && unschedulable.isEmpty() && !excerpt.hasCut()) {
             return;
         }

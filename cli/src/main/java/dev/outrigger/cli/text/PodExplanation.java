@@ -15,6 +15,8 @@ import java.util.List;
 
 /** Explains a pending pod group by group, or whether a running pod blocks its node's removal. */
 public final class PodExplanation {
+    static final String DEFERRED = "left to the next scan";
+
     private PodExplanation() {}
 
     public static void print(Screen screen, Report report, Pod pod) {
@@ -41,8 +43,12 @@ public final class PodExplanation {
         String place = decision.node() != null
                 ? " (node " + decision.node() + ")"
                 : decision.group() != null ? " (group " + decision.group() + ")" : "";
-        Tone tone = decision.verdict() == PodDecision.Verdict.NO_GROUP ? Tone.WARNING : Tone.PLAIN;
-        screen.paragraph(subject, tone, "pending; " + outcome(decision.verdict()) + place + ".");
+        if (Obstacles.isDeferred(decision)) {
+            screen.paragraph(subject, Tone.PLAIN, "pending; " + DEFERRED + ".");
+        } else {
+            Tone tone = decision.verdict() == PodDecision.Verdict.NO_GROUP ? Tone.WARNING : Tone.PLAIN;
+            screen.paragraph(subject, tone, "pending; " + outcome(decision.verdict()) + place + ".");
+        }
         needs(screen, decision.pod());
 
         List<Reason> general = new ArrayList<>(decision.reasons());

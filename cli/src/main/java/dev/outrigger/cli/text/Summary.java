@@ -17,6 +17,8 @@ import java.util.Optional;
 
 /** The few sentences that open a report. */
 public final class Summary {
+    private static final int MAX_WAITS = 3;
+
     private Summary() {}
 
     public static String cluster(Report report) {
@@ -54,6 +56,13 @@ public final class Summary {
             sentences.add("Consolidation has found " + count(replacements.size(), "replacement") + ": "
                     + replacements.get(0).description()
                     + (replacements.size() > 1 ? ", for example." : "."));
+            List<String> waits = replacements.get(0).waits().stream()
+                    .limit(MAX_WAITS)
+                    .map(Phrases::phrase)
+                    .toList();
+            if (!waits.isEmpty()) {
+                sentences.add("It waits: " + String.join("; ", waits) + ".");
+            }
         }
         List<NodeReport> removing = report.nodes().with(Standing.REMOVING);
         if (!removing.isEmpty()) {
@@ -69,9 +78,13 @@ public final class Summary {
             sentences.add(are(blocked.size(), "node") + " under-used but blocked" + cost(report, blocked) + ".");
         }
         int unschedulable =
-                report.pendingPods().with(PodDecision.Verdict.NO_GROUP).size();
+                Obstacles.decidedPods(report).with(PodDecision.Verdict.NO_GROUP).size();
         if (unschedulable > 0) {
             sentences.add("No group can run " + count(unschedulable, "pending pod") + ".");
+        }
+        int deferred = Obstacles.deferredPods(report).size();
+        if (deferred > 0) {
+            sentences.add(are(deferred, "pending pod") + " left to the next scan: the burst is too large for one.");
         }
         return sentences;
     }

@@ -1,0 +1,78 @@
+package dev.outrigger.cli.text;
+
+import dev.outrigger.engine.explain.PodDecision;
+import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.report.Cause;
+import dev.outrigger.engine.report.NodeReport;
+import dev.outrigger.engine.report.Nodes;
+import dev.outrigger.engine.report.Pods;
+import dev.outrigger.engine.report.Report;
+import dev.outrigger.engine.report.Standing;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Separates what is in the way of a node or a pod from two reasons that are not: steering helps a node to go, and a
+ * deferred pod has not been refused.
+ */
+public final class Obstacles {
+    private Obstacles() {}
+
+    public static Optional<Reason> steering(NodeReport node) {
+        return node.reasons().stream()
+                .filter(reason -> reason.code() == ReasonCode.STEERED)
+                .findFirst();
+    }
+
+    public static NodeReport withoutSteering(NodeReport node) {
+        List<Reason> reasons = node.reasons().stream()
+                .filter(reason -> reason.code() != ReasonCode.STEERED)
+                .toList();
+        return new NodeReport(
+                node.node(), node.group(), node.verdict(), node.standing(), node.utilization(), reasons, node.dueAt());
+    }
+
+    /** Steering is dropped before the ranking, so that a steered node's one blocker counts as its only cause. */
+    public static List<Cause> ofBlockedNodes(Report report) {
+        Nodes blocked = Nodes.of(report.nodes().with(Standing.BLOCKED).stream()
+                .map(Obstacles::withoutSteering)
+                .toList());
+        return new Report(
+                        report.now(),
+                        report.cluster(),
+                        report.groups(),
+                        blocked,
+                        report.pendingPods(),
+                        report.changes(),
+                        report.costs(),
+                        report.actions(),
+                        report.notices(),
+                        report.outage())
+                .causesOf(Standing.BLOCKED);
+    }
+
+    /** What the replacement of the node waits for. The node's own reasons quote only the first wait. */
+    public static List<Reason> ofReplacing(Report report, NodeReport node) {
+        return report.changes().replacements().stream()
+                .filter(replacement -> replacement.remove().contains(node.name()))
+                .flatMap(replacement -> replacement.waits().stream())
+                .toList();
+    }
+
+    /** Whether the scan ran out of its planning budget before it found the pod a node. */
+    public static boolean isDeferred(PodDecision pod) {
+        return pod.reasons().stream().anyMatch(reason -> reason.code() == ReasonCode.PLANNING_DEFERRED);
+    }
+
+    public static List<PodDecision> deferredPods(Report report) {
+        return report.pendingPods().all().stream().filter(Obstacles::isDeferred).toList();
+    }
+
+    /** The pending pods that are not deferred. */
+    public static Pods decidedPods(Report report) {
+        return new Pods(report.pendingPods().all().stream()
+                .filter(pod -> !isDeferred(pod))
+                .toList());
+    }
+}
