@@ -14,12 +14,15 @@ import dev.outrigger.engine.state.PodCount;
 import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.State;
 import dev.outrigger.engine.state.SurgeProgress;
+import dev.outrigger.engine.state.Waste;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -76,8 +79,31 @@ final class Format1Migration {
                 migratePool(memory, state.at("/cadence/lastScan"));
             }
         }
-        return mapper.treeToValue(state, State.class)
+        return withReplacementTimers(mapper.treeToValue(state, State.class))
                 .withCommands(commands(mapper.treeToValue(operations, OldOperations.class)));
+    }
+
+    /**
+     * Format 1 kept the timers of replaceable nodes among the unneeded ones, and format 2 keeps them with the waste, under the same keys. A key does not
+     * show its kind, so all are copied. Each side drops those that match no node.
+     */
+    private static State withReplacementTimers(State state) {
+        Instant lastScan = state.cadence().lastScan();
+        if (lastScan == null || state.timers().unneeded().isEmpty()) {
+            return state;
+        }
+        Map<String, Waste.OfNode> nodes = new TreeMap<>();
+        state.timers()
+                .unneeded()
+                .forEach((key, timer) -> nodes.put(
+                        key,
+                        new Waste.OfNode(
+                                timer.node(),
+                                0,
+                                (double) Duration.between(timer.since(), lastScan)
+                                        .toSeconds(),
+                                null)));
+        return state.withTimers(state.timers().withWaste(new Waste(lastScan, Instant.EPOCH, nodes)));
     }
 
     private static List<Command> commands(OldOperations old) {

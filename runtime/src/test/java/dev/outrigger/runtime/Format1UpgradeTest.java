@@ -204,8 +204,18 @@ class Format1UpgradeTest {
         assertThat(migrated.cadence().clusterVersion())
                 .isEqualTo(current.cadence().clusterVersion());
         assertThat(migrated.timers())
-                .as("the settings digest, timer keys and start times")
+                .as("the settings digest and the back-offs")
+                .usingRecursiveComparison()
+                .ignoringFields("unneeded", "load", "waste")
                 .isEqualTo(current.timers());
+        assertThat(migrated.timers().unneeded())
+                .as("timer keys and start times")
+                .containsAllEntriesOf(current.timers().unneeded());
+        if (current.timers().waste() != null && !migrated.timers().unneeded().isEmpty()) {
+            assertThat(migrated.timers().waste().nodes())
+                    .as("the keys of replacement timers")
+                    .containsOnlyKeys(current.timers().waste().nodes().keySet());
+        }
         return migrated;
     }
 

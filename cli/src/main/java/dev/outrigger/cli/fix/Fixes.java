@@ -1,6 +1,5 @@
 package dev.outrigger.cli.fix;
 
-import dev.outrigger.cli.text.Obstacles;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.ClusterObject;
@@ -9,6 +8,7 @@ import dev.outrigger.engine.model.PodDisruptionBudget;
 import dev.outrigger.engine.report.Cause;
 import dev.outrigger.engine.report.NodeReport;
 import dev.outrigger.engine.report.Report;
+import dev.outrigger.engine.report.Standing;
 import dev.outrigger.engine.report.Workload;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,7 +65,7 @@ record Fixes(
     }
 
     private static List<Cause.Source> systemWorkloads(Report report) {
-        return Obstacles.ofBlockedNodes(report).stream()
+        return report.causesOf(Standing.BLOCKED).stream()
                 .filter(cause -> cause.code() == ReasonCode.UNMOVABLE_KUBE_SYSTEM_POD)
                 .flatMap(cause -> cause.sources().stream())
                 .toList();
@@ -88,7 +88,7 @@ record Fixes(
 
     private static List<Remaining> remaining(Report report, Map<String, ManualFix> withoutPdb) {
         List<Remaining> remaining = new ArrayList<>();
-        for (Cause cause : Obstacles.ofBlockedNodes(report)) {
+        for (Cause cause : report.causesOf(Standing.BLOCKED)) {
             for (Cause.Source source : cause.sources()) {
                 ManualFix fix = Optional.ofNullable(withoutPdb.get(source.name()))
                         .filter(found -> cause.code() == ReasonCode.UNMOVABLE_KUBE_SYSTEM_POD)

@@ -177,7 +177,7 @@ public final class PlanPage {
 
     private static List<Ranking> rankings(Report report) {
         return Stream.of(
-                        ranking(report, "Why under-used nodes stay", "node", Obstacles.ofBlockedNodes(report)),
+                        ranking(report, "Why under-used nodes stay", "node", report.causesOf(Standing.BLOCKED)),
                         ranking(
                                 report,
                                 "Why no group can run pending pods",

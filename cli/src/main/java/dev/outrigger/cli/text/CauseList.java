@@ -5,6 +5,7 @@ import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
 import dev.outrigger.engine.report.Cause;
 import dev.outrigger.engine.report.Report;
+import dev.outrigger.engine.report.Standing;
 import java.util.List;
 import java.util.function.Function;
 
@@ -25,7 +26,7 @@ final class CauseList {
     void ofNodes(String title, Report report) {
         print(
                 title,
-                Obstacles.ofBlockedNodes(report),
+                report.causesOf(Standing.BLOCKED),
                 "node",
                 source -> blockedNodes(source)
                         + Phrases.cost(report.costs(), source.affected())

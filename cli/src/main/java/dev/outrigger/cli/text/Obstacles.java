@@ -3,12 +3,9 @@ package dev.outrigger.cli.text;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
-import dev.outrigger.engine.report.Cause;
 import dev.outrigger.engine.report.NodeReport;
-import dev.outrigger.engine.report.Nodes;
 import dev.outrigger.engine.report.Pods;
 import dev.outrigger.engine.report.Report;
-import dev.outrigger.engine.report.Standing;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,25 +28,6 @@ public final class Obstacles {
                 .toList();
         return new NodeReport(
                 node.node(), node.group(), node.verdict(), node.standing(), node.utilization(), reasons, node.dueAt());
-    }
-
-    /** Steering is dropped before the ranking, so that a steered node's one blocker counts as its only cause. */
-    public static List<Cause> ofBlockedNodes(Report report) {
-        Nodes blocked = Nodes.of(report.nodes().with(Standing.BLOCKED).stream()
-                .map(Obstacles::withoutSteering)
-                .toList());
-        return new Report(
-                        report.now(),
-                        report.cluster(),
-                        report.groups(),
-                        blocked,
-                        report.pendingPods(),
-                        report.changes(),
-                        report.costs(),
-                        report.actions(),
-                        report.notices(),
-                        report.outage())
-                .causesOf(Standing.BLOCKED);
     }
 
     /** What the replacement of the node waits for. The node's own reasons quote only the first wait. */

@@ -3,6 +3,7 @@ package dev.outrigger.engine.cluster;
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.NodeGroup;
 import dev.outrigger.engine.cloud.UnmatchedNodes;
+import dev.outrigger.engine.config.PaymentTerms;
 import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Reason;
@@ -89,7 +90,7 @@ public final class ClusterState {
         permissions = Permissions.of(cluster, health, settings, now);
         unproven = new UnprovenPools(nodes, pools.values(), now);
         workloads = new Workloads(cluster, settings, now);
-        prices = new ListPrices(pools.values(), settings);
+        prices = new ListPrices(pools.values(), new PaymentTerms(settings));
         state.removals().forEach(workloads.surges()::addWaiversOf);
     }
 

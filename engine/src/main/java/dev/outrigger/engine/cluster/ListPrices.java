@@ -1,7 +1,6 @@
 package dev.outrigger.engine.cluster;
 
-import dev.outrigger.engine.config.Discount;
-import dev.outrigger.engine.config.Settings;
+import dev.outrigger.engine.config.PaymentTerms;
 import dev.outrigger.engine.model.Gpus;
 import dev.outrigger.engine.model.Resources;
 import java.util.ArrayList;
@@ -27,7 +26,7 @@ public final class ListPrices {
     private final Map<NodePool, Double> discounted = new HashMap<>();
     private final List<Capacity> nodes = new ArrayList<>();
 
-    ListPrices(Collection<NodePool> pools, Settings settings) {
+    ListPrices(Collection<NodePool> pools, PaymentTerms terms) {
         // The highest known rate converts the currency, and keeps a guess from beating a price that is known.
         double rate = pools.stream()
                 .filter(pool -> estimate(pool) > 0)
@@ -37,7 +36,7 @@ public final class ListPrices {
                 .orElse(1);
         for (NodePool pool : pools) {
             prices.put(pool, pool.hourlyPrice().orElse(rate * (1 + 1e-6) * estimate(pool)));
-            discounted.put(pool, of(pool) * Discount.factorOf(pool.name(), settings));
+            discounted.put(pool, terms.discounted(pool.name(), of(pool)));
             TemplateNode node = pool.template();
             // A pool that costs nothing has its limits, so it does not make every pod worthless.
             if (node != null && discounted(pool) > 0) {

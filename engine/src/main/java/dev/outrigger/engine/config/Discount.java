@@ -12,12 +12,4 @@ public record Discount(List<String> groups, double percent) {
 
     static final ValueType<Discount> TYPE =
             ValueType.structure(KEYS, values -> new Discount(values.get(GROUPS), values.get(PERCENT)));
-
-    /** The share of the group's price that is paid. */
-    public static double factorOf(String group, Settings settings) {
-        return settings.get(SavingOptions.DISCOUNTS).stream()
-                .filter(discount -> discount.groups().contains(group))
-                .mapToDouble(discount -> 1 - discount.percent() / 100)
-                .reduce(1, (first, second) -> first * second);
-    }
 }

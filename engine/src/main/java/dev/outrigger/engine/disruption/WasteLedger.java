@@ -138,6 +138,6 @@ public final class WasteLedger {
     }
 
     private static String keyOf(Candidate candidate) {
-        return Digest.of(candidate.stateNode().node().uid());
+        return Digest.of(candidate.name() + "/" + candidate.stateNode().node().uid() + "/replaceable");
     }
 }

@@ -153,6 +153,10 @@ final class Drain {
         boolean moving = pods.stream().anyMatch(pod -> pod.isTerminating() && !keepsComingBack(pod));
         String refusal = null;
         for (Pod pod : pods) {
+            Optional<Reason> annotated = pod.isTerminating() ? Optional.empty() : annotationNow();
+            if (annotated.isPresent()) {
+                return Step.Abort.because(List.of(annotated.get()));
+            }
             Eviction eviction = pod.isTerminating() ? Eviction.of(Eviction.Result.GONE) : evict(pod);
             switch (eviction.result()) {
                 case EVICTED, GONE -> moving |= !keepsComingBack(pod);
@@ -182,6 +186,13 @@ final class Drain {
                     : new Step.Abort("for " + Durations.format(timeout) + ", " + refusal);
         }
         return refusal == null ? Step.DONE : Step.WAIT;
+    }
+
+    /** Reads the node again, so that an operator who annotates it in the middle of a drain stops the very next eviction. */
+    private Optional<Reason> annotationNow() {
+        return context.api()
+                .node(node.name(), context.deadline())
+                .flatMap(live -> DrainBlockers.annotationOn(live.node()));
     }
 
     private Step finish(List<Pod> pods) {

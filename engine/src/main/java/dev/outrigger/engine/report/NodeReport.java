@@ -56,6 +56,13 @@ public record NodeReport(
                 .toList();
     }
 
+    /** Its reasons, without those that only say how it is being emptied. */
+    List<Reason> obstacles() {
+        return reasons.stream()
+                .filter(reason -> reason.code() != ReasonCode.SURGE && reason.code() != ReasonCode.STEERED)
+                .toList();
+    }
+
     /** Whether the node is managed and below the utilization threshold, and stays for any reason. */
     public boolean isUnderusedButKept() {
         return verdict == NodeDecision.Verdict.KEEP
@@ -67,7 +74,7 @@ public record NodeReport(
     /** The same, except for a node that is only starting or needed for its group's minimum, which needs no fix. */
     public boolean needsUnblocking() {
         return isUnderusedButKept()
-                && reasons.stream()
+                && obstacles().stream()
                         .map(Reason::code)
                         .anyMatch(code ->
                                 code != ReasonCode.NODE_STARTING && code != ReasonCode.NODE_GROUP_MIN_SIZE_REACHED);

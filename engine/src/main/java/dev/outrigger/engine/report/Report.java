@@ -127,11 +127,7 @@ public record Report(
     public List<Cause> causesOf(Standing standing) {
         Map<String, List<Reason>> reasons = new LinkedHashMap<>();
         for (NodeReport node : nodes.with(standing)) {
-            reasons.put(
-                    node.name(),
-                    node.reasons().stream()
-                            .filter(reason -> reason.code() != ReasonCode.SURGE)
-                            .toList());
+            reasons.put(node.name(), node.obstacles());
         }
         return Cause.rank(
                 reasons,

@@ -71,7 +71,7 @@ public final class Bill {
     }
 
     private double discountedPrice(NodePool pool) {
-        return terms.discounted(pool.name(), price(pool));
+        return cluster.prices().discounted(pool);
     }
 
     private double price(NodePool pool) {

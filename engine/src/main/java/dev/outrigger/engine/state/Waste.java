@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param at when the figures were last brought up to date
  * @param searchedAt when all nodes were last searched for savings
- * @param nodes by the {@link Digest} of the node's UID
+ * @param nodes by the {@link Digest} of the node's name and UID
  */
 public record Waste(Instant at, Instant searchedAt, Map<String, OfNode> nodes) {
     /** What one node has wasted. Its name makes the state readable.

@@ -402,4 +402,18 @@ class DrainTest extends Scenario {
     private static Arguments arrival(String name, Function<Simulation, TestWorkload> kind) {
         return Arguments.of(name, kind);
     }
+
+    @Test
+    void anAnnotationBetweenTwoEvictionsStopsTheSecond() {
+        givenPodsToDrain(3);
+        intercept(Interceptor.once(Call.Kind.EVICT, call -> {
+            annotate(SPARE, Annotations.SCALE_DOWN_DISABLED, "true");
+            return call.send();
+        }));
+
+        simulation.run(ofMinutes(10));
+
+        assertThat(evictions()).as(trace()).hasSize(1);
+        assertThat(terminated()).isEmpty();
+    }
 }
