@@ -14,6 +14,7 @@ import dev.outrigger.engine.scan.Ports;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.State;
+import dev.outrigger.engine.state.Timers;
 import dev.outrigger.simulator.ScanCompleted;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.CloudEvent;
@@ -205,9 +206,8 @@ class Format1UpgradeTest {
                 .isEqualTo(current.cadence().clusterVersion());
         assertThat(migrated.timers())
                 .as("the settings digest and the back-offs")
-                .usingRecursiveComparison()
-                .ignoringFields("unneeded", "load", "waste")
-                .isEqualTo(current.timers());
+                .returns(current.timers().settingsDigest(), Timers::settingsDigest)
+                .returns(current.timers().failedDrains(), Timers::failedDrains);
         assertThat(migrated.timers().unneeded())
                 .as("timer keys and start times")
                 .containsAllEntriesOf(current.timers().unneeded());
