@@ -145,6 +145,17 @@ class SurgeTest {
                         SurgeTest::outcome,
                         "evicted")
                 .row("force still surges where it can", during(1, true, WEB), SurgeTest::outcome, "surged")
+                .row(
+                        "a pod that fits only on a node that goes too is evicted",
+                        during(
+                                1,
+                                false,
+                                WEB,
+                                pod("filler").cpu("1").on("b"),
+                                node("c"),
+                                pod("other").cpu("2").on("c")),
+                        SurgeTest::outcome,
+                        "evicted")
                 .row("a pod that fits nowhere is evicted", during(0, false, WEB), SurgeTest::outcome, "evicted")
                 .row(
                         "a pod that fits nowhere is evicted even if it cannot surge",

@@ -80,7 +80,10 @@ public final class ShrinkToSchedule implements Method {
                 .filter(candidate -> poolOf(candidate).bounds().isScheduledToZero())
                 .toList();
         toZero.forEach(candidate -> snapshot.setLeaving(candidate.stateNode(), true));
-        eligible.forEach(this::waiveHopelessSurges);
+        try (UndoLog.Transaction unused = snapshot.begin()) {
+            likeliestToGo(eligible).forEach(candidate -> snapshot.setLeaving(candidate.stateNode(), true));
+            eligible.forEach(this::waiveHopelessSurges);
+        }
 
         boolean wholeCluster = cluster.areAllPoolsScheduledToZero();
         Predicate<Candidate> goesLast = candidate -> wholeCluster && runs(candidate.stateNode(), Pod::isSystem);
@@ -95,6 +98,22 @@ public final class ShrinkToSchedule implements Method {
         keepZonesEven();
         stopWaitingForNodesThatStay(eligible);
         toZero.stream().filter(this::stays).forEach(candidate -> snapshot.setLeaving(candidate.stateNode(), false));
+    }
+
+    /** A surge must not count on a place on another node that the window takes. */
+    private List<Candidate> likeliestToGo(List<Candidate> eligible) {
+        Map<NodePool, Integer> taken = new HashMap<>();
+        List<Candidate> going = new ArrayList<>();
+        for (Candidate candidate : eligible) {
+            NodePool pool = poolOf(candidate);
+            if (blockers(candidate, policy(candidate), false).stream()
+                            .allMatch(snapshot.minimums().uneven(pool)::equals)
+                    && taken.merge(pool, 1, Integer::sum)
+                            <= snapshot.minimums().target(pool) - pool.bounds().max()) {
+                going.add(candidate);
+            }
+        }
+        return going;
     }
 
     /** A pod with nowhere to go is down in any case, and a forced window does not wait for a surge that cannot work. */

@@ -40,7 +40,7 @@ public final class ZonePlanner {
      * that chooses may break a tie the other way, and the next scan then launches one more.
      */
     public @Nullable NodeInfo addInZoneIfAllowed(PodInfo pod, NodePool pool) {
-        if (pool.zones().areChosenByOutrigger() && !pool.group().rebalancesZones()) {
+        if (isFreeToChoose(pool)) {
             return nodes.mayLaunch(pool)
                     ? nodes.addIfFits(
                             pod, pool, Kind.FOR_PODS, nodes.emptiestFirst(pool).toArray(), true)
@@ -130,9 +130,13 @@ public final class ZonePlanner {
     @Nullable
     NodeInfo addTrialIfFits(PodInfo pod, NodePool pool) {
         NodeInfo node = nodes.addIfFits(pod, pool, Kind.TRIAL);
-        return node != null || !pool.spansZones()
-                ? node
-                : nodes.addIfFits(pod, pool, Kind.TRIAL, placement.undoLog().dryRun(() -> reachable(pool)), true);
+        if (node != null || !pool.spansZones()) {
+            return node;
+        }
+        int[] offerings = isFreeToChoose(pool)
+                ? nodes.emptiestFirst(pool).toArray()
+                : placement.undoLog().dryRun(() -> reachable(pool));
+        return nodes.addIfFits(pod, pool, Kind.TRIAL, offerings, true);
     }
 
     /** The emptiest zones of this round of launches and of the next, as far as the limits allow those rounds. */
@@ -157,6 +161,11 @@ public final class ZonePlanner {
                                     .anyMatch(node -> placement.passesStaticFilters(podGroup.next(), node)))
                     .toList();
         });
+    }
+
+    /** Whether Outrigger can launch in any zone of the pool, however full. */
+    private static boolean isFreeToChoose(NodePool pool) {
+        return pool.zones().areChosenByOutrigger() && !pool.group().rebalancesZones();
     }
 
     private static int[] allOfferings(NodePool pool) {

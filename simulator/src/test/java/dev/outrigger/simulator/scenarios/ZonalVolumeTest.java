@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Taint;
 import dev.outrigger.simulator.cloud.CloudEvent;
 import dev.outrigger.simulator.cloud.SimulatedInstance;
 import dev.outrigger.simulator.cloud.TestGroup;
@@ -152,5 +154,23 @@ class ZonalVolumeTest extends DefaultScenario {
         until(() -> database.readyPods() == 1);
 
         assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-a", "zone-b", "zone-c");
+    }
+
+    @Test
+    void aTrialNodeGoesToThePodsZoneHoweverFullThatIs() {
+        general.launchingByZone()
+                .withoutRebalancing()
+                .inZones("zone-a")
+                .withNodes(2)
+                .inZones("zone-a", "zone-b", "zone-c");
+        for (SimulatedNode node : general.nodes()) {
+            simulation.place(simulation.barePods("shop/on-" + node.name()), node.name());
+            edit(node.name(), List.of(Taint.parse("example.com/maintenance:NoSchedule")), false, Labels.NONE);
+        }
+        TestWorkload database = databaseIn("zone-a");
+
+        until(() -> database.readyPods() == 1);
+
+        assertThat(zonesOfLaunches()).as(trace()).containsExactly("zone-a");
     }
 }
