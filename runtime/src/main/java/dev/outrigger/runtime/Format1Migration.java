@@ -84,8 +84,8 @@ final class Format1Migration {
     }
 
     /**
-     * Format 1 kept the timers of replaceable nodes among the unneeded ones, and format 2 keeps them with the waste, under the same keys. A key does not
-     * show its kind, so all are copied. Each side drops those that match no node.
+     * Format 1 kept the timers of replaceable nodes among the unneeded ones, and format 2 keeps them with the waste,
+     * under the same keys. A key does not show its kind, so all are copied. Each side drops those that match no node.
      */
     private static State withReplacementTimers(State state) {
         Instant lastScan = state.cadence().lastScan();

@@ -37,7 +37,10 @@ public final class ZoneCounts {
         return counts.values().stream().allMatch(other -> other >= own);
     }
 
-    /** Adds an instance in each of these zones, in an order in which {@link #mayGain} always holds. Returns that order, or nothing if there is none. */
+    /**
+     * Adds an instance in each of these zones, in an order in which {@link #mayGain} always holds. Returns that order,
+     * or nothing if there is none.
+     */
     public List<String> inEvenOrder(List<String> zones) {
         List<String> left = new ArrayList<>(zones);
         List<String> ordered = new ArrayList<>();

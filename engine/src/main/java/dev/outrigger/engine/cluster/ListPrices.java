@@ -57,7 +57,10 @@ public final class ListPrices {
         return discounted.getOrDefault(pool, 0.0);
     }
 
-    /** What these requests would cost if a fraction of a node could be had, of the pool that suits them best. Zero if none has the resources. */
+    /**
+     * What these requests would cost if a fraction of a node could be had, of the pool that suits them best. Zero if
+     * none has the resources.
+     */
     public double worthOf(Resources requests) {
         double cpu = (double) requests.cpu();
         double memory = (double) requests.memory();

@@ -28,8 +28,8 @@ public final class PoolZones {
     }
 
     /**
-     * Whether Outrigger chooses the zones. While capacity is unfilled the cloud is still choosing some. A group that the cloud rebalances cannot pass over a zone
-     * with a shortage, so then the cloud chooses too.
+     * Whether Outrigger chooses the zones. While capacity is unfilled the cloud is still choosing some. A group that
+     * the cloud rebalances cannot pass over a zone with a shortage, so then the cloud chooses too.
      */
     public boolean areChosenByOutrigger() {
         Backoff denial = failures().denial();

@@ -2,7 +2,10 @@ package dev.outrigger.engine.config;
 
 import java.util.List;
 
-/** Nodes that are paid for whether or not they run: Reserved Instances, capacity reservations or committed use. The named groups share them. */
+/**
+ * Nodes that are paid for whether or not they run: Reserved Instances, capacity reservations or committed use. The
+ * named groups share them.
+ */
 public record Reservation(List<String> groups, int nodes) {
     private static final Section KEYS = new Section("reservation");
     private static final Option<List<String>> GROUPS =

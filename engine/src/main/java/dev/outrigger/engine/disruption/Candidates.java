@@ -69,8 +69,10 @@ public final class Candidates {
         return timers;
     }
 
-    /** All nodes, in the order in which they are tried for a pod. Nodes that could be removed come last.
-     * The order ignores the timers. Otherwise starting a node's timer would change where pods are planned, which could make that node needed again, and two nodes could take turns for ever.
+    /**
+     * All nodes, in the order in which they are tried for a pod. Nodes that could be removed come last. The order
+     * ignores the timers. Otherwise starting a node's timer would change where pods are planned, which could make that
+     * node needed again, and two nodes could take turns for ever.
      */
     public List<StateNode> likeliestToStayFirst() {
         List<Candidate> lastToGoFirst = new ArrayList<>(likeliestToGoFirst);

@@ -7,7 +7,10 @@ import dev.outrigger.engine.model.DeletionCost;
 import dev.outrigger.engine.model.Pod;
 import java.util.List;
 
-/** What it is worth, in money, not to evict a pod. An ordinary pod is worth {@code consolidationEvictionCost} of what an average pod costs. */
+/**
+ * What it is worth, in money, not to evict a pod. An ordinary pod is worth {@code consolidationEvictionCost} of what an
+ * average pod costs.
+ */
 public final class EvictionCosts {
     /** Each factor of this much in a pod's priority or deletion cost adds the worth of one ordinary pod. */
     private static final double STEP = 1000;

@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the pods on steered nodes a low deletion cost, so that a ReplicaSet that scales in deletes those first, and takes the cost off all others.
- * The permission is optional, so a denial is no fault.
+ * Gives the pods on steered nodes a low deletion cost, so that a ReplicaSet that scales in deletes those first, and
+ * takes the cost off all others. The permission is optional, so a denial is no fault.
  */
 public final class DeletionCosts {
     private static final int MOST_IN_A_SCAN = 100;
@@ -90,7 +90,10 @@ public final class DeletionCosts {
                 .toList();
     }
 
-    /** The ReplicaSets that have a pod to choose. One with somebody else's cost on any pod is left alone, since they have chosen its order. */
+    /**
+     * The ReplicaSets that have a pod to choose. One with somebody else's cost on any pod is left alone, since they
+     * have chosen its order.
+     */
     private static Set<String> steerableControllers(Cluster cluster) {
         Set<String> keys = cluster.all(Controller.class).stream()
                 .filter(controller -> controller.kind().equals("ReplicaSet") && controller.replicas() > 1)

@@ -118,6 +118,11 @@ final class ScaleInProtection {
                         group.instance(id).filter(Instance::countsTowardsTarget).isPresent()
                                 && !group.unprotected().contains(id))
                 .toList();
+        if (!present.isEmpty()) {
+            // After a lost state document another scan may count on this protection. Saving stops this one unless it
+            // still holds the lease.
+            writer.save();
+        }
         Outcome outcome = present.isEmpty()
                 ? Outcome.ACCEPTED
                 : writer.reportIfDenied(context.cloud()

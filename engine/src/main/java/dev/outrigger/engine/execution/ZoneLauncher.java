@@ -20,8 +20,9 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 
 /**
- * Launches a group's new instances in the zones that the plan chose. It stops at the first call that is not accepted, and the next scan plans the rest again.
- * These calls add to the target, so they cannot leave it too low, and need no scale-in protection.
+ * Launches a group's new instances in the zones that the plan chose. It stops at the first call that is not accepted,
+ * and the next scan plans the rest again. These calls add to the target, so they cannot leave it too low, and need no
+ * scale-in protection.
  */
 final class ZoneLauncher {
     /** Auto Scaling's limit. */

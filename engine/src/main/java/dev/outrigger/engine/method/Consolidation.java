@@ -87,8 +87,9 @@ public final class Consolidation implements Method {
     }
 
     /**
-     * The savings that are due are first. Then comes the one that breaks even soonest, so one that has begun to count keeps its place. Among equals a small launch is
-     * first, as it is likelier to succeed and costs less while old and new nodes both run.
+     * The savings that are due are first. Then comes the one that breaks even soonest, so one that has begun to count
+     * keeps its place. Among equals a small launch is first, as it is likelier to succeed and costs less while old and
+     * new nodes both run.
      */
     private List<Saving> ranked(List<Saving> savings, EvictionCosts costs, WasteLedger ledger) {
         record Ranked(Saving saving, boolean waits, double hoursLeft, double launchedForSaving) {}
@@ -107,7 +108,10 @@ public final class Consolidation implements Method {
                 .toList();
     }
 
-    /** Plans each saving again, since earlier ones may have taken its nodes, or the free capacity that it needs. Only what can be saved together counts as waste. */
+    /**
+     * Plans each saving again, since earlier ones may have taken its nodes, or the free capacity that it needs. Only
+     * what can be saved together counts as waste.
+     */
     private List<Saving> planTogether(List<Saving> ranked, EvictionCosts costs, WasteLedger ledger) {
         Set<String> taken = new HashSet<>();
         List<Saving> planned = new ArrayList<>();

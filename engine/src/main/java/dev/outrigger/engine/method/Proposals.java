@@ -195,7 +195,10 @@ public final class Proposals {
         return waits;
     }
 
-    /** The cloud launches in its emptiest zone, so the nodes that it has put in the other zones must stay until it reaches the pod's. */
+    /**
+     * The cloud launches in its emptiest zone, so the nodes that it has put in the other zones must stay until it
+     * reaches the pod's.
+     */
     private boolean awaitsOneZoneOf(NodePool pool) {
         return provisioned.pods().stream()
                 .anyMatch(pod -> pod.verdict() == PodDecision.Verdict.FITS_UPCOMING

@@ -35,7 +35,10 @@ final class ReplacementPlanner {
         cluster = snapshot.cluster();
     }
 
-    /** Replaces the nodes in the snapshot: moves their pods to the nodes that stay, and to new ones. If that fails, or leaves the hourly bill above {@code highestBill}, it changes nothing and is empty. */
+    /**
+     * Replaces the nodes in the snapshot: moves their pods to the nodes that stay, and to new ones. If that fails, or
+     * leaves the hourly bill above {@code highestBill}, it changes nothing and is empty.
+     */
     Optional<List<Launch>> launchesFor(List<Candidate> nodes, double highestBill, String why) {
         if (!areWithinLimits(nodes)) {
             return Optional.empty();
@@ -81,7 +84,10 @@ final class ReplacementPlanner {
                 });
     }
 
-    /** Its removals are pending, and are cancelled unless they start while the new nodes can still be expected, with time for the drains of the {@code ahead} nodes. */
+    /**
+     * Its removals are pending, and are cancelled unless they start while the new nodes can still be expected, with
+     * time for the drains of the {@code ahead} nodes.
+     */
     Command command(
             CommandReason reason, List<Launch> launches, List<Candidate> nodes, double hourlySaving, int ahead) {
         Instant deadline = cluster.now()

@@ -108,7 +108,10 @@ public final class ResumeReplacements implements Method {
         });
     }
 
-    /** Keeps the free capacity and the disruptions that the replacement counts on from other removals, and their pods off this node. */
+    /**
+     * Keeps the free capacity and the disruptions that the replacement counts on from other removals, and their pods
+     * off this node.
+     */
     private void reserveCapacity(StateNode node) {
         snapshot.drains().movePodsThatFit(List.of(snapshot.nodeInfo(node)));
         if (cluster.pool(node.pool()) != null) {

@@ -6,6 +6,8 @@ import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.disruption.Candidate;
 import dev.outrigger.engine.disruption.NodeValue;
 import dev.outrigger.engine.disruption.Turnover;
+import dev.outrigger.engine.explain.NodeDecision;
+import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.scheduling.NodeInfo;
@@ -42,7 +44,10 @@ public final class Steer implements Method {
     /** Deletion costs rank the nodes in steps of this much efficiency. Finer steps would patch the pods more often. */
     private static final double EFFICIENCY_STEP = 0.05;
 
-    /** The deletion cost of the pods on an unneeded node. From there it rises with the efficiency, and a full node of the cheapest kind has none. */
+    /**
+     * The deletion cost of the pods on an unneeded node. From there it rises with the efficiency, and a full node of
+     * the cheapest kind has none.
+     */
     private static final int LOWEST_COST = -20;
 
     private record Ranked(Candidate candidate, double efficiency, boolean tainted) {
@@ -66,9 +71,8 @@ public final class Steer implements Method {
         if (!cluster.settings().get(SavingOptions.STEERING) || !turnover.isRecent()) {
             return;
         }
-        List<Candidate> eligible =
-                proposals.undecided().stream().filter(this::couldGoIfEmpty).toList();
-        List<Ranked> ranked = eligible.stream()
+        List<Ranked> ranked = proposals.undecided().stream()
+                .filter(this::couldGoIfEmpty)
                 .map(candidate -> new Ranked(
                         candidate,
                         efficiency(candidate),
@@ -78,27 +82,28 @@ public final class Steer implements Method {
                 .limit(MOST_NODES)
                 .toList();
         Set<String> tainted = snapshot.dryRun(() -> withRoomElsewhere(ranked));
+        Reason reason =
+                ReasonCode.STEERED.because("new pods are steered away from it, so that it empties with no eviction");
+        tainted.forEach(name -> proposals.verdicts().note(name, reason));
+        proposals.steer(new SteeredNodes(
+                tainted, deletionCosts(ranked, proposals.verdicts().unneeded())));
+    }
+
+    /** A ReplicaSet scales in before there is capacity to spare, so the nodes get their costs whether or not they are tainted. */
+    private Map<String, Integer> deletionCosts(List<Ranked> ranked, List<NodeDecision> unneeded) {
         Map<String, Integer> costs = new TreeMap<>();
-        // A ReplicaSet scales in before there is capacity to spare, so these nodes get their costs whether or not they
-        // are tainted.
         for (Ranked node : ranked) {
             double cost = LOWEST_COST + 1 + Math.floor(Math.max(0, node.efficiency()) / EFFICIENCY_STEP);
             if (cost < 0) {
                 costs.put(node.candidate().name(), (int) cost);
             }
         }
-        proposals.verdicts().unneeded().stream()
-                .filter(node -> !Objects.requireNonNull(cluster.pool(node.group()))
-                        .group()
-                        .isAdviceOnly())
-                .forEach(node -> costs.put(node.node().name(), LOWEST_COST));
-        tainted.forEach(name -> proposals
-                .verdicts()
-                .note(
-                        name,
-                        ReasonCode.STEERED.because(
-                                "new pods are steered away from it, so that it empties with no eviction")));
-        proposals.steer(new SteeredNodes(tainted, costs));
+        for (NodeDecision node : unneeded) {
+            if (!Objects.requireNonNull(cluster.pool(node.group())).group().isAdviceOnly()) {
+                costs.put(node.node().name(), LOWEST_COST);
+            }
+        }
+        return costs;
     }
 
     /** Pods that are steered off a node must not use up headroom, so the nodes that may hold some are left alone. */
@@ -113,10 +118,13 @@ public final class Steer implements Method {
                 && snapshot.minimums().againstSize(node, cluster.poolOf(node)).isEmpty();
     }
 
+    /**
+     * As {@link NodeValue#efficiency}, but against what the removal would save, which is nothing for a node that is
+     * paid for already.
+     */
     private double efficiency(Candidate candidate) {
         NodeValue value = NodeValue.of(candidate, cluster);
         double saving = snapshot.bill().savingOfOneFewer(cluster.poolOf(candidate.stateNode()));
-
         return (saving == 0 ? Double.POSITIVE_INFINITY : value.worth() / saving)
                 + (candidate.isDrainable() ? 0 : PREMIUM_WHEN_BLOCKED);
     }
@@ -124,7 +132,6 @@ public final class Steer implements Method {
     /** The names of the nodes, taken in order, that the others have capacity to spare for. */
     private Set<String> withRoomElsewhere(List<Ranked> ranked) {
         Set<String> spare = new TreeSet<>();
-
         for (Ranked next : ranked) {
             StateNode node = next.candidate().stateNode();
             if (Double.isFinite(next.efficiency())

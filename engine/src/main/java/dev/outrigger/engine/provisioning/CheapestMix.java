@@ -21,7 +21,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Plans the cheapest mix of nodes for pods that only labels, taints and resources restrict. The {@link MixPacker} chooses, and the placement confirms. */
+/**
+ * Plans the cheapest mix of nodes for pods that only labels, taints and resources restrict. The {@link MixPacker}
+ * chooses, and the placement confirms.
+ */
 final class CheapestMix {
     /** The packer's work grows with the square of the kinds of pod, so it gets this many at a time. */
     private static final int KINDS_IN_A_BATCH = 128;
@@ -32,7 +35,10 @@ final class CheapestMix {
     /** A node that is paid for already counts at this share of its price, so that such nodes are still packed well. */
     private static final double SHARE_WHEN_PAID_FOR = 0.001;
 
-    /** A node that costs more than this share of the cluster cannot be given back in parts, and takes many pods with it when it fails. */
+    /**
+     * A node that costs more than this share of the cluster cannot be given back in parts, and takes many pods with it
+     * when it fails.
+     */
     private static final double LARGEST_SHARE = 0.25;
 
     /** Smaller nodes are launched in its place if they add at most this share to the cluster's cost. */
@@ -201,7 +207,10 @@ final class CheapestMix {
         return cheapest;
     }
 
-    /** With {@code balanceSimilarNodeGroups} the node may come from a similar pool, and a pod that does not fit it waits for the next round. */
+    /**
+     * With {@code balanceSimilarNodeGroups} the node may come from a similar pool, and a pod that does not fit it waits
+     * for the next round.
+     */
     private void planNode(Mix.FilledNode filled, NodePool pool, List<PodGroup> podGroups) {
         NodeInfo node = null;
         for (int kind = 0; kind < podGroups.size(); kind++) {

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool that could help some pending pods. The nodes that it would need are estimated only if an expander asks. */
 final class ExpansionOption {
-    /** {@code waste} adds up the idle shares of CPU, memory and GPUs; {@code idleCores} breaks its ties. {@code hourly} is what the nodes add to the bill. */
+    /**
+     * {@code waste} adds up the idle shares of CPU, memory and GPUs; {@code idleCores} breaks its ties. {@code hourly}
+     * is what the nodes add to the bill.
+     */
     record Estimate(int nodes, int pods, double waste, double idleCores, double hourly) {
         static Estimate of(Packing packing, double hourly) {
             Resources allocatable = packing.nodes().isEmpty()

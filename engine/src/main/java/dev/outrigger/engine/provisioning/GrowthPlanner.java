@@ -78,9 +78,7 @@ final class GrowthPlanner {
         inRounds(options.podGroups(), () -> options.findFor(options.podGroups(), pools), expanders::choose);
     }
 
-    /**
-     * The mix is best for most bursts, but not for all. Packing one pool at a time searches harder for a tight fit, and lets pods with affinities or volumes share nodes with the others. Under a limit, a cheap plan can leave pods waiting that another would serve.
-     */
+    /** Plans the mix, or an alternative that is better. */
     private void planCheapest(List<NodePool> pools) {
         List<PodGroup> waiting =
                 options.podGroups().stream().filter(PodGroup::isWaiting).toList();
@@ -90,7 +88,7 @@ final class GrowthPlanner {
         StepBudget.Checkpoint start = budget.checkpoint();
         Runnable best = () -> planMix(waiting, pools);
         Score bestScore;
-        List<Runnable> others = new ArrayList<>();
+        List<Runnable> others;
         try (UndoLog.Transaction transaction = snapshot.begin()) {
             int before = plannedNodes.nodes().size();
             best.run();
@@ -98,29 +96,7 @@ final class GrowthPlanner {
                     .skip(before)
                     .map(node -> plannedNodes.of(node).pool())
                     .toList();
-            boolean limited = waiting.stream().anyMatch(PodGroup::isWaiting)
-                    && used.stream().anyMatch(pool -> !plannedNodes.mayLaunch(pool));
-            if (limited && byPriority(waiting).size() > 1) {
-                others.add(() -> byPriority(waiting).forEach(some -> {
-                    PodGroup.assumeAll(some, placeWithoutLaunching);
-                    planMix(some, pools);
-                }));
-            }
-            boolean small =
-                    budget.allowsAlternatives() && (long) waiting.size() * pools.size() <= MOST_PAIRS_TO_COMPARE;
-            if (small && used.size() > 1) {
-                boolean constrained = waiting.stream()
-                        .anyMatch(podGroup -> podGroup.constraints().isConstrained());
-                others.add(() -> planByPool(
-                        waiting,
-                        constrained || limited
-                                ? pools
-                                : used.stream().distinct().toList(),
-                        ExpanderName.CHEAPEST));
-            }
-            if (small && limited) {
-                others.add(() -> planByPool(waiting, pools, ExpanderName.MOST_PODS, ExpanderName.CHEAPEST));
-            }
+            others = alternativesTo(used, waiting, pools);
             if (transaction.commitIf(others.isEmpty())) {
                 return;
             }
@@ -139,6 +115,35 @@ final class GrowthPlanner {
         }
         budget.restartAt(start);
         best.run();
+    }
+
+    /**
+     * The other plans worth trying, given the mix that is in the snapshot and the pool of each of its nodes. Packing
+     * one pool at a time searches harder for a tight fit, and lets pods with affinities or volumes share nodes with the
+     * others. Under a limit, a cheap plan can leave pods waiting that another would serve.
+     */
+    private List<Runnable> alternativesTo(List<NodePool> used, List<PodGroup> podGroups, List<NodePool> pools) {
+        boolean limited = podGroups.stream().anyMatch(PodGroup::isWaiting)
+                && used.stream().anyMatch(pool -> !plannedNodes.mayLaunch(pool));
+        boolean small = budget.allowsAlternatives() && (long) podGroups.size() * pools.size() <= MOST_PAIRS_TO_COMPARE;
+        List<Runnable> plans = new ArrayList<>();
+        if (limited && byPriority(podGroups).size() > 1) {
+            plans.add(() -> byPriority(podGroups).forEach(some -> {
+                PodGroup.assumeAll(some, placeWithoutLaunching);
+                planMix(some, pools);
+            }));
+        }
+        if (small && used.size() > 1) {
+            boolean constrained = podGroups.stream()
+                    .anyMatch(podGroup -> podGroup.constraints().isConstrained());
+            List<NodePool> among =
+                    constrained || limited ? pools : used.stream().distinct().toList();
+            plans.add(() -> planByPool(podGroups, among, ExpanderName.CHEAPEST));
+        }
+        if (small && limited) {
+            plans.add(() -> planByPool(podGroups, pools, ExpanderName.MOST_PODS, ExpanderName.CHEAPEST));
+        }
+        return plans;
     }
 
     /** Constrained pods get their nodes first, because the others can fill any gaps. Headroom comes last. */
@@ -177,6 +182,7 @@ final class GrowthPlanner {
             Function<List<ExpansionOption>, ExpansionOption> choose) {
         for (List<ExpansionOption> open = find.get(); !open.isEmpty() && !budget.isSpent(); ) {
             ExpansionOption chosen = choose.apply(open);
+            // Finding and ranking the options takes steps that the placement does not count.
             budget.spend((long) open.size() * (budget.allowsAlternatives() ? 4 * podGroups.size() : 1));
             List<NodeInfo> added = chosen.accept().nodes();
             PodGroup.assumeAll(

@@ -80,7 +80,8 @@ final class Refusals {
 
     /**
      * Finds the pods that the node would reject even when empty. A wrong zone counts only if the next node will not fix
-     * it: a cloud that balances zones picks another zone next, provided that the group can still grow. Where Outrigger chooses the zone, the node is judged by what was predicted for its own.
+     * it: a cloud that balances zones picks another zone next, provided that the group can still grow. Where Outrigger
+     * chooses the zone, the node is judged by what was predicted for its own.
      */
     private Optional<Refusal> refusalOf(ArrivedNode node, List<PodGroup> concerned, Set<PodGroup> predictedToFit) {
         boolean zoneCounts = !plannedNodes.hasEvenZones(pool) || plannedNodes.isAtALimit(pool);

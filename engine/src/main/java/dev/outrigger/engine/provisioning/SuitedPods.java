@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 
-/** For each pool, the pending pods whose labels, taints and resources an empty new node satisfies, and that the runaway guard does not hold back. */
+/**
+ * For each pool, the pending pods whose labels, taints and resources an empty new node satisfies, and that the runaway
+ * guard does not hold back.
+ */
 final class SuitedPods {
     private final Placement placement;
     private final PlannedNodes plannedNodes;

@@ -23,7 +23,10 @@ import java.util.function.Predicate;
 
 /** Explains why no pool can help a pending pod. */
 final class UnplacedPodReasons {
-    /** Thousands of pods times hundreds of groups would make a report of hundreds of megabytes, so beyond this many pairs the groups are summed up. */
+    /**
+     * Thousands of pods times hundreds of groups would make a report of hundreds of megabytes, so beyond this many
+     * pairs the groups are summed up.
+     */
     private static final int MOST_PAIRS = 10_000;
 
     private static final int FEWEST_GROUPS = 3;

@@ -23,8 +23,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Removes Outrigger's marks from the nodes, and its deletion costs from the pods, for a function that has stopped acting, because it now observes or has no
- * valid configuration. It needs no cloud, and leaves the mark of a node whose instance may be terminating.
+ * Removes Outrigger's marks from the nodes, and its deletion costs from the pods, for a function that has stopped
+ * acting, because it now observes or has no valid configuration. It needs no cloud, and leaves the mark of a node whose
+ * instance may be terminating.
  */
 public final class Undo {
     /** An instance that still runs this long after an unanswered call was not terminated by it. */

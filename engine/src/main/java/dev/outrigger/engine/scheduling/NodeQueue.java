@@ -6,8 +6,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the first node of a growing list that a pod fits. For each kind of pod it skips the nodes at the front that have rejected it for
- * good, so that a thousand replicas that each need a node of their own do not each ask every earlier node.
+ * Finds the first node of a growing list that a pod fits. For each kind of pod it skips the nodes at the front that
+ * have rejected it for good, so that a thousand replicas that each need a node of their own do not each ask every
+ * earlier node.
  */
 public final class NodeQueue {
     /** The nodes before {@code index} reject the pod for as long as the other two figures stay the same. */

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What the planned cluster costs in an hour, on top of the reservations and Savings Plans, which are paid in any case. So a node that they
- * cover costs nothing to launch, and saves nothing when it is removed.
+ * What the planned cluster costs in an hour, on top of the reservations and Savings Plans, which are paid in any case.
+ * So a node that they cover costs nothing to launch, and saves nothing when it is removed.
  */
 public final class Bill {
     private final ClusterState cluster;

@@ -62,7 +62,10 @@ public final class HeadroomPods {
         return podGroups;
     }
 
-    /** Places the headroom that these pods add, by a percentage, to the pools that they move into. Returns false if it does not fit. */
+    /**
+     * Places the headroom that these pods add, by a percentage, to the pools that they move into. Returns false if it
+     * does not fit.
+     */
     public static boolean placeGrowth(Map<PodInfo, NodeInfo> movedFrom, ClusterSnapshot snapshot) {
         ClusterState cluster = snapshot.cluster();
         for (Headroom headroom : cluster.settings().get(SavingOptions.HEADROOM)) {

@@ -144,8 +144,8 @@ public final class PlannedNodes {
     }
 
     /**
-     * Whether the next node on order has a certain zone. That is so if the cloud has shown it, or if enough are on order to give one to each of the
-     * pool's emptiest zones.
+     * Whether the next node on order has a certain zone. That is so if the cloud has shown it, or if enough are on
+     * order to give one to each of the pool's emptiest zones.
      */
     public boolean nextNodeOnOrderHasKnownZone(NodePool pool) {
         return hasNodeOnOrderToAdd(pool)

@@ -19,8 +19,8 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Checks that the pods of a replacement find their places even though nobody will place them as the plan does. A replacement that fails later
- * has launched nodes for nothing, and perhaps evicted pods.
+ * Checks that the pods of a replacement find their places even though nobody will place them as the plan does. A
+ * replacement that fails later has launched nodes for nothing, and perhaps evicted pods.
  */
 public final class ReschedulingCheck {
     /** Like the scheduler, it scores only some of the nodes of a large cluster. */

@@ -27,7 +27,10 @@ public final class ZonePlanner {
         this.placement = placement;
     }
 
-    /** As {@link PlannedNodes#addIfFits}, or else assumes that among the emptiest zones the cloud chooses the one that the pod needs. */
+    /**
+     * As {@link PlannedNodes#addIfFits}, or else assumes that among the emptiest zones the cloud chooses the one that
+     * the pod needs.
+     */
     public @Nullable NodeInfo addIfFitsAnEmptiestZone(PodInfo pod, NodePool pool, Kind kind) {
         NodeInfo node = nodes.addIfFits(pod, pool, kind);
         return node != null || !pool.spansZones()
@@ -36,8 +39,9 @@ public final class ZonePlanner {
     }
 
     /**
-     * Plans a node in a zone that the pod needs. If the cloud chooses the zone, or rebalances the group, each emptier zone gets a node first. A cloud
-     * that chooses may break a tie the other way, and the next scan then launches one more.
+     * Plans a node in a zone that the pod needs. If the cloud chooses the zone, or rebalances the group, each emptier
+     * zone gets a node first. A cloud that chooses may break a tie the other way, and the next scan then launches one
+     * more.
      */
     public @Nullable NodeInfo addInZoneIfAllowed(PodInfo pod, NodePool pool) {
         if (isFreeToChoose(pool)) {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The simulated scheduler. It shares no code with the engine's filters, so each checks the other. Like kube-scheduler
- * it takes a node with the best {@link NodeScores} and binds shortly afterwards, so a pod can be bound to a node that was just tainted. It
- * does not preempt.
+ * it takes a node with the best {@link NodeScores} and binds shortly afterwards, so a pod can be bound to a node that
+ * was just tainted. It does not preempt.
  */
 public final class Scheduler {
     private static final String KUBERNETES_TAINTS = "node.kubernetes.io/";

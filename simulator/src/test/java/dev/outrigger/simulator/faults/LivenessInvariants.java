@@ -138,7 +138,10 @@ final class LivenessInvariants {
                         .zoneAdmits(workload, group.nodeIn(zone).labels()));
     }
 
-    /** Whether Outrigger may launch in any zone, or the pod's volume is in a zone of an even group and the group's maximum allows two more nodes in each zone. */
+    /**
+     * Whether Outrigger may launch in any zone, or the pod's volume is in a zone of an even group and the group's
+     * maximum allows two more nodes in each zone.
+     */
     private boolean canReachItsZone(Workload workload, TestGroup group) {
         LongSummaryStatistics counts =
                 group.zones().stream().mapToLong(group::liveInstancesIn).summaryStatistics();

@@ -84,7 +84,9 @@ final class WastedLaunchInvariant {
                         > Math.max(change.from(), change.group().liveInstances().size())
                 && isForPods(change.group(), write)
                 && ReplacementInvariants.startedBy(write, change.group()) == 0) {
-            int count = change.to() - write.call().argument(NodeGroup.class).target();
+            int count = write.call().is(Call.Kind.LAUNCH_IN_ZONE)
+                    ? write.call().argument(Integer.class)
+                    : change.to() - write.call().argument(NodeGroup.class).target();
             checkRepeat(change.group(), count, write);
             expander.check(change.group(), count, waiting(write.by().view), write);
         }

@@ -247,4 +247,17 @@ class UndrainedTerminationTest extends DefaultScenario {
 
         assertThat(general.liveInstances()).as(trace()).hasSize(2).allMatch(SimulatedInstance::isScaleInProtected);
     }
+
+    @Test
+    void aScanThatHasLostTheLeaseLeavesTheScaleInProtectionOn() {
+        givenASpareNode();
+        givenPendingPods(2);
+        intercept(Interceptor.once(Call.Kind.RESIZE, call -> {
+            simulation.store().lose();
+            return call.send();
+        }));
+
+        assertThat(simulation.scan()).isInstanceOf(ScanResult.Yielded.class);
+        assertThat(general.liveInstances()).as(trace()).hasSize(2).allMatch(SimulatedInstance::isScaleInProtected);
+    }
 }

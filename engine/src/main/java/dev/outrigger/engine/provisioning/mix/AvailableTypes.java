@@ -8,7 +8,10 @@ final class AvailableTypes {
     private final List<NodeType> types;
     private final List<PodKind> kinds;
 
-    /** For each type, the earlier types that have as much room and take the same pods. While one of those is left, it is not worth trying. */
+    /**
+     * For each type, the earlier types that have as much room and take the same pods. While one of those is left, it is
+     * not worth trying.
+     */
     private final BitSet[] betterTypes;
 
     private final int[] left;

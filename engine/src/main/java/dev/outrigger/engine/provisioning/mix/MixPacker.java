@@ -7,11 +7,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packs pods onto the cheapest mix of node types that it can find, by sequential value correction. It knows only sizes and prices.
+ * Packs pods onto the cheapest mix of node types that it can find, by sequential value correction. It knows only sizes
+ * and prices.
  *
- * <p>Each kind of pod has a worth in money. A pass fills one node of each type, launches the one that holds the most worth for its price, and repeats.
- * After each node, the worth of its pods moves towards what they really cost there. So pods that are awkward to place gain worth, and
- * get their places earlier in the next pass. The cheapest pass wins.
+ * <p>Each kind of pod has a worth in money. A pass fills one node of each type, launches the one that holds the most
+ * worth for its price, and repeats. After each node, the worth of its pods moves towards what they really cost there.
+ * So pods that are awkward to place gain worth, and get their places earlier in the next pass. The cheapest pass wins.
  */
 public final class MixPacker {
     private static final int MOST_PASSES = 40;
@@ -70,7 +71,10 @@ public final class MixPacker {
         return steps;
     }
 
-    /** With {@code hardestFirst}, each node is filled around the pod of the highest worth, so that such pods are not left to the end. */
+    /**
+     * With {@code hardestFirst}, each node is filled around the pod of the highest worth, so that such pods are not
+     * left to the end.
+     */
     private Mix pass(boolean hardestFirst) {
         available.reset();
         int[] waiting = kinds.stream().mapToInt(PodKind::count).toArray();
