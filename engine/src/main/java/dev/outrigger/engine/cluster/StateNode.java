@@ -70,10 +70,14 @@ public record StateNode(
         return pods.stream().allMatch(Pod::belongsToNode);
     }
 
+    /** Whether the node is unready and runs no workload. If its kubelet has stopped too, nothing shows whether it was ever ready. */
+    public boolean isUnreadyAndIdle() {
+        return is(Condition.UNREADY) && isIdle();
+    }
+
     /** Whether the node is a failed launch, as opposed to one that worked and then failed. */
     public boolean neverStarted() {
-        return is(Condition.UNREADY)
-                && isIdle()
+        return isUnreadyAndIdle()
                 && !node.hasTaint(WellKnownTaints.UNREACHABLE)
                 && node.readinessSince().isBefore(node.created().plus(FIRST_REPORT));
     }

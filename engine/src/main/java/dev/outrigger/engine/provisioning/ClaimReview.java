@@ -128,7 +128,7 @@ final class ClaimReview {
         List<Instant> failedLaunches = Stream.concat(
                         pool.neverRegistered().stream().filter(since::isBefore),
                         pool.nodes().stream()
-                                .filter(stateNode -> stateNode.neverStarted() && isNew(stateNode))
+                                .filter(stateNode -> stateNode.isUnreadyAndIdle() && isNew(stateNode))
                                 .map(stateNode -> stateNode.node().created()))
                 .toList();
         return failedLaunches.isEmpty() || failedLaunches.size() < countSince(Collections.min(failedLaunches), nodes)

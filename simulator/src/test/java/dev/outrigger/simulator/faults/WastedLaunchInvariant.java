@@ -87,7 +87,9 @@ final class WastedLaunchInvariant {
             int count = write.call().is(Call.Kind.LAUNCH_IN_ZONE)
                     ? write.call().argument(Integer.class)
                     : change.to() - write.call().argument(NodeGroup.class).target();
-            checkRepeat(change.group(), count, write);
+            // A cancellation that lands after someone has lowered the target further orders nothing that the scan knew
+            // of.
+            checkRepeat(change.group(), Math.max(0, count), write);
             expander.check(change.group(), count, waiting(write.by().view), write);
         }
     }
@@ -103,6 +105,9 @@ final class WastedLaunchInvariant {
         } else if (ours) {
             forgetAfterUpgrade(group);
             faulty.computeIfAbsent(group, none -> new ArrayList<>()).add(instance);
+        } else if (faulty.containsKey(group)) {
+            // Whoever launched it, a later node that takes the pods shows that the earlier fault is over.
+            faulty.get(group).add(instance);
         }
     }
 

@@ -340,4 +340,18 @@ class UselessNodesTest extends DefaultScenario {
         assertThat(launches()).as(trace()).hasSize(4 + 1);
         assertThat(noticesNow()).contains(ReasonCode.NODES_NOT_USED);
     }
+
+    @Test
+    void aNodeThatStopsReportingBeforeItWasEverReadyCountsAsAFailure() {
+        givenABusyNode();
+        general.launching(BootOutcome.NEVER_READY);
+        pending("big", "3", 1);
+        until(() -> general.nodes().size() == 2);
+        simulation.run(ofMinutes(5));
+
+        simulation.cluster().kubelets().stopKubelet(general.nodes().get(1));
+        simulation.run(ofMinutes(12));
+
+        assertThat(noticesNow()).as(trace()).contains(ReasonCode.NODES_NOT_USED);
+    }
 }
