@@ -84,10 +84,12 @@ final class Refusals {
      * chooses the zone, the node is judged by what was predicted for its own.
      */
     private Optional<Refusal> refusalOf(ArrivedNode node, List<PodGroup> concerned, Set<PodGroup> predictedToFit) {
-        boolean zoneCounts = !plannedNodes.hasEvenZones(pool) || plannedNodes.isAtALimit(pool);
+        boolean uneven = !plannedNodes.hasEvenZones(pool);
+        boolean atALimit = plannedNodes.isAtALimit(pool);
         Predicate<PodGroup> expectedHere = pool.zones().areChosenByOutrigger()
                 ? podGroup -> plannedNodes.zones().fitsIn(podGroup.next(), pool, node.instanceZone())
-                : podGroup -> zoneCounts && predictedToFit.contains(podGroup);
+                : podGroup -> (uneven || (atALimit && isOrderedFor.test(podGroup.sample())))
+                        && predictedToFit.contains(podGroup);
         return concerned.isEmpty()
                 ? Optional.empty()
                 : placement.undoLog().dryRun(() -> {
