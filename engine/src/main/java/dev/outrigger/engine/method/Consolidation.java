@@ -33,7 +33,7 @@ import java.util.Set;
 
 /** Replaces nodes whose pods would cost less on other nodes, once the money that they have wasted pays for the evictions. */
 public final class Consolidation implements Method {
-    /** The {@link ReschedulingCheck} is slow, so beyond this many savings it is left until they are nearly due. */
+    /** The {@link ReschedulingCheck} is slow, so beyond this many savings it is left until they are due. */
     private static final int MOST_CHECKED = 100;
 
     private final ClusterSnapshot snapshot;
@@ -118,7 +118,8 @@ public final class Consolidation implements Method {
         int checked = 0;
         for (Saving saving : ranked) {
             if (saving.nodes().stream().map(Candidate::name).noneMatch(taken::contains)
-                    && ((checked++ >= MOST_CHECKED && hoursToBreakEven(saving, costs, ledger) > 1)
+                    && ((checked++ >= MOST_CHECKED
+                                    && !waits(saving, costs, ledger).isEmpty())
                             || podsWouldBeRescheduled(saving))) {
                 finder.plan(saving.nodes()).ifPresent(found -> {
                     planned.add(found);

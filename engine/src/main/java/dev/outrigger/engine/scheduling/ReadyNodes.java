@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -62,6 +63,13 @@ public final class ReadyNodes {
     /** The nodes that stay, and may have capacity for the pod, in order of preference. */
     public Stream<NodeInfo> mayFit(PodInfo pod) {
         return stayingOf(notFull(pod)).stream().mapToObj(nodes::get);
+    }
+
+    /** The nodes of {@link #mayFit}, least preferred first. */
+    public Stream<NodeInfo> mayFitBackwards(PodInfo pod) {
+        BitSet indexes = stayingOf(notFull(pod));
+        return IntStream.iterate(indexes.length() - 1, index -> index >= 0, index -> indexes.previousSetBit(index - 1))
+                .mapToObj(nodes::get);
     }
 
     /** Call this after pods were permanently unassigned from nodes that stay. */

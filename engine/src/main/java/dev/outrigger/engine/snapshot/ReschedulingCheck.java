@@ -2,7 +2,6 @@ package dev.outrigger.engine.snapshot;
 
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
-import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
@@ -17,6 +16,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Checks that the pods of a replacement find their places even though nobody will place them as the plan does. A
@@ -36,12 +36,10 @@ public final class ReschedulingCheck {
 
     /** Whether the pods of these nodes fit on the nodes that stay and on these launches. It changes nothing. */
     public boolean passes(List<StateNode> nodes, List<Launch> launches) {
-        List<Launch> backwards = new ArrayList<>(launches);
-        Collections.reverse(backwards);
         // The check before the drain takes the first node that fits, and the scheduler weighs the emptiest against the
         // one with the fewest replicas.
         return fit(nodes, launches, this::first)
-                && (launches.size() < 2 || fit(nodes, backwards, this::first))
+                && (launches.size() < 2 || fit(nodes, reversed(launches), this::first))
                 && fit(nodes, launches, this::emptiest)
                 && fit(nodes, launches, this::withFewestReplicas);
     }
@@ -62,8 +60,7 @@ public final class ReschedulingCheck {
                     .toList();
             List<PodGroup> inOrder = PodGroup.runsOf(pods);
             PodGroup.assumeAll(inOrder, pod -> {
-                Optional<NodeInfo> node = choose.apply(
-                        pod, Lists.join(placement.readyNodes().mayFit(pod).toList(), launched));
+                Optional<NodeInfo> node = choose.apply(pod, launched);
                 node.ifPresent(found -> placement.assume(pod, found));
                 return node.isPresent();
             });
@@ -71,18 +68,20 @@ public final class ReschedulingCheck {
         });
     }
 
-    private Optional<NodeInfo> first(PodInfo pod, List<NodeInfo> nodes) {
-        return nodes.stream().filter(node -> placement.fits(pod, node)).findFirst();
+    private Optional<NodeInfo> first(PodInfo pod, List<NodeInfo> launched) {
+        return Stream.concat(placement.readyNodes().mayFit(pod), launched.stream())
+                .filter(node -> placement.fits(pod, node))
+                .findFirst();
     }
 
-    private Optional<NodeInfo> emptiest(PodInfo pod, List<NodeInfo> nodes) {
-        return best(pod, nodes, node -> freeShare(node, pod));
+    private Optional<NodeInfo> emptiest(PodInfo pod, List<NodeInfo> launched) {
+        return best(pod, launched, node -> freeShare(node, pod));
     }
 
-    private Optional<NodeInfo> withFewestReplicas(PodInfo pod, List<NodeInfo> nodes) {
+    private Optional<NodeInfo> withFewestReplicas(PodInfo pod, List<NodeInfo> launched) {
         return best(
                 pod,
-                nodes,
+                launched,
                 node -> freeShare(node, pod)
                         - (double) node.pods().stream()
                                 .filter(other -> Objects.equals(
@@ -90,15 +89,20 @@ public final class ReschedulingCheck {
                                 .count());
     }
 
-    /** The emptiest nodes are the last in the list. */
-    private Optional<NodeInfo> best(PodInfo pod, List<NodeInfo> nodes, ToDoubleFunction<NodeInfo> score) {
-        return IntStream.range(0, nodes.size())
-                .mapToObj(index -> nodes.get(nodes.size() - 1 - index))
+    /** Scores the nodes backwards, because the emptiest are the last in order of preference. */
+    private Optional<NodeInfo> best(PodInfo pod, List<NodeInfo> launched, ToDoubleFunction<NodeInfo> score) {
+        return Stream.concat(reversed(launched).stream(), placement.readyNodes().mayFitBackwards(pod))
                 .filter(node -> placement.fits(pod, node))
                 .limit(MOST_SCORED)
                 .map(node -> Map.entry(node, score.applyAsDouble(node)))
                 .max(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey);
+    }
+
+    private static <T> List<T> reversed(List<T> items) {
+        List<T> reversed = new ArrayList<>(items);
+        Collections.reverse(reversed);
+        return reversed;
     }
 
     private static double freeShare(NodeInfo node, PodInfo pod) {
