@@ -63,7 +63,8 @@ class FaultSimulationTest {
         }
     }
 
-    @Test void aSeedAlwaysGivesTheSameTrace() {
+    @Test
+    void aSeedAlwaysGivesTheSameTrace() {
         String trace = FaultRun.of(7, new Counters()).trace();
 
         assertThat(FaultRun.of(7, new Counters()).trace()).isEqualTo(trace);
