@@ -17,7 +17,6 @@ import java.util.Objects;
  * @param empty the node has no pod to evict or to wait for
  * @param nodeBlockers why the node cannot be removed, regardless of its pods
  * @param podBlockers why its pods prevent its removal
- *
  */
 public record Candidate(
         StateNode stateNode,

@@ -4,10 +4,9 @@ import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.cluster.Workloads;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.snapshot.Bill;
 import dev.outrigger.engine.snapshot.EvictionBudgets;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -75,13 +74,11 @@ public final class Candidates {
      * node needed again, and two nodes could take turns for ever.
      */
     public List<StateNode> likeliestToStayFirst() {
-        List<Candidate> lastToGoFirst = new ArrayList<>(likeliestToGoFirst);
-        Collections.reverse(lastToGoFirst);
         Stream<Candidate> needed = all.stream()
                 .filter(candidate -> !candidate.mayBeUnneeded())
                 .sorted(Comparator.comparingDouble(
                         candidate -> -candidate.utilization().share()));
-        return Stream.concat(needed, lastToGoFirst.stream())
+        return Stream.concat(needed, Lists.reversed(likeliestToGoFirst).stream())
                 .map(Candidate::stateNode)
                 .toList();
     }

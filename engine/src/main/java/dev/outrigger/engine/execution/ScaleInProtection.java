@@ -56,8 +56,7 @@ final class ScaleInProtection {
         if (before != null && mayStillBeRemoved(before)) {
             throw new ServiceException("an earlier call to remove the scale-in protection may still take effect");
         }
-        List<String> missing =
-                group.unprotected().stream().filter(id -> !asked.contains(id)).toList();
+        List<String> missing = notYetAskedFor(group);
         // Even with no instance to protect yet, later scans must learn that a write may be in flight.
         if (!context.cloud().hasScaleInProtection() || (missing.isEmpty() && neededUntil.containsKey(group.name()))) {
             return group;
@@ -145,8 +144,7 @@ final class ScaleInProtection {
      */
     private void protectNewInstances(String name, PoolMemory.Protection stored) {
         NodeGroup group = context.cloud().read(name, context.deadline());
-        List<String> missing =
-                group.unprotected().stream().filter(id -> !asked.contains(id)).toList();
+        List<String> missing = notYetAskedFor(group);
         if (!missing.isEmpty() && !neededUntil.containsKey(name)) {
             saveProtection(
                     name,
@@ -159,6 +157,10 @@ final class ScaleInProtection {
         if (group.protectedCount() < group.target()) {
             writer.askForAnotherScan();
         }
+    }
+
+    private List<String> notYetAskedFor(NodeGroup group) {
+        return group.unprotected().stream().filter(id -> !asked.contains(id)).toList();
     }
 
     private boolean mayStillBeRemoved(PoolMemory.Protection stored) {

@@ -16,4 +16,10 @@ public final class Lists {
         }
         return Collections.unmodifiableList(whole);
     }
+
+    public static <T> List<T> reversed(List<T> items) {
+        List<T> reversed = new ArrayList<>(items);
+        Collections.reverse(reversed);
+        return Collections.unmodifiableList(reversed);
+    }
 }

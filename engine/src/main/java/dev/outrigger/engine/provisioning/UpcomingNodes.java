@@ -3,13 +3,13 @@ package dev.outrigger.engine.provisioning;
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.snapshot.PlannedNodes;
 import dev.outrigger.engine.snapshot.PodGroup;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -62,8 +62,7 @@ final class UpcomingNodes {
             }
         }
 
-        List<NodePool> backwards = new ArrayList<>(expecting);
-        Collections.reverse(backwards);
+        List<NodePool> backwards = Lists.reversed(expecting);
         // The order in which the pools were scaled up is unknown, and new pods may have arrived since, so try several
         // orders.
         List<NodePool> best = expecting;

@@ -2,13 +2,13 @@ package dev.outrigger.engine.snapshot;
 
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodInfo;
 import dev.outrigger.engine.state.Launch;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,7 +39,7 @@ public final class ReschedulingCheck {
         // The check before the drain takes the first node that fits, and the scheduler weighs the emptiest against the
         // one with the fewest replicas.
         return fit(nodes, launches, this::first)
-                && (launches.size() < 2 || fit(nodes, reversed(launches), this::first))
+                && (launches.size() < 2 || fit(nodes, Lists.reversed(launches), this::first))
                 && fit(nodes, launches, this::emptiest)
                 && fit(nodes, launches, this::withFewestReplicas);
     }
@@ -91,18 +91,14 @@ public final class ReschedulingCheck {
 
     /** Scores the nodes backwards, because the emptiest are the last in order of preference. */
     private Optional<NodeInfo> best(PodInfo pod, List<NodeInfo> launched, ToDoubleFunction<NodeInfo> score) {
-        return Stream.concat(reversed(launched).stream(), placement.readyNodes().mayFitBackwards(pod))
+        return Stream.concat(
+                        Lists.reversed(launched).stream(),
+                        placement.readyNodes().mayFitBackwards(pod))
                 .filter(node -> placement.fits(pod, node))
                 .limit(MOST_SCORED)
                 .map(node -> Map.entry(node, score.applyAsDouble(node)))
                 .max(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey);
-    }
-
-    private static <T> List<T> reversed(List<T> items) {
-        List<T> reversed = new ArrayList<>(items);
-        Collections.reverse(reversed);
-        return reversed;
     }
 
     private static double freeShare(NodeInfo node, PodInfo pod) {
