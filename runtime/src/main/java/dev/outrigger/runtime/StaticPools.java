@@ -67,6 +67,11 @@ final class StaticPools implements NodePools {
     }
 
     @Override
+    public boolean hasLaunchedBefore(Deadline deadline) {
+        return false;
+    }
+
+    @Override
     public List<Instance> instancesOf(String pool, Deadline deadline) {
         return listed.stream()
                 .filter(instance ->

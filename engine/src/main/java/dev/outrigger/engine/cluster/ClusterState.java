@@ -96,7 +96,7 @@ public final class ClusterState {
         listing.unreadable()
                 .forEach((name, why) -> unreadable.put(name, new UnreadablePool(name, why, state, settings, now)));
         health = ClusterHealth.of(nodes, state, settings, now);
-        permissions = Permissions.of(cluster, health, settings, now);
+        permissions = Permissions.of(cluster, health, state, settings, now);
         unproven = new UnprovenPools(nodes, pools.values(), cluster.uid(), now);
         workloads = new Workloads(cluster, settings, now);
         prices = new ListPrices(pools, new PaymentTerms(settings));
@@ -256,7 +256,16 @@ public final class ClusterState {
                     templateNode == null ? ClusterTotals.UNKNOWN_SHAPE : templateNode.shape(),
                     Math.max(0, pool.size() - registered));
         }
-        unreadable.values().forEach(group -> group.addTo(totals));
+        unreadable.forEach((name, group) -> {
+            group.addTo(totals);
+            // A group that has been deleted cannot be read either, but leaves no nodes.
+            if (group.wasNeverListed()
+                    && nodes.stream()
+                            .anyMatch(
+                                    node -> node.pool() == null && !node.node().isVirtual())) {
+                totals.addUnknownCost("group " + name);
+            }
+        });
         return totals;
     }
 

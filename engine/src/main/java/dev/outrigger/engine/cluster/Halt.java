@@ -7,5 +7,7 @@ public enum Halt {
     /** So many nodes are unready that the fault is probably in the network or the control plane. */
     OUTAGE,
     /** Some kind of object could not be read. */
-    INCOMPLETE_READ
+    INCOMPLETE_READ,
+    /** The state was lost so recently that node pools may have instances that no listing shows yet. */
+    STATE_LOST
 }

@@ -70,12 +70,9 @@ public final class LaunchStatus {
                 .filter(removal -> removal.pool().equals(group.name()))
                 .toList();
         beingRemoved = removals.stream().map(Removal::instanceId).collect(Collectors.toSet());
-        // If someone has lowered the target meanwhile, a scale-up that had no clear answer can still land on top of
-        // that.
+
         unconfirmed = state.resizes().stream()
-                .filter(resize -> resize.pool().equals(group.name())
-                        && (resize.from() == group.target() || (resize.isGrowth() && group.target() < resize.from()))
-                        && ConsistencyDelay.isRunning(resize.at(), now))
+                .filter(resize -> resize.pool().equals(group.name()) && mayStillLand(resize))
                 .findFirst()
                 .orElse(null);
         unlisted = state.openCalls().stream()
@@ -102,6 +99,15 @@ public final class LaunchStatus {
         }
     }
 
+    /** If someone else has changed the target meanwhile, a call that had no clear answer can still land on top of that. */
+    private boolean mayStillLand(Resize resize) {
+        boolean unchanged = resize.from() == group.target() || (resize.isGrowth() && group.target() < resize.from());
+        return ConsistencyDelay.isRunning(resize.at(), now)
+                && (unchanged
+                        || (group.target() != resize.to()
+                                && now.isBefore(resize.at().plus(ConsistencyDelay.LATEST_EFFECT))));
+    }
+
     PoolMemory memory() {
         return memory;
     }
@@ -118,7 +124,7 @@ public final class LaunchStatus {
 
     int expectedTarget() {
         return unconfirmed != null && unconfirmed.isGrowth()
-                ? unconfirmed.to()
+                ? Math.max(unconfirmed.to(), group.target())
                 : group.target() + unlisted.stream().mapToInt(Launch::count).sum();
     }
 

@@ -176,8 +176,7 @@ final class NodeMatcher {
                         && found.instance().state() == Instance.State.TERMINATING
                         && !node.hasTaint(WellKnownTaints.TO_BE_DELETED)
                         && found.instance().withNodeName(null).runs(node))
-                || (node.taints().stream().anyMatch(WellKnownTaints::announcesRemoval)
-                        && !pods.stream().allMatch(Pod::belongsToNode));
+                || (node.hasRemovalNotice() && !pods.stream().allMatch(Pod::belongsToNode));
     }
 
     private void expect(String kind, NodeTemplate node) {

@@ -5,7 +5,7 @@ import java.util.List;
 /** The actions that a scan may take, each with the halts that forbid it. */
 public enum Permission {
     /** Plan new nodes. */
-    LAUNCH(Halt.PAUSED, Halt.OUTAGE),
+    LAUNCH(Halt.PAUSED, Halt.OUTAGE, Halt.STATE_LOST),
     /** Mark a node as unneeded, evict a pod or terminate an instance. These need a reliable view of the cluster. */
     DISRUPT(Halt.OUTAGE, Halt.INCOMPLETE_READ),
     /** Start a removal, a replacement or a repair. Timers keep running without this permission. */

@@ -10,6 +10,11 @@ import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Namespace;
 import dev.outrigger.engine.model.OtherAutoscaler;
+import dev.outrigger.engine.state.ConsistencyDelay;
+import dev.outrigger.engine.state.PoolMemory;
+import dev.outrigger.engine.state.PoolRequest;
+import dev.outrigger.engine.state.State;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,15 +22,21 @@ import java.util.Map;
 
 /** The halts in effect for one scan, with their reasons. They determine what the scan may do. */
 public record Permissions(Map<Halt, List<Reason>> halts) {
-    static Permissions of(Cluster cluster, ClusterHealth health, Settings settings, Instant now) {
+    /** A launch that was under way when the state was lost arrives within the two further minutes, or has expired. */
+    private static final Duration UNTIL_ALL_ARE_LISTED = PoolRequest.LISTING_DELAY.plus(ConsistencyDelay.LENGTH);
+
+    static Permissions of(Cluster cluster, ClusterHealth health, State state, Settings settings, Instant now) {
         return new Permissions(Map.of(
-                Halt.PAUSED, pauses(cluster, settings),
-                Halt.OTHER_AUTOSCALER, otherAutoscalers(cluster, settings, now),
-                Halt.OUTAGE, health.outage(),
+                Halt.STATE_LOST,
+                lostState(state, now),
+                Halt.PAUSED,
+                pauses(cluster, settings),
+                Halt.OTHER_AUTOSCALER,
+                otherAutoscalers(cluster, settings, now),
+                Halt.OUTAGE,
+                health.outage(),
                 Halt.INCOMPLETE_READ,
-                        cluster.gaps().stream()
-                                .map(ReasonCode.INCOMPLETE_READ::because)
-                                .toList()));
+                cluster.gaps().stream().map(ReasonCode.INCOMPLETE_READ::because).toList()));
     }
 
     public boolean allow(Permission permission) {
@@ -66,6 +77,18 @@ public record Permissions(Map<Halt, List<Reason>> halts) {
             }
         }
         return reasons;
+    }
+
+    private static List<Reason> lostState(State state, Instant now) {
+        for (PoolMemory pool : state.pools().values()) {
+            Instant lostAt = pool.stateLostAt();
+            if (lostAt != null && Duration.between(lostAt, now).abs().compareTo(UNTIL_ALL_ARE_LISTED) < 0) {
+                return List.of(ReasonCode.STATE_LOST.because(
+                        "the state is new and node pools have launched before, so nothing is launched until "
+                                + lostAt.plus(UNTIL_ALL_ARE_LISTED) + ", when the cloud lists all their instances"));
+            }
+        }
+        return List.of();
     }
 
     private static List<Reason> otherAutoscalers(Cluster cluster, Settings settings, Instant now) {

@@ -18,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The offerings of a node pool: those that meet its requirements, and those that its instances were launched as. */
@@ -57,8 +58,9 @@ public final class PoolOfferings {
                 .orElse(1);
         for (InstanceType type : catalog.catalog().types()) {
             Resources allocatable = sizes.allocatableOf(type);
+            Function<InstanceType.Offer, Labels> labelsOf = catalog.spec().labelsOf(type);
             for (InstanceType.Offer offer : type.offers()) {
-                Labels labels = catalog.spec().labelsOf(type, offer);
+                Labels labels = labelsOf.apply(offer);
                 if (catalog.spec().admits(labels)) {
                     allowed.add(new InstanceOffering(
                             this, type, type.idOf(offer), labels, allocatable, offer.hourlyPrice()));

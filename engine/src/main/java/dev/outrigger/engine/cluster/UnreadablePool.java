@@ -52,6 +52,14 @@ final class UnreadablePool {
         return memory;
     }
 
+    /** Whether no scan with this state has listed it, so that nothing is known of what it costs. */
+    boolean wasNeverListed() {
+        return listing.size() == 0
+                && listing.hourlyPrice() == null
+                && memory.learned() == null
+                && memory.launches() == null;
+    }
+
     /** Adds the nodes that the group was still expected to register, and the cost of all its instances. */
     void addTo(ClusterTotals totals) {
         PoolMemory.Unfilled unfilled = memory.unfilled();

@@ -9,6 +9,7 @@ import dev.outrigger.engine.model.WellKnownLabels;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * One {@code nodePools} entry: which instances may be launched, and what their nodes are like.
@@ -54,10 +55,13 @@ public record PoolSpec(
 
     /** The labels of its nodes of one offering. */
     public Labels labelsOf(InstanceType type, InstanceType.Offer offer) {
-        return nodeLabels()
-                .with(type.node().labels())
-                .with(offer.labels())
-                .with(type.idOf(offer).labels());
+        return labelsOf(type).apply(offer);
+    }
+
+    /** The same for each offer of one type, which share most of the work. */
+    public Function<InstanceType.Offer, Labels> labelsOf(InstanceType type) {
+        Labels ofType = nodeLabels().with(type.node().labels());
+        return offer -> ofType.with(offer.labels().with(type.idOf(offer).labels()));
     }
 
     public boolean admits(Labels offering) {

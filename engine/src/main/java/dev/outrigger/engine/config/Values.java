@@ -11,7 +11,7 @@ record Values(Map<String, Object> given, Set<String> mistaken) {
     /** Reading a value that failed to parse aborts the calling rule, so that each error is reported only once. */
     @SuppressWarnings("unchecked") // A value is only ever stored under the key of the option that parsed it.
     <T> T get(Option<T> option) {
-        if (mistaken.contains(option.key())) {
+        if (!mistaken.isEmpty() && mistaken.contains(option.key())) {
             throw Mistakes.Found.earlier();
         }
         return (T) Objects.requireNonNull(given.getOrDefault(option.key(), option.defaultValue()));

@@ -30,6 +30,9 @@ public record ExecutionContext(
         StateWriter writer) {
     private static final Duration OLDEST_READ = Duration.ofSeconds(45);
 
+    /** Long enough to build a client and sign in, and too short for a node to start. */
+    private static final Duration REQUEST_LIFETIME = Duration.ofSeconds(15);
+
     Instant now() {
         return clock.instant();
     }
@@ -61,13 +64,16 @@ public record ExecutionContext(
     }
 
     /**
-     * An invocation can be frozen for minutes and still be within its deadline. A node can start and receive pods in that
-     * time, so a change to a group is not sent on the strength of so old a read.
+     * The deadline for a change in the cloud that rests on a check begun at {@code checkBegan}. An invocation can be frozen for minutes and still be
+     * within its own deadline. A node can start and receive pods in that time. So this throws if the check is old, and the request expires soon.
      */
-    void throwIfStale(Instant readBegan) {
-        if (now().isAfter(readBegan.plus(OLDEST_READ))) {
+    Deadline deadlineAfterCheck(Instant checkBegan) {
+        Deadline deadline = timeLimit.forWrite();
+        Instant now = now();
+        if (now.isAfter(checkBegan.plus(OLDEST_READ))) {
             throw new ServiceException(
                     "the last check is more than " + OLDEST_READ.toSeconds() + " s old, so the next scan repeats it");
         }
+        return deadline.withExpiry(() -> Duration.between(now(), now.plus(REQUEST_LIFETIME)));
     }
 }

@@ -90,8 +90,7 @@ final class NodeGroupLauncher {
     }
 
     private void setTarget(Resize resize, NodeGroup fresh, Instant readBegan) {
-        Deadline deadline = context.timeLimit().forWrite();
-        context.throwIfStale(readBegan);
+        Deadline deadline = context.deadlineAfterCheck(readBegan);
         Outcome outcome = writer.reportIfDenied(context.cloud().resize(fresh, resize.to(), deadline));
         // An instance that was launching when its capacity was cancelled may not show at once.
         protection.answered(resize.pool(), outcome, resize.isGrowth() ? Duration.ZERO : ConsistencyDelay.LENGTH);

@@ -19,6 +19,7 @@ import dev.outrigger.engine.state.Launch;
 import dev.outrigger.engine.state.PoolLaunches;
 import dev.outrigger.engine.state.PoolRequest;
 import dev.outrigger.engine.state.Removal;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -142,7 +143,16 @@ final class PoolLauncher {
             queue.removeIf(queued -> queued.earlier() == null);
         });
         while (!queue.isEmpty()) {
-            Deadline deadline = context.timeLimit().forWrite();
+            // The save stores the fall-backs. It also stops a scan whose state was lost, and whose launches no other
+            // scan would know of.
+            Instant checkBegan = context.now();
+            writer.save();
+            Deadline deadline;
+            try {
+                deadline = context.deadlineAfterCheck(checkBegan);
+            } catch (ServiceException tooLate) {
+                break;
+            }
             List<Queued> batch = new ArrayList<>();
             while (!queue.isEmpty() && batch.size() < CALLS_AT_ONCE) {
                 batch.add(queue.remove());
@@ -154,16 +164,13 @@ final class PoolLauncher {
                                             .prepared())
                                     .toList(),
                             deadline);
-            int waiting = queue.size();
+
             for (int index = 0; index < batch.size(); index++) {
                 if (results.get(index) instanceof LaunchResult.Answered answer) {
                     answered(batch.get(index), answer);
                 } else {
                     failed(batch.get(index), ((LaunchResult.Failed) results.get(index)).outcome());
                 }
-            }
-            if (queue.size() > waiting) {
-                writer.save();
             }
         }
         withdrawTheRest();

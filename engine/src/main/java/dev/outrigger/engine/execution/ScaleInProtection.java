@@ -31,9 +31,6 @@ final class ScaleInProtection {
      */
     private static final Duration LONGEST_WRITE_DELAY = Duration.ofMinutes(15);
 
-    /** A call takes effect within this time of timing out, clock skew included, or never. */
-    private static final Duration LATEST_EFFECT = Duration.ofSeconds(40);
-
     private final ExecutionContext context;
     private final StateWriter writer;
     /** For each group that this scan has protected, until when its writes need the protection. */
@@ -104,6 +101,7 @@ final class ScaleInProtection {
             protectNewInstances(listed.name(), stored);
             return;
         }
+        Instant readBegan = context.now();
         NodeGroup group = context.cloud().read(listed.name(), context.deadline());
         if (Math.min(group.filled(), group.max()) > group.target()) {
             writer.logAction(
@@ -127,8 +125,7 @@ final class ScaleInProtection {
         Outcome outcome = present.isEmpty()
                 ? Outcome.ACCEPTED
                 : writer.reportIfDenied(context.cloud()
-                        .setScaleInProtection(
-                                group, present, false, context.timeLimit().forWrite()));
+                        .setScaleInProtection(group, present, false, context.deadlineAfterCheck(readBegan)));
 
         if (outcome instanceof Outcome.Accepted) {
             writer.editPool(group.name(), draft -> draft.protection = null);
@@ -136,7 +133,7 @@ final class ScaleInProtection {
             writer.editPool(
                     group.name(),
                     draft -> draft.protection = new PoolMemory.Protection(
-                            stored.instanceIds(), stored.until(), context.now().plus(LATEST_EFFECT)));
+                            stored.instanceIds(), stored.until(), context.now().plus(ConsistencyDelay.LATEST_EFFECT)));
         }
     }
 
@@ -151,7 +148,7 @@ final class ScaleInProtection {
             saveProtection(
                     name,
                     missing,
-                    Collections.max(List.of(stored.until(), context.now().plus(LATEST_EFFECT))));
+                    Collections.max(List.of(stored.until(), context.now().plus(ConsistencyDelay.LATEST_EFFECT))));
             if (set(group, missing) instanceof Outcome.Refused refused && !refused.retryable()) {
                 return;
             }

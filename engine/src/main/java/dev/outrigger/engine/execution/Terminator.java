@@ -105,8 +105,7 @@ final class Terminator {
                 withdraw(removal);
                 return stop.get();
             }
-            deadline = context.timeLimit().forWrite();
-            context.throwIfStale(checkBegan);
+            deadline = context.deadlineAfterCheck(checkBegan);
         } catch (TimeLimit.Reached | ServiceException | BadInputException beforeTheCall) {
             writer.update(removal);
             throw beforeTheCall;

@@ -74,8 +74,7 @@ final class ZoneLauncher {
         }
         // One at a time, a rebalanced group is even whichever call is the last to succeed.
         int count = fresh.rebalancesZones() ? 1 : Math.min(MOST_IN_ONE_CALL, Collections.frequency(left, zone));
-        Deadline deadline = context.timeLimit().forWrite();
-        context.throwIfStale(readBegan);
+        Deadline deadline = context.deadlineAfterCheck(readBegan);
         String token = Digest.of(resize.pool() + "/" + resize.at() + "/" + target() + "/" + zone + "/" + count);
         Outcome outcome = writer.reportIfDenied(context.cloud().launchInZone(fresh, zone, count, token, deadline));
         if (outcome instanceof Outcome.Refused refused) {

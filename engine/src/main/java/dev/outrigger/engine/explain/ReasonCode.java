@@ -255,6 +255,10 @@ public enum ReasonCode {
             "IncompleteRead",
             "Part of the cluster could not be read, so nothing is removed.",
             "Grant the missing permission, or fix the cause that the message names."),
+    STATE_LOST(
+            "StateLost",
+            "The state was lost, and node pools may have instances that the cloud does not list yet, so nothing is launched.",
+            "Wait. It ends seven minutes after the first scan."),
     WRONG_CLUSTER(
             "WrongCluster",
             "Most instances match no node, so none of their groups' instances is terminated.",

@@ -1,8 +1,5 @@
 package dev.outrigger.engine.explain;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-
 /** Formatting helpers for messages. */
 public final class Words {
     private Words() {}
@@ -17,11 +14,9 @@ public final class Words {
      * threshold.
      */
     public static String percent(double share) {
-        return BigDecimal.valueOf(share)
-                        .movePointRight(2)
-                        .setScale(1, RoundingMode.FLOOR)
-                        .stripTrailingZeros()
-                        .toPlainString()
-                + "%";
+        // The small addition keeps a share such as 0.29, which has no exact binary form, from being rounded down to
+        // 28.9.
+        long tenths = (long) Math.floor(share * 1000 + 1e-12);
+        return tenths / 10 + (tenths % 10 == 0 ? "" : "." + tenths % 10) + "%";
     }
 }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** Which nodes should be replaced, and why. */
 public final class DueNodes {
     /** A node that fails, or gets a rebalance recommendation, this early would be followed by another like it. */
-    static final Duration INFANCY = Duration.ofMinutes(30);
+    static final Duration EARLY_FAILURE_PERIOD = Duration.ofMinutes(30);
 
     private final Map<String, List<Due>> byNode = new HashMap<>();
     private final ClusterState cluster;
@@ -52,12 +52,9 @@ public final class DueNodes {
         return byNode.getOrDefault(node.name(), List.of());
     }
 
-    /** The first cause that is acted on. */
-    public Optional<CommandReason> toReplace(StateNode node) {
-        return of(node).stream()
-                .filter(due -> due.hold() == null)
-                .map(Due::reason)
-                .findFirst();
+    /** Whether any of its causes is acted on. */
+    public boolean isToBeReplaced(StateNode node) {
+        return of(node).stream().anyMatch(due -> due.hold() == null);
     }
 
     /** Why a node that registered after {@code since} shows that the pool's new nodes are no better than the old: it was out of date or faulty from the start. */
@@ -65,7 +62,7 @@ public final class DueNodes {
         boolean faultyEarly = node.node().created().isAfter(since)
                 && repair.oldestProblem(node)
                         .filter(problem ->
-                                problem.since().isBefore(node.node().created().plus(INFANCY)))
+                                problem.since().isBefore(node.node().created().plus(EARLY_FAILURE_PERIOD)))
                         .isPresent();
         return of(node).stream()
                 .filter(due -> due.hold() == null
@@ -109,7 +106,7 @@ public final class DueNodes {
                 .filter(interruption -> interruption.kind() == Interruption.Kind.MAINTENANCE
                         || (interruption.kind() == Interruption.Kind.REBALANCE
                                 && cluster.settings().get(LifecycleOptions.REPLACE_ON_REBALANCE_RECOMMENDATION)
-                                && cluster.now().isAfter(node.node().created().plus(INFANCY))))
+                                && cluster.now().isAfter(node.node().created().plus(EARLY_FAILURE_PERIOD))))
                 .map(interruption -> new Due(
                         CommandReason.INTERRUPTION_EXPECTED,
                         ReasonCode.INTERRUPTED.because(interruption.describe()),

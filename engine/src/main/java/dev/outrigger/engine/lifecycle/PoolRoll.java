@@ -70,8 +70,7 @@ public final class PoolRoll {
                 .toList();
         Roll stored = pool.memory().roll();
         roll = stored == null || isOver(stored) ? Roll.start(version(), now) : stored;
-        boolean hasWork = !waves.isEmpty()
-                || pool.nodes().stream().anyMatch(node -> due.toReplace(node).isPresent());
+        boolean hasWork = !waves.isEmpty() || pool.nodes().stream().anyMatch(node -> due.isToBeReplaced(node));
         if (hasWork || !roll.readyBefore().isEmpty()) {
             review();
             update(hasWork ? roll.activeAt(now) : roll);
@@ -121,7 +120,7 @@ public final class PoolRoll {
                 .filter(unused -> pool.memory().roll() != null && !pod.isTerminating())
                 .ifPresent(node -> {
                     underWatch.put(node.name(), reason);
-                    if (!isHalted() && !now.isBefore(since.plus(READY_WITHIN))) {
+                    if (!isHalted() && !isRecent(since)) {
                         update(roll.halted(now, "pod " + pod.key() + " is not ready on " + node.name(), node.ref()));
                     }
                 });
@@ -143,7 +142,7 @@ public final class PoolRoll {
     }
 
     public boolean isHalted() {
-        return roll.halt() != null && roll.halt().isRunningAt(now);
+        return roll.isHaltedAt(now);
     }
 
     /** Why no drain may begin. */
@@ -175,8 +174,7 @@ public final class PoolRoll {
         return limit()
                 - (int) waves.stream()
                         .flatMap(wave -> wave.removals().stream())
-                        .filter(removal -> removal.policy().deadline() == null
-                                || now.isBefore(removal.since().plus(READY_WITHIN)))
+                        .filter(removal -> removal.policy().deadline() == null || isRecent(removal.since()))
                         .count();
     }
 
@@ -187,12 +185,11 @@ public final class PoolRoll {
 
     /** Whether new nodes have shown that they run pods, so that pods may be steered to them. */
     public boolean isProven() {
-        return limit() > 1
-                && (againstDraining().isEmpty() || now.isBefore(roll.movedAt().plus(READY_WITHIN)));
+        return limit() > 1 && (againstDraining().isEmpty() || isRecent(roll.movedAt()));
     }
 
     public boolean hasMovedPodsLately() {
-        return !waves.isEmpty() || now.isBefore(roll.movedAt().plus(READY_WITHIN));
+        return !waves.isEmpty() || isRecent(roll.movedAt());
     }
 
     public void drainBegins(StateNode node) {
@@ -261,7 +258,7 @@ public final class PoolRoll {
                 .collect(Collectors.toSet());
         Map<String, Integer> readyBefore = roll.readyBefore();
         // A pod may turn ready and crash a little later, so a controller that has recovered is watched for a while.
-        boolean movedLately = now.isBefore(roll.movedAt().plus(READY_WITHIN)) && !roll.watchesMany();
+        boolean movedLately = isRecent(roll.movedAt()) && !roll.watchesMany();
         roll = roll.stillWatching(controller -> movedLately
                 || moving.contains(controller)
                 || readiness
@@ -272,14 +269,14 @@ public final class PoolRoll {
         Instant judgedUntil = halt == null ? roll.since() : halt.lastFailure();
         if (halt != null
                 && workingNodesSince(judgedUntil)
-                        .anyMatch(node -> now.isAfter(node.node().created().plus(DueNodes.INFANCY)))) {
+                        .anyMatch(node -> now.isAfter(node.node().created().plus(DueNodes.EARLY_FAILURE_PERIOD)))) {
             roll = roll.resumed();
         } else if (!isHalted()) {
             pool.nodes().stream()
                     .filter(node -> node.is(StateNode.Condition.READY))
                     .flatMap(node -> due
                             .defectOf(node, judgedUntil)
-                            .map(defect -> "new node " + node.name() + " is due itself: " + defect.message())
+                            .map(defect -> "new node " + node.name() + " already needs replacing: " + defect.message())
                             .stream())
                     .findFirst()
                     .ifPresent(this::halt);
@@ -315,7 +312,7 @@ public final class PoolRoll {
 
     private Reason notReady(Pod pod, Instant since) {
         String where = pod.nodeName() == null ? " is pending" : " is not ready on " + pod.nodeName();
-        return now.isBefore(since.plus(READY_WITHIN)) || pod.isTerminating()
+        return isRecent(since) || pod.isTerminating()
                 ? waiting("the roll of " + pool.title() + " waits for pods: " + pod.key() + where)
                 : ReasonCode.ROLL_HALTED
                         .about(
@@ -324,6 +321,11 @@ public final class PoolRoll {
                                         + " are replaced, and no other pod of its workload is moved, while " + pod.key()
                                         + where)
                         .withFix("Fix the pod, or fix or revert the image or launch template.");
+    }
+
+    /** Whether pods that were moved at that time may still be starting. */
+    private boolean isRecent(Instant time) {
+        return now.isBefore(time.plus(READY_WITHIN));
     }
 
     private Reason waiting(String why) {

@@ -52,7 +52,7 @@ public final class DrainInterrupted implements Method {
                 && (instance.state() == Instance.State.LIVE || instance.state() == Instance.State.FAILED)
                 && !node.sharesInstance()
                 && !node.node().deleted()
-                && node.node().taints().stream().noneMatch(WellKnownTaints::announcesRemoval)
+                && !node.node().hasRemovalNotice()
                 && !node.node().hasTaint(WellKnownTaints.TO_BE_DELETED)
                 && !Mark.isSomeoneElses(node.node(), cluster.settings())
                 && cluster.stored()

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects what the methods propose. A removal or a replacement becomes a command only if no timer, cool-down, disruption budget or limit on parallel removals makes it wait, so no method checks those itself.
+ * Collects what the methods propose. A removal or a replacement becomes a command only if no timer, cool-down, disruption budget or limit on parallel removals makes it wait, so no method checks those itself. Rolls are the exception: they ask the disruption budgets node by node, to size a wave.
  */
 public final class Proposals {
     private final ClusterState cluster;

@@ -14,7 +14,6 @@ import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.scheduling.UndoLog;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.state.Command;
-import dev.outrigger.engine.state.CommandReason;
 import dev.outrigger.engine.state.DrainPolicy;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,8 +38,7 @@ public final class ResumeWaves implements Method {
             if (command.reason().isRoll()) {
                 LaunchFirst open = new LaunchFirst(
                         command,
-                        node -> isUnknown(node)
-                                || proposals.rolls().due().toReplace(node).isPresent(),
+                        node -> isUnknown(node) || proposals.rolls().due().isToBeReplaced(node),
                         snapshot,
                         proposals);
                 if (!open.pending().isEmpty()) {
@@ -94,16 +92,18 @@ public final class ResumeWaves implements Method {
 
     private void drain(LaunchFirst open, PoolRoll roll, Proposals proposals) {
         Command command = open.command();
-        List<String> dropped = new ArrayList<>();
+        List<String> misfits = new ArrayList<>();
         open.pending().keySet().forEach(node -> snapshot.setLeaving(node.stateNode(), true));
         RemovalOrder.keepingZonesEven(List.copyOf(open.pending().keySet()), snapshot, candidate -> {
             StateNode node = candidate.stateNode();
-            Optional<Reason> obstacle = movePods(candidate, command.reason(), proposals);
+            Optional<Reason> budget = proposals.disruptionBudgets().against(List.of(node), command.reason());
+            Optional<Reason> obstacle = budget.or(() -> movePods(candidate));
             if (obstacle.isPresent()) {
                 // The new nodes stay for now as free capacity, which the next wave uses, perhaps for another node.
                 proposals.open().forget(Objects.requireNonNull(open.pending().get(candidate)));
                 snapshot.setLeaving(node, false);
-                dropped.add(obstacle.get().message());
+                // A budget that has closed meanwhile says nothing against the new nodes.
+                obstacle.filter(unused -> budget.isEmpty()).map(Reason::message).ifPresent(misfits::add);
                 return;
             }
             DrainPolicy policy =
@@ -117,10 +117,10 @@ public final class ResumeWaves implements Method {
             }
             snapshot.countRemoval(node);
         });
-        if (dropped.size() == command.removals().size()
+        if (misfits.size() == command.removals().size()
                 && !command.launches().isEmpty()
                 && !areAllInUse(open.newNodes())) {
-            roll.waveWasInVain(dropped.get(0));
+            roll.waveWasInVain(misfits.get(0));
         }
     }
 
@@ -130,16 +130,13 @@ public final class ResumeWaves implements Method {
     }
 
     /** Moves the node's pods to nodes that are ready now, or changes nothing and returns why the node stays. */
-    private Optional<Reason> movePods(Candidate candidate, CommandReason reason, Proposals proposals) {
+    private Optional<Reason> movePods(Candidate candidate) {
         StateNode node = candidate.stateNode();
         try (UndoLog.Transaction transaction = snapshot.begin()) {
             List<Reason> reasons = Lists.join(
                     RollRules.blockers(candidate, cluster),
-                    proposals.disruptionBudgets().against(List.of(node), reason).stream()
-                            .toList(),
-                    Lists.join(
-                            snapshot.minimums().blockers(node, cluster.poolOf(node)),
-                            snapshot.drains().tryMoveAllPods(snapshot.nodeInfo(node))));
+                    snapshot.minimums().blockers(node, cluster.poolOf(node)),
+                    snapshot.drains().tryMoveAllPods(snapshot.nodeInfo(node)));
             transaction.commitIf(reasons.isEmpty());
             return reasons.stream().findFirst();
         }

@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** What a node's pods must allow before a roll drains it. With {@code maxDrainTime} that is next to nothing. */
+/** What keeps a roll from draining a node. With {@code maxDrainTime}, PodDisruptionBudgets and most blocking pods only delay the drain, so they do not count here. */
 final class RollRules {
     private RollRules() {}
 

@@ -15,7 +15,6 @@ import dev.outrigger.engine.lifecycle.DueNodes;
 import dev.outrigger.engine.lifecycle.PoolRoll;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
-import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.provisioning.Provisioner;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.state.Command;
@@ -127,8 +126,8 @@ public final class StartWave implements Method {
             List<StateNode> noDestinations = proposals.undecided().stream()
                     .map(Candidate::stateNode)
                     .filter(node -> node.is(StateNode.Condition.READY)
-                            && due.toReplace(node).isPresent()
-                            && node.node().taints().stream().noneMatch(WellKnownTaints::announcesRemoval))
+                            && due.isToBeReplaced(node)
+                            && !node.node().hasRemovalNotice())
                     .collect(Collectors.toCollection(ArrayList::new));
             noDestinations.forEach(node -> snapshot.setLeaving(node, true));
             RemovalOrder.keepingZonesEven(eligible, snapshot, this::consider);

@@ -1,6 +1,7 @@
 package dev.outrigger.engine.method;
 
 import dev.outrigger.engine.cloud.Instance;
+import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.lifecycle.DueNodes;
@@ -81,7 +82,8 @@ final class Successors {
             return Optional.empty();
         }
         return wave.poolsLaunchedIn()
-                .flatMap(pool -> pool.launchStatus().failedInstances().stream())
+                .flatMap(pool ->
+                        pool.launchStatus().failedInstances().stream().filter(instance -> isOfThisWave(instance, pool)))
                 .filter(instance -> instance.state() == Instance.State.LIVE)
                 .map(instance -> "new instance " + instance.id() + " did not register")
                 .findFirst()
@@ -96,6 +98,13 @@ final class Successors {
         return isEnough() || areAwaited()
                 ? Optional.empty()
                 : Optional.of(usable() + " of its " + Words.count(ordered, "new node") + " came");
+    }
+
+    /** An instance that had no node before the wave began says nothing about the wave's. */
+    private boolean isOfThisWave(Instance instance, NodePool pool) {
+        Instant firstSeen =
+                snapshot.cluster().stored().pool(pool.name()).unregistered().get(instance.id());
+        return firstSeen == null || firstSeen.isAfter(wave.command().since());
     }
 
     private boolean isEnough() {

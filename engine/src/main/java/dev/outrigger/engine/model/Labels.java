@@ -15,11 +15,11 @@ public final class Labels {
     public static final Labels NONE = new Labels(new String[0]);
 
     private final String[] keysAndValues;
-    private final int hash;
+    /** Zero until it is first needed. */
+    private int hash;
 
     private Labels(String[] keysAndValues) {
         this.keysAndValues = keysAndValues;
-        this.hash = Arrays.hashCode(keysAndValues);
     }
 
     public static Labels of(Map<String, String> entries) {
@@ -84,22 +84,21 @@ public final class Labels {
 
     /** The union of both sets. {@code overrides} wins where they share a key. */
     public Labels with(Labels overrides) {
+        if (isEmpty() || overrides.isEmpty()) {
+            return isEmpty() ? overrides : this;
+        }
         String[] merged = new String[keysAndValues.length + overrides.keysAndValues.length];
         int length = 0;
         for (int own = 0, other = 0; own < size() || other < overrides.size(); length += 2) {
             int order = own == size()
                     ? 1
                     : other == overrides.size() ? -1 : keyAt(own).compareTo(overrides.keyAt(other));
-            System.arraycopy(
-                    order < 0 ? keysAndValues : overrides.keysAndValues,
-                    2 * (order < 0 ? own : other),
-                    merged,
-                    length,
-                    2);
+            merged[length] = order < 0 ? keyAt(own) : overrides.keyAt(other);
+            merged[length + 1] = order < 0 ? valueAt(own) : overrides.valueAt(other);
             own += order <= 0 ? 1 : 0;
             other += order >= 0 ? 1 : 0;
         }
-        return new Labels(Arrays.copyOf(merged, length));
+        return new Labels(length == merged.length ? merged : Arrays.copyOf(merged, length));
     }
 
     public Labels without(String key) {
@@ -128,13 +127,14 @@ public final class Labels {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Labels labels
-                && hash == labels.hash
-                && Arrays.equals(keysAndValues, labels.keysAndValues);
+        return other instanceof Labels labels && Arrays.equals(keysAndValues, labels.keysAndValues);
     }
 
     @Override
     public int hashCode() {
+        if (hash == 0) {
+            hash = Arrays.hashCode(keysAndValues);
+        }
         return hash;
     }
 

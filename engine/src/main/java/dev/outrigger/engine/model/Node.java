@@ -34,6 +34,11 @@ public record Node(
         return taints.stream().anyMatch(taint -> taint.key().equals(key));
     }
 
+    /** Whether a taint says that someone else is taking the node away. */
+    public boolean hasRemovalNotice() {
+        return taints.stream().anyMatch(WellKnownTaints::announcesRemoval);
+    }
+
     /** Whether no machine of its own stands behind the node, so that the capacity that it reports means nothing. */
     public boolean isVirtual() {
         return labels.has("type", "virtual-kubelet")

@@ -1,6 +1,5 @@
 package dev.outrigger.engine.model;
 
-import java.util.Map;
 import java.util.Objects;
 
 /** Names an instance type in one zone and one market. */
@@ -21,10 +20,9 @@ public record OfferingId(String instanceType, String zone, String capacityType) 
     }
 
     public Labels labels() {
-        return Labels.of(Map.of(
-                WellKnownLabels.INSTANCE_TYPE, instanceType,
-                WellKnownLabels.ZONE, zone,
-                WellKnownLabels.CAPACITY_TYPE, capacityType));
+        return Labels.of(WellKnownLabels.INSTANCE_TYPE, instanceType)
+                .with(WellKnownLabels.ZONE, zone)
+                .with(WellKnownLabels.CAPACITY_TYPE, capacityType);
     }
 
     @Override

@@ -23,7 +23,13 @@ public interface NodePools {
      */
     List<Instance> instances(List<Node> nodes, Deadline deadline);
 
-    /** The same for one pool, just before one of its instances is terminated. */
+    /**
+     * Whether this installation has ever {@linkplain #prepare prepared} a launch in this cluster. Only a scan that finds no state asks, to tell a
+     * lost state from a first run.
+     */
+    boolean hasLaunchedBefore(Deadline deadline);
+
+    /** The {@link #instances} of one pool, just before one of its instances is terminated. */
     List<Instance> instancesOf(String pool, Deadline deadline);
 
     /**

@@ -132,7 +132,7 @@ public final class Provisioner {
                 && !cheapestNodes.planFor(
                         pods,
                         hourlyLimit,
-                        offering -> offering.hourlyPrice().isPresent() && !hasHaltedRoll(offering.pool()))) {
+                        offering -> offering.hourlyPrice().isPresent() && mayLaunchForReplacement(offering.pool()))) {
             return Optional.empty();
         }
         Map<NodePool, Integer> counts = new TreeMap<>(Comparator.comparing(NodePool::name));
@@ -241,9 +241,9 @@ public final class Provisioner {
                 .toList();
     }
 
-    private boolean hasHaltedRoll(NodePool pool) {
+    private boolean mayLaunchForReplacement(NodePool pool) {
         Roll roll = pool.memory().roll();
-        return roll != null && roll.halt() != null && roll.halt().isRunningAt(cluster.now());
+        return cluster.permissions().allow(Permission.LAUNCH) && (roll == null || !roll.isHaltedAt(cluster.now()));
     }
 
     private Stream<NodePool> nodePools() {

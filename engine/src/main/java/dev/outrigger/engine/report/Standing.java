@@ -2,7 +2,6 @@ package dev.outrigger.engine.report;
 
 import dev.outrigger.engine.explain.NodeDecision;
 import dev.outrigger.engine.explain.ReasonCode;
-import dev.outrigger.engine.model.WellKnownTaints;
 
 /** A node's verdict, with the kept nodes split by why they stay. Reports list nodes in this order. */
 public enum Standing {
@@ -31,7 +30,7 @@ public enum Standing {
     /** Cluster Autoscaler's taint does not count: it may be left over, and then the node is blocked. */
     private static boolean isTakenByOthers(NodeDecision node) {
         return has(node, ReasonCode.REMOVED_BY_OTHERS)
-                && (node.node().deleted() || node.node().taints().stream().anyMatch(WellKnownTaints::announcesRemoval));
+                && (node.node().deleted() || node.node().hasRemovalNotice());
     }
 
     private static Standing ofKept(NodeDecision node) {

@@ -136,6 +136,9 @@ public final class Scan {
         Instant began = now();
         Cluster cluster = ports.cluster().read(writer.state().cadence().clusterVersion(), time.forCalls());
         GroupListing groups = cloud.list(cluster.nodes(), time.forCalls());
+        if (invocation.mode() != Mode.DRY_RUN) {
+            writer.change(state -> LostState.noted(state, cloud, settings, now(), time.forCalls()));
+        }
         writer.change(state -> Prices.refreshed(state, groups, cloud::price, settings, now(), time.forCalls()));
         return new Observation(began, cluster, groups, Engine.decide(cluster, groups, writer.state(), settings, now()));
     }

@@ -8,7 +8,6 @@ import dev.outrigger.engine.cluster.TemplateNode;
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.model.Pod;
-import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
 import dev.outrigger.engine.scheduling.PodInfo;
@@ -173,7 +172,7 @@ public final class ClusterSnapshot {
         NodeInfo node = placement.addNode(
                 stateNode.name(), stateNode.pool(), cluster.templates().specOf(stateNode, template));
         nodes.put(stateNode.name(), node);
-        boolean announced = stateNode.node().taints().stream().anyMatch(WellKnownTaints::announcesRemoval);
+        boolean announced = stateNode.node().hasRemovalNotice();
         if (stateNode.is(StateNode.Condition.LEAVING) || announced) {
             placement.setLeaving(node, true);
         }
@@ -181,8 +180,10 @@ public final class ClusterSnapshot {
         if ((usable || hasAbortableDrain(stateNode)) && !announced && !stateNode.displaced()) {
             placement.readyNodes().add(node);
         }
-        if (template != null) {
-            addMissingDaemonPods(stateNode, template, node);
+        // The daemon pods that a drain has evicted come back if it is aborted, so their room is no reason to abort it.
+        TemplateNode withDaemons = pool != null && hasAbortableDrain(stateNode) ? pool.templateOf(stateNode) : template;
+        if (withDaemons != null) {
+            addMissingDaemonPods(stateNode, withDaemons, node);
         }
     }
 

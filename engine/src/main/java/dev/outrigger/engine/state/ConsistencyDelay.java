@@ -7,6 +7,9 @@ import java.time.Instant;
 public final class ConsistencyDelay {
     public static final Duration LENGTH = Duration.ofMinutes(2);
 
+    /** A call takes effect within this time of timing out, clock skew included, or never. */
+    public static final Duration LATEST_EFFECT = Duration.ofSeconds(40);
+
     private ConsistencyDelay() {}
 
     /**

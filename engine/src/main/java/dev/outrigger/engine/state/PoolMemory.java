@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param launchedByOthers the unregistered instances that did not follow a scale-up by Outrigger, and so may belong to another
  *     cluster
  * @param launches present for a node pool
+ * @param stateLostAt when a scan found no state, although node pools had launched before
  * @param raisedTo the target that Outrigger's last scale-up set; zero once Outrigger has lowered it
  * @param resets how often someone else has lowered that target
  */
@@ -48,11 +49,12 @@ public record PoolMemory(
         @Nullable PriceLookUp price,
         @Nullable PoolLaunches launches,
         @Nullable Roll roll,
+        @Nullable Instant stateLostAt,
         int raisedTo,
         int resets) {
     public static final PoolMemory EMPTY = new PoolMemory(
             null, null, null, null, null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null,
-            null, null, null, null, 0, 0);
+            null, null, null, null, null, 0, 0);
 
     /**
      * Since when the group has been continuously listed, or continuously unreadable.
@@ -154,6 +156,7 @@ public record PoolMemory(
                 draft.price,
                 draft.launches,
                 draft.roll,
+                draft.stateLostAt,
                 draft.raisedTo,
                 draft.resets);
     }
@@ -180,6 +183,7 @@ public record PoolMemory(
         public @Nullable PriceLookUp price;
         public @Nullable PoolLaunches launches;
         public @Nullable Roll roll;
+        public @Nullable Instant stateLostAt;
         public int raisedTo;
         public int resets;
 
@@ -204,6 +208,7 @@ public record PoolMemory(
             price = memory.price;
             launches = memory.launches;
             roll = memory.roll;
+            stateLostAt = memory.stateLostAt;
             raisedTo = memory.raisedTo;
             resets = memory.resets;
         }

@@ -89,6 +89,10 @@ public record Roll(
                 node);
     }
 
+    public boolean isHaltedAt(Instant now) {
+        return halt != null && halt.isRunningAt(now);
+    }
+
     public Roll resumed() {
         return new Roll(templateVersion, since, activeAt, replaced, readyBefore, movedAt, wavesInVain, null, null);
     }

@@ -73,6 +73,11 @@ public class SimulatedPools implements NodePools {
     }
 
     @Override
+    public boolean hasLaunchedBefore(Deadline deadline) {
+        return !requests.isEmpty();
+    }
+
+    @Override
     public List<Instance> instancesOf(String pool, Deadline deadline) {
         return instances(List.of(), deadline).stream()
                 .filter(instance ->

@@ -7,6 +7,7 @@ import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.ClusterApi;
+import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.Eviction;
 import dev.outrigger.engine.ports.LaunchRequest;
 import dev.outrigger.engine.ports.LaunchResult;
@@ -15,8 +16,10 @@ import dev.outrigger.engine.ports.NodeGroups;
 import dev.outrigger.engine.ports.NodePools;
 import dev.outrigger.engine.ports.Outcome;
 import dev.outrigger.engine.ports.StateStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -35,6 +38,7 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
         READ_CATALOG(NodePools.class, "catalog"),
         LIST_INSTANCES(NodePools.class, "instances"),
         READ_POOL(NodePools.class, "instancesOf"),
+        CHECK_EARLIER_LAUNCHES(NodePools.class, "hasLaunchedBefore"),
         PREPARE(NodePools.class, "prepare"),
         CHECK_TERMINATE_INSTANCE(NodePools.class, "checkTerminate"),
         SAVE(StateStore.class, "save"),
@@ -89,11 +93,12 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
 
     /** The first argument of that type. */
     public <T> T argument(Class<T> type) {
-        return arguments.stream()
-                .filter(type::isInstance)
-                .map(type::cast)
-                .findFirst()
-                .orElseThrow();
+        for (Object argument : arguments) {
+            if (type.isInstance(argument)) {
+                return type.cast(argument);
+            }
+        }
+        throw new NoSuchElementException(kind + " has no " + type.getSimpleName());
     }
 
     public Call with(int index, Object argument) {
@@ -123,6 +128,19 @@ public record Call(Kind kind, List<Object> arguments, Function<List<Object>, Obj
     /** The adapter's result when the service throttles the call. */
     public Object throttled() {
         return failure(new Outcome.Refused("rate exceeded", true), "rate exceeded");
+    }
+
+    /** Whether the cloud refuses the call as too late, when its clock is {@code lag} behind the invocation's. */
+    public boolean hasExpired(Duration lag) {
+        return argument(Deadline.class)
+                .expiry()
+                .filter(expiry -> expiry.remaining().plus(lag).isNegative())
+                .isPresent();
+    }
+
+    /** The adapter's result when the request has expired. */
+    public Object expired() {
+        return failure(new Outcome.Refused("the request has expired", true), "the request has expired");
     }
 
     /** The adapter's result when the call times out. */

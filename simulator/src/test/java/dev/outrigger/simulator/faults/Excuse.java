@@ -18,11 +18,6 @@ enum Excuse {
      * pod.
      */
     UNPROTECTED_NEW_INSTANCE(24),
-    /**
-     * As {@link #UNPROTECTED_NEW_INSTANCE} or {@link #LATE_REGISTRATION}, but a protected pod was bound to the node
-     * while the invocation was frozen past its deadline.
-     */
-    PROTECTED_POD_UNDER_FROZEN_WRITE(0.5),
     /** An instance registers after the last read of the nodes, and is terminated. It runs no protected pod. */
     LATE_REGISTRATION(5),
     /** A node is annotated scale-down-disabled after the last read of it. */
@@ -40,12 +35,7 @@ enum Excuse {
     /**
      * Failed instances remain, because no node and no stored scale-up shows that their group belongs to this cluster.
      */
-    UNPROVEN_GROUP(16),
-
-    /**
-     * A node pool launches again, or passes a limit, by no more than the instances that its listing left out after the state that knew of them was lost.
-     */
-    STATE_LOST_BEFORE_LISTING(24);
+    UNPROVEN_GROUP(16);
 
     final double mostPerThousandSeeds;
 

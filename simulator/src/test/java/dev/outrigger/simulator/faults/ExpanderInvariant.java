@@ -1,5 +1,6 @@
 package dev.outrigger.simulator.faults;
 
+import dev.outrigger.engine.config.ExpanderName;
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.SavingOptions;
 import dev.outrigger.engine.config.ScaleUpOptions;
@@ -48,12 +49,28 @@ final class ExpanderInvariant {
                 int nodes = Capacity.nodesFor(pods, other, simulation.cluster());
                 if (isEligible(other, nodes, write)
                         && isWithinLimits(other, nodes, chosen, count)
+                        && !aPartMayGoFirst(pods, score(other, nodes, pods))
                         && score(other, nodes, pods) + MARGIN < score(chosen, count, pods)) {
                     checker.reportViolation(
                             Invariant.NO_GROUP_IS_PLAINLY_WORSE, chosen.name() + " grows in place of " + other.name());
                 }
             }
         }
+    }
+
+    /**
+     * Least-waste chooses round by round. A group that suits only some of the pods can win the first round, and the next is decided for the
+     * other pods alone. The first group's nodes are then dropped if the later ones have room for its pods.
+     */
+    private boolean aPartMayGoFirst(List<Workload> pods, double scoreOfAll) {
+        return simulation.settings().get(ScaleUpOptions.EXPANDER).get(0) == ExpanderName.LEAST_WASTE
+                && simulation.cloud().groups().stream().anyMatch(group -> {
+                    List<Workload> part = fitting(pods, group);
+                    return !part.isEmpty()
+                            && part.size() < pods.size()
+                            && score(group, Capacity.nodesFor(part, group, simulation.cluster()), part)
+                                    < scoreOfAll + MARGIN;
+                });
     }
 
     private List<Workload> fitting(List<Workload> waiting, Group group) {

@@ -58,6 +58,11 @@ final class FaultyTransport implements Interceptor {
         if (call.is(Call.Kind.READ_CATALOG) && injects(Fault.LOOK_UP_THROTTLED, call, "at")) {
             return call.throttled();
         }
+        // The cloud's clock is taken to be behind by the most that is assumed, which lets the latest requests through.
+        if (call.kind().acts() && call.hasExpired(InvariantChecker.CLOCK_TOLERANCE.dividedBy(2))) {
+            run.simulation.timeline().record(() -> invocation + ": " + call + " has expired");
+            return call.expired();
+        }
         if (injects(Fault.THROTTLING, call, "at")) {
             return call.throttled();
         }

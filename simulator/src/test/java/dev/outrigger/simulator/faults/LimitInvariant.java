@@ -98,14 +98,11 @@ final class LimitInvariant {
     void checkCluster(int count, double price, ReadTracker.Write write, Group group) {
         passed(count, price, 0).ifPresent(detail -> {
             int outside = OutsideChanges.ofAny(write, group);
-            int hidden = PoolInvariants.hiddenFrom(write.by(), simulation).size();
+
             checker.reportViolation(
                     Invariant.NO_BOUND_IS_PASSED,
                     detail,
-                    Excuse.RESIZED_BY_OTHERS
-                            .when(passed(count, price, outside).isEmpty())
-                            .or(() -> Excuse.STATE_LOST_BEFORE_LISTING.when(
-                                    passed(count, price, outside + hidden).isEmpty())));
+                    Excuse.RESIZED_BY_OTHERS.when(passed(count, price, outside).isEmpty()));
         });
     }
 

@@ -22,8 +22,6 @@ import dev.outrigger.simulator.cloud.TestGroup;
 import dev.outrigger.simulator.cluster.SimulatedPod;
 import dev.outrigger.simulator.cluster.Workload;
 import dev.outrigger.simulator.time.Event;
-import dev.outrigger.simulator.time.RecordingTimeline;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -43,9 +41,6 @@ import org.jspecify.annotations.Nullable;
 final class PoolInvariants {
     /** The invocation that first stored a call, and when. */
     private record Order(ReadTracker by, Instant at, int position, Command command) {}
-
-    /** A call that the lost state held can still land this much later. */
-    private static final Duration LONGEST_FREEZE = Duration.ofSeconds(450);
 
     private final Simulation simulation;
     private final InvariantChecker checker;
@@ -72,25 +67,6 @@ final class PoolInvariants {
         this.schedules = schedules;
         this.limits = limits;
         this.waste = waste;
-    }
-
-    /** The running instances that the invocation's listing left out, and that were launched around a loss of the state. */
-    static List<SimulatedInstance> hiddenFrom(ReadTracker by, Simulation simulation) {
-        Instant lost = simulation.timeline().entries().stream()
-                .filter(entry -> entry.event() instanceof StoreLost)
-                .map(RecordingTimeline.Entry::at)
-                .reduce(Instant.MIN, (earlier, later) -> later);
-        return simulation.cloud().nodePools().all().stream()
-                .flatMap(pool -> pool.liveInstances().stream())
-                .filter(instance -> !by.listedInstances.contains(instance.id())
-                        && instance.launched().minus(LONGEST_FREEZE).isBefore(lost)
-                        && by.view.nodes().stream()
-                                .noneMatch(node -> instance.node()
-                                        .filter(own -> own.name().equals(node.name()))
-                                        .isPresent())
-                        && by.loaded.pool(instance.group().name()).launchesOrNone().recent().stream()
-                                .noneMatch(known -> known.instanceId().equals(instance.id())))
-                .toList();
     }
 
     void beforeWrite(ReadTracker.Write write) {
@@ -190,20 +166,15 @@ final class PoolInvariants {
         limits.checkCluster(
                 1,
                 LimitInvariant.price(instance),
-                new ReadTracker.Write(order.by(), write.call(), write.issued(), write.issuedInTime(), write.reads()),
+                new ReadTracker.Write(order.by(), write.call(), write.issued(), write.reads()),
                 pool);
         Predicate<List<SimulatedInstance>> within =
                 others -> cores(others) + instance.expectedNode().capacity().cpu() <= mostCores(specOf(pool))
                         && Stream.of(order.at(), write.issued())
                                 .anyMatch(time -> schedules.around(time, pool, bounds -> others.size() < bounds.max()));
         if (!within.test(pool.liveInstances())) {
-            List<SimulatedInstance> hidden = hiddenFrom(order.by(), simulation);
             checker.reportViolation(
-                    Invariant.NO_BOUND_IS_PASSED,
-                    instance + " passes the limits of " + pool.name(),
-                    Excuse.STATE_LOST_BEFORE_LISTING.when(within.test(pool.liveInstances().stream()
-                            .filter(other -> !hidden.contains(other))
-                            .toList())));
+                    Invariant.NO_BOUND_IS_PASSED, instance + " passes the limits of " + pool.name(), Optional.empty());
         }
     }
 
@@ -224,17 +195,10 @@ final class PoolInvariants {
                         && !orders.get(tokenOf(other)).by().equals(order.by()))
                 .toList();
         if (own.size() > podsLeft(waiting, upcoming, order)) {
-            List<SimulatedInstance> hidden = hiddenFrom(order.by(), simulation);
             checker.reportViolation(
                     Invariant.NOTHING_IS_BOUGHT_TWICE,
                     instance + " is launched although " + upcoming + " will do",
-                    Excuse.STATE_LOST_BEFORE_LISTING.when(own.size()
-                            <= podsLeft(
-                                    waiting,
-                                    upcoming.stream()
-                                            .filter(other -> !hidden.contains(other))
-                                            .toList(),
-                                    order)));
+                    Optional.empty());
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.outrigger.simulator.faults;
 
 import dev.outrigger.engine.cloud.GroupListing;
-import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.ports.StateStore;
 import dev.outrigger.engine.scan.Invocation;
@@ -15,18 +14,12 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Records what one invocation read and when, which determines the races that can excuse its writes. */
 final class ReadTracker implements Interceptor {
     /** A write in flight. {@code reads} holds the timeline position of each consistent read that preceded it. */
-    record Write(ReadTracker by, Call call, Instant issued, boolean issuedInTime, Map<String, Integer> reads) {
-        boolean isFrozen() {
-            return issuedInTime && by.isOutOfTime();
-        }
-
+    record Write(ReadTracker by, Call call, Instant issued, Map<String, Integer> reads) {
         /** The events since the given read. Empty if there was no such read, so a write without one has no excuse. */
         <T extends Event> Stream<T> since(Call.Kind read, String subject, Class<T> kind) {
             Integer position = reads.get(read + subject);
@@ -40,9 +33,6 @@ final class ReadTracker implements Interceptor {
     Cluster view = Cluster.of(List.of());
 
     GroupListing listing = GroupListing.of(List.of());
-    /** The instances of node pools that it was shown. */
-    Set<String> listedInstances = Set.of();
-
     Instant viewedAt = Instant.EPOCH;
     int viewPosition;
     int listingPosition;
@@ -71,7 +61,7 @@ final class ReadTracker implements Interceptor {
     @Override
     public Object intercept(Call call) {
         if (call.kind().writes()) {
-            Write write = new Write(this, call, simulation.timeline().now(), !isOutOfTime(), Map.copyOf(reads));
+            Write write = new Write(this, call, simulation.timeline().now(), Map.copyOf(reads));
             if (call.is(Call.Kind.SAVE)) {
                 stored = call.argument(State.class);
                 if (started.isEmpty()) {
@@ -106,9 +96,6 @@ final class ReadTracker implements Interceptor {
         } else if (response instanceof GroupListing groups) {
             listing = groups;
             listingPosition = reads.getOrDefault(key, mayLagFrom);
-        } else if (call.is(Call.Kind.LIST_INSTANCES)) {
-            listedInstances = ((List<?>) response)
-                    .stream().map(instance -> ((Instance) instance).id()).collect(Collectors.toSet());
         } else if (response instanceof StateStore.Stored found) {
             loaded = found.state();
         }
@@ -134,10 +121,6 @@ final class ReadTracker implements Interceptor {
                 .map(RecordingTimeline.Entry::event)
                 .filter(kind::isInstance)
                 .map(kind::cast);
-    }
-
-    private boolean isOutOfTime() {
-        return invocation.deadline().remaining().isNegative();
     }
 
     private int position() {

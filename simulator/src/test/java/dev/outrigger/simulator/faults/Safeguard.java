@@ -149,6 +149,12 @@ record Safeguard(
                     Invariant.EVICTED_PODS_HAVE_ROOM,
                     simulation -> editPods(Safeguard::fittingAnywhere)),
             inPools(
+                    "waiting for the listing after a lost state",
+                    Invariant.NOTHING_IS_BOUGHT_TWICE,
+                    simulation -> on(Call.Kind.CHECK_EARLIER_LAUNCHES, call -> false),
+                    Fault.STORE_LOST,
+                    Fault.LATE_LISTING),
+            inPools(
                     "storing a launch before its call",
                     Invariant.EVERY_LAUNCH_IS_STORED_FIRST,
                     simulation -> on(

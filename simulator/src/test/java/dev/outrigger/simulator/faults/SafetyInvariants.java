@@ -164,8 +164,7 @@ final class SafetyInvariants {
             boolean tooNew = !instance.isInService()
                     || write.since(Call.Kind.READ_GROUP, instance.group().name(), CloudEvent.InService.class)
                             .anyMatch(late -> late.instance().equals(instance));
-            checkUndrained(
-                    instance, "the cloud terminates " + instance, Excuse.UNPROTECTED_NEW_INSTANCE.when(tooNew), write);
+            checkUndrained(instance, "the cloud terminates " + instance, Excuse.UNPROTECTED_NEW_INSTANCE.when(tooNew));
             return;
         }
         if (write.call().is(Call.Kind.TERMINATE)) {
@@ -177,19 +176,13 @@ final class SafetyInvariants {
                         () -> checker.timers.checkUnregistered(instance));
     }
 
-    /**
-     * Reports the termination of an undrained instance. If a protected pod runs on it, only a frozen invocation is
-     * excused.
-     */
-    private void checkUndrained(
-            SimulatedInstance instance, String detail, Optional<Excuse> excuse, ReadTracker.Write write) {
+    /** Reports the termination of an undrained instance. Nothing excuses it if a protected pod runs there. */
+    private void checkUndrained(SimulatedInstance instance, String detail, Optional<Excuse> excuse) {
         if (instance.node()
                 .filter(node -> node.kubeletRuns() && node.pods().stream().anyMatch(SafetyInvariants::isProtected))
                 .isPresent()) {
             checker.reportViolation(
-                    Invariant.NO_PROTECTED_POD_DIES,
-                    detail + ", which runs a protected pod",
-                    Excuse.PROTECTED_POD_UNDER_FROZEN_WRITE.when(excuse.isPresent() && write.isFrozen()));
+                    Invariant.NO_PROTECTED_POD_DIES, detail + ", which runs a protected pod", Optional.empty());
         } else {
             checker.reportViolation(Invariant.ONLY_THE_DRAINED_INSTANCE_ENDS, detail, excuse);
         }
@@ -280,8 +273,7 @@ final class SafetyInvariants {
                     node.name() + " is not tainted",
                     Excuse.LATE_REGISTRATION.when(
                             write.since(Call.Kind.READ_NODES, "", ClusterEvent.NodeRegistered.class)
-                                    .anyMatch(registered -> registered.node().equals(node))),
-                    write);
+                                    .anyMatch(registered -> registered.node().equals(node))));
             return;
         }
         checkAnnotation(node, write);

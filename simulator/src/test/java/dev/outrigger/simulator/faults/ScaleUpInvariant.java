@@ -36,17 +36,14 @@ final class ScaleUpInvariant {
     private static final int LARGEST_RATIO = 5;
 
     /** A change of a group's target by Outrigger, recorded to detect writes that the lease did not serialize. */
-    record TargetWrite(ReadTracker.Write write, Group group, int size, boolean frozen) implements Event {
+    record TargetWrite(ReadTracker.Write write, Group group, int size) implements Event {
         /**
          * Whether this write is an outside change to {@code other}: they come from different invocations, and one of
-         * them was frozen or lost its lease.
+         * them lost its lease.
          */
         boolean isOutsideChangeTo(ReadTracker.Write other) {
             return !write.by().equals(other.by())
-                    && (frozen
-                            || other.isFrozen()
-                            || write.by().lostItsLease()
-                            || other.by().lostItsLease());
+                    && (write.by().lostItsLease() || other.by().lostItsLease());
         }
 
         @Override
@@ -92,8 +89,7 @@ final class ScaleUpInvariant {
             if (write != null) {
                 simulation
                         .timeline()
-                        .record(new TargetWrite(
-                                write, change.group(), Math.abs(change.to() - change.from()), write.isFrozen()));
+                        .record(new TargetWrite(write, change.group(), Math.abs(change.to() - change.from())));
             }
         } else if (event instanceof CloudEvent.LaunchFailed failure) {
             lastFailure.put(failure.group(), simulation.timeline().now());

@@ -416,4 +416,17 @@ class DrainTest extends Scenario {
         assertThat(evictions()).as(trace()).hasSize(1);
         assertThat(terminated()).isEmpty();
     }
+
+    @Test
+    void theRoomThatEvictedDaemonPodsLeaveDoesNotAbortTheDrain() {
+        simulation.set(GeneralOptions.SCAN_INTERVAL, "1m").set(DrainOptions.DAEMONSET_EVICTION_FOR_EMPTY_NODES, "true");
+        general.withNodes(1);
+        simulation.daemonSet("kube-system/agent").requests("1", "128Mi");
+        simulation.replicaSet("shop/too-large").requests("3500m", "1Gi").replicas(1);
+
+        until(this::hasTerminated);
+
+        assertThat(evictedWorkloads()).containsExactly("kube-system/agent");
+        assertThat(did(Action.Kind.REMOVAL_ABANDONED)).as(trace()).isFalse();
+    }
 }

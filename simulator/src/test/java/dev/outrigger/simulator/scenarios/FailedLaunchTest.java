@@ -199,4 +199,35 @@ class FailedLaunchTest extends Scenario {
         assertThat(actions(Action.Kind.POSTPONED))
                 .anyMatch(action -> action.message().contains("the last check is more than 45 s old"));
     }
+
+    @ParameterizedTest(name = "the cloud refuses expired requests: {0}")
+    @ValueSource(booleans = {true, false})
+    void aCancellationThatIsFrozenAfterItsLastCheckExpires(boolean enforced) {
+        general.failLaunches("InsufficientInstanceCapacity");
+        givenPendingPods(2);
+        until(() -> general.target() == 2);
+        intercept(Interceptor.once(Call.Kind.RESIZE, call -> {
+            general.clearFaults();
+            simulation.pass(ofMinutes(4));
+            return enforced && call.hasExpired(Duration.ZERO) ? call.expired() : call.send();
+        }));
+
+        until(() -> !simulation.cluster().nodes().isEmpty());
+
+        assertThat(terminated()).as(trace()).hasSize(enforced ? 0 : 2);
+    }
+
+    @Test
+    void aCancellationWithNoAnswerIsAwaitedEvenIfSomeoneElseResizesTheGroup() {
+        general.failLaunches("InsufficientInstanceCapacity");
+        givenPendingPods(2);
+        until(() -> general.target() == 2);
+        intercept(Interceptor.once(Call.Kind.RESIZE, call -> {
+            general.resize(4);
+            return call.timedOut();
+        }));
+        until(() -> general.target() == 4);
+
+        assertThat(until(() -> general.target() == 0)).isGreaterThanOrEqualTo(ConsistencyDelay.LATEST_EFFECT);
+    }
 }

@@ -20,6 +20,7 @@ import dev.outrigger.simulator.faults.Call;
 import dev.outrigger.simulator.faults.Interceptor;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -88,6 +89,23 @@ class MisleadingViewTest extends Scenario {
         assertThat(minutesUntil(() -> other.target() > 0)).isEqualTo(2);
         simulation.run(ofMinutes(5));
         assertThat(other.target()).as(trace()).isEqualTo(1);
+    }
+
+    @Test
+    void nothingGrowsUnderASpendCapUntilEveryGroupWithNodesHasBeenListed() {
+        general.priced(1).withNodes(2);
+        other.priced(1);
+        simulation.set(ScaleDownOptions.ENABLED, "false").set(SavingOptions.MAX_HOURLY_COST, "3");
+        AtomicBoolean unlisted = new AtomicBoolean(true);
+        intercept(Interceptor.on(Call.Kind.LIST_GROUPS, call -> unlisted.get() ? without(general) : call.send()));
+        pendingIn(other, 3);
+
+        simulation.run(ofMinutes(10));
+        assertThat(other.target()).as(trace()).isZero();
+
+        unlisted.set(false);
+        simulation.run(ofMinutes(5));
+        assertThat(other.target()).as(trace()).isOne();
     }
 
     @Test

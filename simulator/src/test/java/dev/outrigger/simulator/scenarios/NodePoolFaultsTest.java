@@ -98,6 +98,23 @@ class NodePoolFaultsTest {
     }
 
     @Test
+    void withTheStateLostNothingIsLaunchedUntilTheCloudListsEveryInstance() {
+        world.cloud.listingAfter(Duration.ofMinutes(5));
+        TestWorkload web = world.pods("web", "1500m", 1).onePerNode();
+        world.scan();
+
+        simulation.store().lose();
+        web.replicas(2);
+
+        assertThat(codes(world.scan().notices())).contains("StateLost");
+        world.run(6);
+        assertThat(world.launched()).hasSize(1);
+        world.run(5);
+        assertThat(world.launched()).hasSize(2);
+        assertThat(world.pendingPods()).isZero();
+    }
+
+    @Test
     void aListingThatShowsNothingLaunchesNothingAndTerminatesNothing() {
         simulation.use(simulation.settings().with(ProviderOptions.NODE_POOLS, List.of()));
         simulation.pool("limited", Map.of("limits", Map.of("nodes", "2")));

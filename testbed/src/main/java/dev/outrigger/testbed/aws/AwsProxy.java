@@ -11,7 +11,10 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +31,9 @@ public final class AwsProxy implements AutoCloseable {
     private static final List<String> FORWARDED =
             List.of("Authorization", "Content-Type", "X-Amz-Target", "X-Amz-Date");
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
+    private static final Duration SIGNATURE_LIFETIME = Duration.ofMinutes(15);
+    private static final DateTimeFormatter SIGNATURE_TIME =
+            DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssX", Locale.ROOT);
 
     /** Decides a call's reply. The emulator sees the call only if {@code forward} is used. */
     @FunctionalInterface
@@ -48,6 +54,7 @@ public final class AwsProxy implements AutoCloseable {
     private final FakeLaunches launches;
     private final FakeInstanceStatus statuses = new FakeInstanceStatus();
     private final FakePrices prices = FakePrices.usual();
+    private volatile Duration signatureLifetime = SIGNATURE_LIFETIME;
 
     AwsProxy(URI upstream) throws IOException {
         this.upstream = upstream;
@@ -119,6 +126,11 @@ public final class AwsProxy implements AutoCloseable {
         launches.limitCapacity(zone, instances);
     }
 
+    /** From now on, refuses a request whose signature is older than this. The emulator accepts any. */
+    public void acceptSignaturesFor(Duration lifetime) {
+        signatureLifetime = lifetime;
+    }
+
     /** The next such call hangs, and never reaches the emulator. */
     public void hang(String action) {
         once(action, (call, forward) -> {
@@ -129,6 +141,7 @@ public final class AwsProxy implements AutoCloseable {
 
     /** Clears the rules and the recorded calls. */
     public void reset() {
+        signatureLifetime = SIGNATURE_LIFETIME;
         rules.clear();
         fakes.clear();
         throttles.clear();
@@ -160,6 +173,14 @@ public final class AwsProxy implements AutoCloseable {
     }
 
     private synchronized AwsReply forward(HttpExchange exchange, AwsCall call) throws Exception {
+        String signed = exchange.getRequestHeaders().getFirst("X-Amz-Date");
+        if (signed != null
+                && SIGNATURE_TIME
+                        .parse(signed, Instant::from)
+                        .plus(signatureLifetime)
+                        .isBefore(Instant.now())) {
+            return AwsReply.error(call, 400, "RequestExpired", "Request has expired.");
+        }
         Rule fake = fakes.get(call.action());
         return fake == null ? emulate(exchange, call) : fake.answer(call, () -> emulate(exchange, call));
     }

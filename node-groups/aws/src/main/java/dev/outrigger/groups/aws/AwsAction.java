@@ -9,6 +9,8 @@ import dev.outrigger.engine.ports.Outcome;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -125,16 +127,35 @@ enum AwsAction {
         return attempt(deadline, request, outcome -> outcome);
     }
 
-    /** Sends a change that has a result. {@code failed} makes the result of a call that was refused or had no answer. */
+    /**
+     * Sends a change that has a result. {@code failed} makes the result of a call that was refused or had no answer. If AWS refuses the signature
+     * before the request has expired, then it allows less time than was assumed, or this machine's clock is behind. Nothing has changed, so the request is signed anew.
+     */
     <T> T attempt(Deadline deadline, Request<T> request, Function<Outcome, T> failed) {
-        if (deadline.remaining().compareTo(Duration.ZERO) <= 0) {
-            return failed.apply(new Outcome.Refused("no time was left for " + action, true));
+        Deadline expiry = deadline.expiry().orElse(deadline);
+        Iterator<Duration> lifetimes =
+                (deadline.expiry().isPresent() ? RequestExpiry.SIGNATURE_LIFETIMES : List.<Duration>of()).iterator();
+        while (hasTimeLeft(deadline) && hasTimeLeft(expiry)) {
+            boolean backdated = lifetimes.hasNext();
+            AwsRequestOverrideConfiguration.Builder overrides = timeouts(deadline).toBuilder();
+            if (backdated) {
+                overrides.authSchemeProvider(RequestExpiry.signing(this, expiry, lifetimes.next()));
+            }
+            try {
+                return request.send(overrides.build());
+            } catch (SdkException failure) {
+                if (!(backdated
+                        && failure instanceof AwsServiceException error
+                        && BAD_CREDENTIALS.contains(code(error)))) {
+                    return failed.apply(outcomeOf(failure));
+                }
+            }
         }
-        try {
-            return request.send(timeouts(deadline));
-        } catch (SdkException failure) {
-            return failed.apply(outcomeOf(failure));
-        }
+        return failed.apply(new Outcome.Refused("no time was left for " + action, true));
+    }
+
+    private static boolean hasTimeLeft(Deadline deadline) {
+        return deadline.remaining().compareTo(Duration.ZERO) > 0;
     }
 
     private Outcome outcomeOf(SdkException failure) {

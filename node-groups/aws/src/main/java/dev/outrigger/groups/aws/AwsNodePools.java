@@ -79,6 +79,12 @@ final class AwsNodePools implements NodePools {
         return listing.stream().map(listed -> statuses.addTo(listed.instance())).toList();
     }
 
+    /** Every launch needs a launch template, and Outrigger deletes none. */
+    @Override
+    public boolean hasLaunchedBefore(Deadline deadline) {
+        return !templates.names(deadline).isEmpty();
+    }
+
     @Override
     public List<Instance> instancesOf(String pool, Deadline deadline) {
         return new PoolInstances(clients, tags)
