@@ -2,6 +2,8 @@ package dev.outrigger.engine.execution;
 
 import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.explain.GroupStatus;
+import dev.outrigger.engine.explain.PodDecision;
+import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.NodeClaim;
 import dev.outrigger.engine.state.PodCount;
@@ -44,6 +46,7 @@ final class Orders {
             if (!forPods.isEmpty()
                     && draft.lastRemoval != null
                     && now.isBefore(draft.lastRemoval.plus(CYCLE))
+                    && !servesOnlyPodsFromBefore(draft.lastRemoval.minus(CYCLE), pool)
                     && (draft.lastGrowth == null || draft.lastGrowth.isBefore(draft.lastRemoval))) {
                 draft.damping =
                         Backoff.after(draft.damping, now, FIRST_DAMPING, LONGEST_DAMPING, "grew right after a removal");
@@ -90,6 +93,17 @@ final class Orders {
                         FIRST_DENIAL_BACKOFF,
                         context.settings().get(ScaleUpOptions.INITIAL_NODE_GROUP_BACKOFF_DURATION),
                         message));
+    }
+
+    /** Pods that were pending long before a removal do not show that it was a mistake. It may have made room for them under a limit. */
+    private boolean servesOnlyPodsFromBefore(Instant time, String pool) {
+        List<Pod> served = context.plan().pods().stream()
+                .filter(pod -> pod.verdict() == PodDecision.Verdict.SCALE_UP && pool.equals(pod.group()))
+                .map(PodDecision::pod)
+                .toList();
+        return !served.isEmpty()
+                && served.stream()
+                        .allMatch(pod -> !pod.isPlaceholder() && pod.created().isBefore(time));
     }
 
     private int expectedNodes(String name) {

@@ -118,7 +118,8 @@ final class RunawayGuard {
         Instant pendingSince = waiting.stream()
                 .flatMap(podGroup -> podGroup.unplaced().stream())
                 .map(PodInfo::pod)
-                .filter(pod -> !pod.isPlaceholder())
+                // A pod that is about to lose its node has not been pending at all.
+                .filter(pod -> !pod.isPlaceholder() && pod.nodeName() == null)
                 .map(Pod::created)
                 .min(Comparator.naturalOrder())
                 .orElse(cluster.now());

@@ -63,7 +63,8 @@ class FaultSimulationTest {
         "22677, an unmatched node has the name of a terminated instance",
         "21988, a failed scale-up is judged by an unmatched node",
         "11587, a pool that could not be listed is read again",
-        "16155, a ready node has the name of an instance that is terminating"
+        "16155, a ready node has the name of an instance that is terminating",
+        "3921, each removal makes room under a spend cap for a pod that has long been pending"
     })
     void everyInvariantHoldsInARareRunWithNodePools(long seed, String situation) {
         assertThat(runSeed(seed, World.NODE_POOLS).failure()).as(situation).isEmpty();

@@ -109,7 +109,7 @@ final class PoolInvariants {
                             pod.key() + " would fit on a new node of " + pool.name()));
                 }
             }
-            if (pool.target() < schedules.now(pool).min()
+            if (countedIn(pool).size() < schedules.now(pool).min()
                     && offerings(spec).anyMatch(node -> isOrdinary(node) && mayAdd(node, spec, pool))) {
                 return Optional.of(
                         new Violation(Invariant.EVERY_GROUP_REACHES_ITS_SIZE, pool.name() + " lacks its minimum"));
@@ -321,12 +321,16 @@ final class PoolInvariants {
     }
 
     /** A node that matches no instance counts beside the instance that it really runs on, as does one that has outlived its instance. */
-    private boolean mayAdd(NodeTemplate node, PoolSpec spec, Group pool) {
-        List<SimulatedInstance> counted = Lists.join(
+    private static List<SimulatedInstance> countedIn(Group pool) {
+        return Lists.join(
                 pool.liveInstances(),
                 pool.liveInstances().stream()
                         .filter(instance -> instance.bootOutcome() == BootOutcome.UNMATCHABLE)
                         .toList());
+    }
+
+    private boolean mayAdd(NodeTemplate node, PoolSpec spec, Group pool) {
+        List<SimulatedInstance> counted = countedIn(pool);
         OfferingId offering = OfferingId.of(node.labels());
         double price = simulation.cloud().nodePools().typeOf(offering).offers().stream()
                 .filter(offer -> offer.zone().equals(offering.zone())

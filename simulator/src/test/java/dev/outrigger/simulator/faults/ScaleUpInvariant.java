@@ -174,7 +174,7 @@ final class ScaleUpInvariant {
             Workload workload = entry.getKey();
             long pods = entry.getValue();
             for (Group source : simulation.cloud().groups().stream()
-                    .filter(any -> !learnedUndeclaredTaint(any, by.stored))
+                    .filter(any -> !learnedUndeclaredTaint(any, by.stored) && isPredictable(any, by.stored))
                     .filter(any -> any.equals(group) || !isOnTrial(any, by))
                     .toList()) {
                 long claimed = unplaced.entrySet().stream()
@@ -220,6 +220,12 @@ final class ScaleUpInvariant {
         return learned != null
                 && learned.template() != null
                 && !group.template().taints().containsAll(learned.template().taints());
+    }
+
+    /** With no template and no node to learn from, nothing says which pods a group's upcoming nodes will take. */
+    private static boolean isPredictable(Group group, State state) {
+        PoolMemory.Learned learned = state.pool(group.name()).learned();
+        return group.givesTemplate() || (learned != null && learned.template() != null);
     }
 
     /** Counts the pods that the scan saw unbound or on a draining node. */
