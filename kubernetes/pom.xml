@@ -78,6 +78,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For device selectors. It is loaded only in a cluster that uses Dynamic Resource Allocation. -->
+    <dependency>
+      <groupId>dev.cel</groupId>
+      <artifactId>cel</artifactId>
+      <version>0.15.0</version>
+    </dependency>
     <!-- The version that the client is built with. -->
     <dependency>
       <groupId>com.squareup.okhttp3</groupId>

@@ -5,6 +5,7 @@ import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeEdit;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.ProvisioningRequest;
 import dev.outrigger.engine.ports.ClusterApi;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.Eviction;
@@ -74,6 +75,11 @@ record SnapshotApi(Cluster cluster) implements ClusterApi {
 
     @Override
     public Outcome deleteNode(Node node, Deadline deadline) {
+        return new Outcome.Refused(READ_ONLY, false);
+    }
+
+    @Override
+    public Outcome setConditions(ProvisioningRequest request, Deadline deadline) {
         return new Outcome.Refused(READ_ONLY, false);
     }
 }

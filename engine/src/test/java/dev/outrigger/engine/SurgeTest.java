@@ -213,7 +213,7 @@ class SurgeTest {
                 web().claims(name).with(spec -> spec.ephemeralVolumes(List.of("scratch"))),
                 WEB,
                 new VolumeClaim("shop", name, "", "disk", 1, List.of(mode), Selector.EVERYTHING, null, false),
-                new Volume("disk", Labels.NONE, "", "", null, 1, List.of(mode), "shop/" + name, false, false));
+                new Volume("disk", Labels.NONE, "", "", null, 1, List.of(mode), "shop/" + name, false, false, false));
     }
 
     private static Situation of(Object... parts) {

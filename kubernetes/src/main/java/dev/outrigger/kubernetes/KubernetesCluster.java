@@ -9,6 +9,7 @@ import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeEdit;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.ProvisioningRequest;
 import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.ClusterApi;
@@ -132,6 +133,24 @@ public final class KubernetesCluster implements ClusterApi, Diagnosable {
     @Override
     public Outcome setDeletionCost(Pod pod, @Nullable Integer cost, Deadline deadline) {
         return new DeletionCosts(connection).set(pod, cost, deadline);
+    }
+
+    @Override
+    public Outcome setConditions(ProvisioningRequest request, Deadline deadline) {
+        ObjectNode patch = Json.object();
+        patch.putObject("metadata").put("resourceVersion", request.resourceVersion());
+        ArrayNode conditions = patch.putObject("status").putArray("conditions");
+        request.conditions()
+                .forEach(condition -> conditions
+                        .addObject()
+                        .put("type", condition.type())
+                        .put("status", condition.holds() ? "True" : "False")
+                        .put("reason", condition.reason())
+                        .put("message", condition.message())
+                        .put("lastTransitionTime", condition.since().toString()));
+        String path = "/apis/" + request.apiVersion() + "/namespaces/" + ApiConnection.segment(request.namespace())
+                + "/" + Kind.PROVISIONING_REQUEST.resource() + "/" + ApiConnection.segment(request.name());
+        return connection.change("PATCH", path + "/status", patch, deadline);
     }
 
     @Override

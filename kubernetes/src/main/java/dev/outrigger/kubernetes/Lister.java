@@ -168,7 +168,7 @@ final class Lister {
                 boolean absent = mayBeAbsent
                         && (failure.why() == ReadFailure.Cause.NOT_FOUND
                                 || (failure.why() == ReadFailure.Cause.FORBIDDEN
-                                        && !isDiscovered(root, kind, deadline)));
+                                        && (kind.mayBeDenied() || !isDiscovered(root, kind, deadline))));
                 if (!absent) {
                     throw failure;
                 }

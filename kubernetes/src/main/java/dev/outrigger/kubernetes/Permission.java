@@ -41,7 +41,8 @@ public record Permission(String verb, String group, String resource, String name
                 core("delete", "nodes"),
                 core("create", "pods/eviction"),
                 core("create", "events"),
-                core("patch", "events")));
+                core("patch", "events"),
+                new Permission("patch", Kind.PROVISIONING_REQUEST.group(), "provisioningrequests/status", "", "")));
         if (settings.get(GeneralOptions.WRITE_STATUS_CONFIGMAP)) {
             for (String verb : List.of("create", "patch")) {
                 permissions.add(new Permission(

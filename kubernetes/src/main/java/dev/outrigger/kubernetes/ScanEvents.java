@@ -166,7 +166,7 @@ final class ScanEvents {
         List<ScanEvent> events = new ArrayList<>();
         for (PodDecision decision : report.pendingPods().with(PodDecision.Verdict.SCALE_UP)) {
             String message = messages.get(decision.group());
-            if (message != null) {
+            if (message != null && !decision.pod().isRequested()) {
                 events.add(
                         new ScanEvent(Subject.of(decision.pod()), false, "TriggeredScaleUp", message, () -> message));
             }
@@ -177,8 +177,10 @@ final class ScanEvents {
     private List<ScanEvent> ongoing() {
         List<ScanEvent> events = new ArrayList<>();
         for (PodDecision pod : report.pendingPods().with(PodDecision.Verdict.NO_GROUP)) {
-            events.add(ongoing(
-                    Subject.of(pod.pod()), "NotTriggerScaleUp", "pod didn't trigger scale-up: ", pod.reasons()));
+            if (!pod.pod().isRequested()) {
+                events.add(ongoing(
+                        Subject.of(pod.pod()), "NotTriggerScaleUp", "pod didn't trigger scale-up: ", pod.reasons()));
+            }
         }
         for (NodeReport node : report.nodes().matching(NodeReport::isUnderusedButKept)) {
             events.add(ongoing(

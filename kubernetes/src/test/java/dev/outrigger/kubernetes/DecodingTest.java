@@ -244,6 +244,7 @@ class DecodingTest {
                                 List.of("ReadWriteOnce"),
                                 "shop/data",
                                 false,
+                                false,
                                 false),
                         new StorageClass(
                                 "disk", "ebs.csi.aws.com", true, NodeSelector.of(Requirement.in("zone", "a", "b"))),

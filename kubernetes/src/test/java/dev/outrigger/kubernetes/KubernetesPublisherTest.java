@@ -58,7 +58,7 @@ class KubernetesPublisherTest {
     }
 
     private ScanResult.Completed scan(Instant now, List<Action> actions) {
-        Utilization low = new Utilization(Resources.NONE, Resources.NONE, "cpu", 0.1, 0.5, 1);
+        Utilization low = new Utilization(Resources.NONE, Resources.NONE, Resources.NONE, "cpu", 0.1, 0.5, 1);
         Reason blocker = ReasonCode.NOT_REPLICATED.about("default/bare", "no controller at " + now);
         Plan plan = new Plan(
                 now,
@@ -86,6 +86,7 @@ class KubernetesPublisherTest {
                 SteeredNodes.NONE,
                 List.of(),
                 State.EMPTY,
+                List.of(),
                 List.of());
         return new ScanResult.Completed(Mode.ACT, cluster, plan, actions, List.of(), State.EMPTY);
     }

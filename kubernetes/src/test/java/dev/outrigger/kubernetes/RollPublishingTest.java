@@ -87,7 +87,7 @@ class RollPublishingTest {
 
     private Report report(
             NodeDecision.Verdict verdict, List<Reason> holds, List<Command> commands, List<Action> actions) {
-        Utilization low = new Utilization(Resources.NONE, Resources.NONE, "cpu", 0.1, 0.5, 1);
+        Utilization low = new Utilization(Resources.NONE, Resources.NONE, Resources.NONE, "cpu", 0.1, 0.5, 1);
         Plan plan = new Plan(
                 NOW,
                 new Permissions(Map.of()),
@@ -103,7 +103,8 @@ class RollPublishingTest {
                 SteeredNodes.NONE,
                 List.of(),
                 State.EMPTY,
-                List.of(new RollStatus("general", 1, 0, 1, 0, 0, 0, 3, holds)));
+                List.of(new RollStatus("general", 1, 0, 1, 0, 0, 0, 3, holds)),
+                List.of());
         return Report.of(cluster, plan, actions, List.of(), State.EMPTY);
     }
 

@@ -67,6 +67,7 @@ public final class SampleScan {
                 SteeredNodes.NONE,
                 List.of(notices),
                 State.EMPTY,
+                List.of(),
                 List.of());
         List<Action> actions = mode == Mode.ACT
                 ? List.of(new Action(NOW, Action.Kind.GREW, "general", "general", 2, "grew from 3 to 5"))
@@ -98,7 +99,7 @@ public final class SampleScan {
                 node,
                 "general",
                 verdict,
-                new Utilization(Resources.NONE, Resources.NONE, "cpu", 1 / 3.0, 0.5, 1),
+                new Utilization(Resources.NONE, Resources.NONE, Resources.NONE, "cpu", 1 / 3.0, 0.5, 1),
                 reasons,
                 dueAt);
     }

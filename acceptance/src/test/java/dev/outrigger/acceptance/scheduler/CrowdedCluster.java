@@ -17,6 +17,7 @@ final class CrowdedCluster {
     private final List<String> nodes;
     private final RandomPods pods;
     private final RandomStorage storage;
+    private final RandomDevices devices;
 
     CrowdedCluster(Admin admin, long seed) {
         this.admin = admin;
@@ -26,12 +27,15 @@ final class CrowdedCluster {
                 .toList();
         pods = new RandomPods(random, nodes);
         storage = new RandomStorage(random, admin, nodes);
+        devices = new RandomDevices(random, admin);
     }
 
     void create(int queued) {
         admin.apply(RandomPods.PREREQUISITES);
         storage.createAvailableStorage();
         nodes.forEach(this::createNode);
+        devices.createClassesAndSlices(nodes);
+        random.times(0, 3, storage::attachWithoutPod);
         int expendablePercent = random.oneOf(List.of(0, 0, 30));
         IntStream.range(0, nodes.size() * 3).forEach(index -> createBoundPod("resident-" + index, expendablePercent));
         random.maybe(40, this::createNominatedPod);
@@ -49,13 +53,15 @@ final class CrowdedCluster {
     }
 
     private void createBoundPod(String name, int expendablePercent) {
-        Workload pod =
-                pods.withRules(pods.plain(name), 10).on(random.oneOf(nodes)).running();
+        String node = random.oneOf(nodes);
+        Workload pod = pods.withRules(pods.plain(name), 10).on(node).running();
         random.maybe(30, () -> storage.mountBound(pod));
+        random.maybe(15, () -> storage.mountInline(pod));
+        random.maybe(40, () -> pod.set("/spec/priorityClassName", random.oneOf("batch", "serving", "urgent")));
         random.maybe(expendablePercent, () -> pod.set("/spec/priorityClassName", "expendable"));
         random.maybe(8, () -> pod.set("/status/phase", random.oneOf("Succeeded", "Failed")));
         random.maybe(15, () -> resizeInPlace(pod));
-        JsonNode created = admin.create(pod.json());
+        JsonNode created = random.percent(25) ? devices.createHolding(pod, node) : admin.create(pod.json());
         random.maybe(8, () -> admin.send("DELETE", admin.pathOf(created), Json.parse("gracePeriodSeconds: 600")));
     }
 
@@ -89,8 +95,14 @@ final class CrowdedCluster {
         Workload pod = pods.withRules(pods.plain(name), 15);
         random.maybe(15, () -> random.times(1, 2, () -> storage.mountBound(pod)));
         random.maybe(12, () -> random.times(1, 2, () -> storage.mountUnbound(pod)));
-        random.maybe(20, () -> pod.set("/spec/priorityClassName", "patient"));
+        random.maybe(6, () -> storage.mountInline(pod));
+        random.maybe(
+                50, () -> pod.set("/spec/priorityClassName", random.oneOf("patient", "batch", "serving", "urgent")));
         random.maybe(1, () -> pod.add("/spec/schedulingGates", "name: example.com/quota"));
-        admin.create(pod);
+        if (random.percent(40)) {
+            devices.createClaiming(pod);
+        } else {
+            admin.create(pod);
+        }
     }
 }

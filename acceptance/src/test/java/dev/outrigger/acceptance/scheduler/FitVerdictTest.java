@@ -18,12 +18,12 @@ import dev.outrigger.testbed.cluster.ControlPlane;
 import dev.outrigger.testbed.cluster.KubernetesVersion;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -65,7 +65,9 @@ class FitVerdictTest {
                 }
             }
         }
-        assertThat(disagreements).isEmpty();
+        assertThat(disagreements)
+                .withFailMessage(() -> String.join("\n", disagreements))
+                .isEmpty();
     }
 
     @AfterAll
@@ -80,15 +82,21 @@ class FitVerdictTest {
             boolean fits = fits(pod, cluster, node::equals);
             fitsSomewhere |= fits;
             count("pairs of a pod and a node");
-            if (choices.byPreempting().contains(node.name())) {
-                // The engine assumes preemption only for resources. For other constraints it waits for the scheduler's
-                // nomination.
-                count(fits ? "fit by preemption" : "left to a nomination");
-            } else if (fits != choices.atOnce().contains(node.name())) {
+            boolean preempts = choices.byPreempting().containsKey(node.name());
+            if (preempts
+                    && !fits
+                    && discountsATerminatingPod(
+                            pod, cluster, choices.byPreempting().get(node.name()))) {
+                count("miscounted by the scheduler");
+            } else if (fits != (preempts || choices.atOnce().contains(node.name()))) {
                 count("disagreements");
-                disagreements.add("only the " + (fits ? "engine" : "scheduler") + " accepts " + node.name());
+                disagreements.add("only the " + (fits ? "engine" : "scheduler") + " accepts " + node.name()
+                        + (preempts ? ", by preempting" : ""));
             } else {
-                count(fits ? "fit at once" : "do not fit");
+                count(preempts ? "fit by preemption" : fits ? "fit at once" : "do not fit");
+                if (fits && !pod.shape().resourceClaims().isEmpty()) {
+                    count("fit with devices");
+                }
             }
         }
         count("pods");
@@ -107,11 +115,24 @@ class FitVerdictTest {
                 .filter(object -> !(object instanceof Pod other) || !isQueued(other) || other.equals(pod))
                 .map(object -> object instanceof Node node && !open.test(node) ? withoutSlots(node) : object)
                 .toList();
-        Instant now = pod.created().plus(Duration.ofHours(1));
+        // The engine expects a pod to preempt only while it has not waited long.
+        Instant now = Objects.requireNonNullElse(pod.unschedulableSince(), pod.created())
+                .plusSeconds(45);
         Plan plan = Engine.decide(Cluster.of(objects), GroupListing.of(List.of()), State.EMPTY, Settings.DEFAULTS, now);
         return plan.pods().stream()
                 .anyMatch(decision ->
                         decision.pod().equals(pod) && decision.verdict() == PodDecision.Verdict.FITS_EXISTING);
+    }
+
+    /**
+     * The scheduler leaves a terminating pod out of a spread's counts, and yet subtracts it when it tries it as a victim. It then nominates a node that the pod will not fit.
+     */
+    private static boolean discountsATerminatingPod(Pod pod, Cluster cluster, List<String> victims) {
+        return cluster.pods().stream()
+                .anyMatch(other -> other.isTerminating()
+                        && victims.contains(other.uid())
+                        && pod.shape().spread().stream()
+                                .anyMatch(spread -> spread.selector().matches(other.labels())));
     }
 
     private static Node withoutSlots(Node node) {

@@ -123,6 +123,24 @@ final class RandomStorage {
                                 size())));
     }
 
+    /** A volume that is still attached to a node after its pod has gone. */
+    void attachWithoutPod() {
+        admin.apply("""
+                {apiVersion: v1, kind: PersistentVolume, metadata: {name: %1$s},
+                  spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], csi: {driver: %2$s, volumeHandle: %1$s}}}
+                ---
+                {apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, metadata: {name: %1$s},
+                  spec: {attacher: %2$s, nodeName: %3$s, source: {persistentVolumeName: %1$s}}}
+                """.formatted(nextName(), DRIVER, random.oneOf(nodes)));
+    }
+
+    void mountInline(Workload pod) {
+        pod.add(
+                "/spec/volumes",
+                "{name: %s, iscsi: {targetPortal: '192.0.2.1', iqn: 'iqn.2001-04.com.example:%s', lun: 0, readOnly: %s}}"
+                        .formatted(nextName(), random.oneOf("one", "two"), random.percent(50)));
+    }
+
     private void mount(Workload pod, String claim) {
         pod.add("/spec/volumes", "{name: %s, persistentVolumeClaim: {claimName: %s}}".formatted(nextName(), claim));
     }

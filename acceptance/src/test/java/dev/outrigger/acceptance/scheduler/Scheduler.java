@@ -16,6 +16,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -33,10 +34,10 @@ final class Scheduler implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String UNBOUND = Admin.PODS + "?fieldSelector=spec.nodeName%3D";
 
-    /** The nodes on which a pod fits now, and those on which it would fit after preemption. */
-    record Choices(Set<String> atOnce, Set<String> byPreempting) {
+    /** The nodes on which a pod fits now, and those on which it would fit after preemption, with the victims' UIDs. */
+    record Choices(Set<String> atOnce, Map<String, List<String>> byPreempting) {
         static Choices none() {
-            return new Choices(ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet());
+            return new Choices(ConcurrentHashMap.newKeySet(), new ConcurrentHashMap<>());
         }
     }
 
@@ -128,8 +129,10 @@ final class Scheduler implements AutoCloseable {
     private JsonNode preempt(JsonNode request) {
         String pod = Admin.name(request.path("Pod"));
         request.path("NodeNameToMetaVictims")
-                .fieldNames()
-                .forEachRemaining(choicesOf(pod).byPreempting()::add);
+                .properties()
+                .forEach(node -> choicesOf(pod)
+                        .byPreempting()
+                        .put(node.getKey(), node.getValue().findValuesAsText("UID")));
         return JSON.createObjectNode();
     }
 

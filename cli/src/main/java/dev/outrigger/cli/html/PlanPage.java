@@ -150,7 +150,8 @@ public final class PlanPage {
                 .forEach(resource -> facts.add(resource + ": "
                         + Quantity.format(
                                 resource, node.utilization().requested().get(resource)) + " of "
-                        + Quantity.format(resource, node.node().allocatable().get(resource)) + " requested"));
+                        + Quantity.format(
+                                resource, node.utilization().allocatable().get(resource)) + " requested"));
         facts.add(count(node.utilization().pods(), "pod") + " to move"
                 + (node.node().ready() ? "" : "; not ready"));
         if (node.dueAt() != null && node.replacedFor() == null) {

@@ -106,7 +106,7 @@ public final class NodeExplanation {
         Table table =
                 new Table("RESOURCE", ">REQUESTED", ">ALLOCATABLE", "SHARE", "OF WHICH DAEMONSET AND STATIC PODS");
         Stream.of(Resources.CPU, Resources.MEMORY, use.resource()).distinct().forEach(resource -> {
-            long allocatable = node.node().allocatable().get(resource);
+            long allocatable = use.allocatable().get(resource);
             long requested = use.requested().get(resource);
             long daemons = use.byDaemons().get(resource);
             table.row(
@@ -118,8 +118,8 @@ public final class NodeExplanation {
                             + " of allocatable)"));
         });
         table.print(screen);
-        double whole = share(
-                use.requested().get(use.resource()), node.node().allocatable().get(use.resource()));
+        double whole =
+                share(use.requested().get(use.resource()), use.allocatable().get(use.resource()));
         String measure =
                 percent(whole).equals(percent(use.share())) ? "" : ", without the pods that the settings ignore,";
         screen.paragraph(

@@ -10,7 +10,6 @@ import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Cluster;
-import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Interruption;
 import dev.outrigger.engine.state.Launch;
@@ -45,6 +44,8 @@ public final class ClusterState {
     private final Settings settings;
     private final Instant now;
     private final TemplateNodes templates;
+    private final NodeDevices devices;
+    private final CapacityRequests requests;
     private final List<StateNode> nodes;
     private final SortedMap<String, NodePool> pools = new TreeMap<>();
     private final SortedMap<String, UnreadablePool> unreadable = new TreeMap<>();
@@ -60,7 +61,10 @@ public final class ClusterState {
         this.stored = state;
         this.settings = settings;
         this.now = now;
-        templates = new TemplateNodes(cluster, settings);
+        workloads = new Workloads(cluster, settings, now);
+        requests = new CapacityRequests(cluster, workloads, now);
+        devices = new NodeDevices(workloads.deviceClaims(), settings);
+        templates = new TemplateNodes(cluster, devices, settings);
         List<NodeGroup> sources = listing.groups().stream()
                 .map(group -> withLastKnown(group, state.pool(group.name())))
                 .map(group -> group.isNodePool()
@@ -70,7 +74,8 @@ public final class ClusterState {
         Map<String, GroupOptions> options = new HashMap<>();
         Function<NodeGroup, GroupOptions> optionsOf =
                 group -> options.computeIfAbsent(group.name(), unused -> new GroupOptions(group, settings));
-        nodes = new NodeMatcher(sources, optionsOf.andThen(GroupOptions::settings), state, settings, now).join(cluster);
+        nodes = new NodeMatcher(sources, optionsOf.andThen(GroupOptions::settings), devices, state, settings, now)
+                .join(cluster);
         Map<String, List<StateNode>> byGroup = nodes.stream()
                 .filter(stateNode -> stateNode.pool() != null)
                 .collect(Collectors.groupingBy(StateNode::pool));
@@ -98,7 +103,6 @@ public final class ClusterState {
         health = ClusterHealth.of(nodes, state, settings, now);
         permissions = Permissions.of(cluster, health, state, settings, now);
         unproven = new UnprovenPools(nodes, pools.values(), cluster.uid(), now);
-        workloads = new Workloads(cluster, settings, now);
         prices = new ListPrices(pools, new PaymentTerms(settings));
         state.removals().forEach(workloads.surges()::addWaiversOf);
     }
@@ -156,6 +160,10 @@ public final class ClusterState {
 
     public ListPrices prices() {
         return prices;
+    }
+
+    public CapacityRequests requests() {
+        return requests;
     }
 
     public Workloads workloads() {
@@ -282,7 +290,8 @@ public final class ClusterState {
                 && all.stream().anyMatch(offering -> offering.hourlyPrice().isEmpty())) {
             totals.addUnknownCost(pool.title());
         }
-        Lists.join(pool.launchStatus().bootingInstances(), pool.launchStatus().failedInstances())
+        pool.launchStatus()
+                .instancesWithoutNode()
                 .forEach(instance ->
                         totals.add(pool.catalog().of(instance.offering()).type().node(), 1));
         for (Launch launch : pool.launchStatus().unlisted()) {
@@ -326,7 +335,8 @@ public final class ClusterState {
     public Map<String, PoolMemory> memories() {
         Map<String, PoolMemory> memories = new TreeMap<>();
         unreadable.forEach((name, group) -> memories.put(name, group.memory()));
-        pools.forEach((name, pool) -> memories.put(name, pool.memory()));
+        pools.forEach((name, pool) ->
+                memories.put(name, pool.memory().edit(draft -> draft.devices = devices.toStore(name))));
         return memories;
     }
 

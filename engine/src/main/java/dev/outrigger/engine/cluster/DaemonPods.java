@@ -33,11 +33,12 @@ final class DaemonPods {
             generations.put(
                     "DaemonSet/" + daemonSet.namespace() + "/" + daemonSet.name(), daemonSet.templateGeneration());
             pods.add(Pod.placeholder(
-                    daemonSet.namespace(),
-                    daemonSet.name(),
-                    daemonSet.podLabels(),
-                    admit(daemonSet, cluster),
-                    Owner.builtIn("DaemonSet", daemonSet.name())));
+                            daemonSet.namespace(),
+                            daemonSet.name(),
+                            daemonSet.podLabels(),
+                            admit(daemonSet, cluster),
+                            Owner.builtIn("DaemonSet", daemonSet.name()))
+                    .withClaims(daemonSet.claims()));
         }
         newestInCluster = newestUpToDate(cluster.pods().stream());
     }
@@ -114,19 +115,21 @@ final class DaemonPods {
         return generation != null && generation.equals(generations.get(pod.controllerKey()));
     }
 
-    /** Webhooks, such as the vertical autoscaler's or a mesh's, enlarge each pod. Only a running pod shows by how much. */
+    /** Webhooks, such as the vertical autoscaler's or a mesh's, enlarge each pod. Only a running pod shows by how much, and which claims its ephemeral volumes get. */
     private static Pod asAdmitted(Pod template, @Nullable Pod running) {
         Resources requests = running == null
                 ? template.shape().requests()
                 : template.shape().requests().max(running.shape().requests());
-        return requests.equals(template.shape().requests())
+        List<String> claims = running == null ? template.claims() : running.claims();
+        return requests.equals(template.shape().requests()) && claims.equals(template.claims())
                 ? template
                 : Pod.placeholder(
-                        template.namespace(),
-                        template.name(),
-                        template.labels(),
-                        template.shape().toBuilder().requests(requests).build(),
-                        template.controller());
+                                template.namespace(),
+                                template.name(),
+                                template.labels(),
+                                template.shape().toBuilder().requests(requests).build(),
+                                template.controller())
+                        .withClaims(claims);
     }
 
     private static PodShape admit(DaemonSet daemonSet, Cluster cluster) {

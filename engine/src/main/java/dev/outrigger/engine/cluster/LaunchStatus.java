@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ public final class LaunchStatus {
 
     private final List<Instance> failed = new ArrayList<>();
     private final List<Instance> booting = new ArrayList<>();
+    private final List<Instance> leaving = new ArrayList<>();
     private final Set<Node> possibleNodes = new LinkedHashSet<>();
     private final Set<Instance> possiblyRegistered = new HashSet<>();
     private PoolMemory memory;
@@ -153,6 +155,11 @@ public final class LaunchStatus {
         return possiblyRegistered.contains(instance);
     }
 
+    /** Those that run and have no node, even if their termination is planned: it may take long to succeed. */
+    List<Instance> instancesWithoutNode() {
+        return Stream.of(booting, failed, leaving).flatMap(List::stream).toList();
+    }
+
     List<Instance> bootingInstances() {
         return booting;
     }
@@ -202,9 +209,11 @@ public final class LaunchStatus {
         Map<String, Instant> firstSeen = new TreeMap<>();
         List<String> launchedByOthers = new ArrayList<>();
         for (Instance instance : group.instances()) {
-            if (!instance.countsTowardsTarget()
-                    || registered.contains(instance.id())
-                    || beingRemoved.contains(instance.id())) {
+            if (!instance.countsTowardsTarget() || registered.contains(instance.id())) {
+                continue;
+            }
+            if (beingRemoved.contains(instance.id())) {
+                leaving.add(instance);
                 continue;
             }
             Instant since = watched ? memory.unregistered().getOrDefault(instance.id(), now) : now;

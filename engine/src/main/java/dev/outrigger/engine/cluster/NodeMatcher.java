@@ -49,6 +49,9 @@ final class NodeMatcher {
     private final Map<String, NodeTemplate> expectedNodes = new HashMap<>();
     private final Map<String, Interruption> interruptions = new HashMap<>();
     private final TransientTaints taints;
+    private final List<NodeGroup> groups;
+    private final NodeDevices devices;
+    private final State state;
     private final Function<NodeGroup, Settings> groupSettings;
     private final Settings settings;
     private final Instant now;
@@ -56,11 +59,15 @@ final class NodeMatcher {
     NodeMatcher(
             List<NodeGroup> groups,
             Function<NodeGroup, Settings> groupSettings,
+            NodeDevices devices,
             State state,
             Settings settings,
             Instant now) {
         taints = new TransientTaints(settings);
         this.groupSettings = groupSettings;
+        this.groups = groups;
+        this.devices = devices;
+        this.state = state;
         this.settings = settings;
         this.now = now;
         for (NodeGroup group : groups) {
@@ -120,6 +127,7 @@ final class NodeMatcher {
                 }
             }
         }
+        learnDevices(cluster.nodes(), byNode);
         UnfinishedNodes setUp = new UnfinishedNodes(cluster.pods(), now);
         Set<String> unfinished = new HashSet<>();
         byKind.forEach((kind, members) -> unfinished.addAll(setUp.among(members, expectedNodes.get(kind))));
@@ -145,6 +153,36 @@ final class NodeMatcher {
                     displaced));
         }
         return nodes;
+    }
+
+    /** It comes before the nodes' conditions, since a node whose devices have not come is still starting. */
+    private void learnDevices(List<Node> nodes, Map<String, PoolInstance> byNode) {
+        Map<String, Map<String, List<Node>>> byPool = new HashMap<>();
+        for (Node node : devices.areVisible() ? nodes : List.<Node>of()) {
+            PoolInstance found = byNode.get(node.name());
+            if (found != null) {
+                byPool.computeIfAbsent(found.group().name(), unused -> new HashMap<>())
+                        .computeIfAbsent(
+                                found.group().isNodePool()
+                                        ? found.instance().offering().instanceType()
+                                        : "",
+                                unused -> new ArrayList<>())
+                        .add(node);
+            }
+        }
+        groups.forEach(group ->
+                devices.learn(group, byPool.getOrDefault(group.name(), Map.of()), state.pool(group.name()), now));
+    }
+
+    private boolean awaitsDevices(Node node, @Nullable PoolInstance found) {
+        if (found == null || !devices.areVisible()) {
+            return false;
+        }
+        NodeTemplate expected = expectedNodes.getOrDefault(found.kind(), ClusterTotals.shapeOf(node));
+        return !devices.stillToCome(
+                        node,
+                        devices.ofNewNode(found.group(), expected.labels().with(node.labels()), expected.allocatable()))
+                .isEmpty();
     }
 
     /** An event tells of maintenance at once, and the listing still does if the event was lost or the date has changed. */
@@ -207,10 +245,12 @@ final class NodeMatcher {
         boolean complete = usable
                 && !unfinished
                 && !node.hasTaint(WellKnownTaints.NOT_READY)
-                && !(expectsGpu && Gpus.resourceIn(node.allocatable()) == null);
+                && !(expectsGpu && Gpus.resourceIn(node.allocatable()) == null && !devices.hasAccelerator(node));
         Duration startUp = (found == null ? settings : groupSettings.apply(found.group()))
                 .get(ScaleUpOptions.MAX_NODE_STARTUP_TIME);
-        if (!complete && now.isBefore(node.created().plus(startUp)) && !node.hasTaint(WellKnownTaints.UNREACHABLE)) {
+        if (now.isBefore(node.created().plus(startUp))
+                && (!complete || awaitsDevices(node, found))
+                && !node.hasTaint(WellKnownTaints.UNREACHABLE)) {
             return StateNode.Condition.STARTING;
         }
         return usable ? StateNode.Condition.READY : StateNode.Condition.UNREADY;

@@ -82,7 +82,7 @@ public final class NodePool {
                     before.templateVersion().equals(group.templateVersion()) ? before.sizes() : List.of(),
                     now);
             groupTemplate = GroupTemplate.NONE;
-            catalog = new PoolOfferings(this, group.pool(), before.inUse(), sizes, templates.new ForPool(nodes));
+            catalog = new PoolOfferings(this, group.pool(), before.inUse(), sizes, templates.new ForPool(group, nodes));
             heldBack = new HeldBackOfferings(this, catalog, memory, state.removals(), now);
             template = catalog.ordinary()
                     .findFirst()

@@ -1,5 +1,6 @@
 package dev.outrigger.engine.cluster;
 
+import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.Gpus;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.LocalStore;
@@ -25,8 +26,13 @@ public record TemplateNode(NodeTemplate shape, List<List<NodeSpec>> specs, List<
         return specs.get(0).get(0).localStores();
     }
 
+    public List<Device> devices() {
+        return specs.get(0).get(0).devices();
+    }
+
     public boolean hasGpu() {
-        return Gpus.resourceIn(shape.allocatable()) != null;
+        return Gpus.resourceIn(shape.allocatable()) != null
+                || (!devices().isEmpty() && devices().stream().anyMatch(Device::isAccelerator));
     }
 
     /** How much of a resource is left after the daemon pods' requests. */

@@ -42,9 +42,11 @@ public final class TemplateNodes {
     private final DaemonPods daemons;
     private final ImpliedLabels implied;
     private final TemplateLearner learner;
+    private final NodeDevices devices;
     private final Map<String, Resources> attachLimits = new HashMap<>();
 
-    TemplateNodes(Cluster cluster, Settings settings) {
+    TemplateNodes(Cluster cluster, NodeDevices devices, Settings settings) {
+        this.devices = devices;
         this.settings = settings;
         transientTaints = new TransientTaints(settings);
         daemons = new DaemonPods(cluster);
@@ -171,7 +173,8 @@ public final class TemplateNodes {
                                 false,
                                 shape.allocatable(),
                                 shape.attachLimits(),
-                                learned.localStores()))
+                                learned.localStores(),
+                                devices.ofNewNode(group, labels, shape.allocatable())))
                         .toList())
                 .toList();
 
@@ -196,11 +199,13 @@ public final class TemplateNodes {
 
     /** Predicts the nodes of a node pool. The provider knows each type, so the present nodes add only what all of them run. */
     final class ForPool {
+        private final NodeGroup group;
         private final List<Pod> staticPods;
         private final List<Pod> admitted;
         private final Resources leastAttachLimits;
 
-        ForPool(List<StateNode> nodes) {
+        ForPool(NodeGroup group, List<StateNode> nodes) {
+            this.group = group;
             List<StateNode> ready = nodes.stream()
                     .filter(stateNode -> stateNode.is(StateNode.Condition.READY))
                     .toList();
@@ -228,7 +233,8 @@ public final class TemplateNodes {
                     false,
                     shape.allocatable(),
                     shape.attachLimits(),
-                    List.of());
+                    List.of(),
+                    devices.ofNewNode(group, named, shape.allocatable()));
             return new TemplateNode(shape, List.of(List.of(spec)), Lists.join(staticPods, daemons.on(spec, admitted)));
         }
     }
@@ -262,7 +268,8 @@ public final class TemplateNodes {
                 node.cordoned(),
                 Resources.of(advertised).orElse(expected.allocatable()),
                 limits.orElse(expected.attachLimits()),
-                templateNode == null ? List.of() : templateNode.localStores());
+                templateNode == null ? List.of() : templateNode.localStores(),
+                devices.stillToCome(node, templateNode == null ? List.of() : templateNode.devices()));
     }
 
     /**

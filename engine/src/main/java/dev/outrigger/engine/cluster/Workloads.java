@@ -2,16 +2,20 @@ package dev.outrigger.engine.cluster;
 
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.Settings;
+import dev.outrigger.engine.devices.DeviceClaims;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Controller;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Owner;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodDisruptionBudget;
+import dev.outrigger.engine.model.SchedulingGroup;
 import dev.outrigger.engine.model.SelectorIndex;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,8 @@ public final class Workloads {
     private final int expendableBelow;
     private final Instant now;
     private final Surges surges;
+    private final DeviceClaims deviceClaims;
+    private final Map<String, SchedulingGroup> schedulingGroups = new HashMap<>();
     private @Nullable Map<String, Integer> livePods;
 
     public Workloads(Cluster cluster, Settings settings, Instant now) {
@@ -35,11 +41,48 @@ public final class Workloads {
         expendableBelow = settings.get(GeneralOptions.EXPENDABLE_PODS_PRIORITY_CUTOFF);
         cluster.all(Controller.class).forEach(controller -> controllers.put(controller.key(), controller));
         cluster.all(PodDisruptionBudget.class).forEach(pdb -> pdbs.add(pdb.namespace(), pdb.selector(), pdb));
+        deviceClaims = new DeviceClaims(cluster);
+        cluster.all(SchedulingGroup.class)
+                .forEach(group -> schedulingGroups.put(group.namespace() + "/" + group.name(), group));
         surges = new Surges(cluster, this::drainClass, now);
     }
 
     public Surges surges() {
         return surges;
+    }
+
+    public DeviceClaims deviceClaims() {
+        return deviceClaims;
+    }
+
+    /** What the pod depends on that the engine cannot simulate, as phrases. Such a pod is neither moved nor given a node. */
+    public List<String> unmodelled(Pod pod) {
+        List<String> ofDevices = deviceClaims.unmodelled(pod);
+        List<String> all = ofDevices.isEmpty()
+                ? pod.shape().unmodelled()
+                : Lists.join(pod.shape().unmodelled(), ofDevices);
+        String name = pod.shape().schedulingGroup();
+        if (name == null) {
+            return all;
+        }
+        SchedulingGroup group = schedulingGroups.get(pod.namespace() + "/" + name);
+        return group != null && group.unmodelled().isEmpty()
+                ? all
+                : Lists.join(
+                        all,
+                        List.of(
+                                group == null
+                                        ? "the PodGroup " + name + ", which was not found"
+                                        : "a PodGroup with " + group.unmodelled()));
+    }
+
+    /** The pod's scheduling group, if that is a gang. */
+    public Optional<SchedulingGroup> gangOf(Pod pod) {
+        return pod.shape().schedulingGroup() == null
+                ? Optional.empty()
+                : Optional.ofNullable(schedulingGroups.get(
+                                pod.namespace() + "/" + pod.shape().schedulingGroup()))
+                        .filter(group -> group.minCount() > 1);
     }
 
     public DrainClass drainClass(Pod pod) {

@@ -44,6 +44,11 @@ public final class ScaleUpOptions {
             SECTION.add("scaleUpFromZero", BOOLEAN, "true", "Grows even when the cluster has no ready node.");
     public static final Option<Duration> NEW_POD_SCALE_UP_DELAY =
             SECTION.add("newPodScaleUpDelay", DURATION, "0s", "Younger pods get no new node yet.");
+    public static final Option<List<DeclaredDevices>> NODE_DEVICES = SECTION.add(
+            "nodeDevices",
+            DeclaredDevices.TYPE.list(),
+            "",
+            "The Dynamic Resource Allocation devices of new nodes, for groups that have never had a node to show them.");
     public static final Option<Integer> MAX_NODES_PER_SCALEUP = SECTION.add(
             "maxNodesPerScaleup",
             ValueType.integer(1),

@@ -71,6 +71,7 @@ public final class DrainBlockers {
             if (!isSafeToEvict(pod)) {
                 ownership(pod, reasons);
                 systemPod(pod, reasons);
+                gang(pod, reasons);
                 localStorage(pod, reasons);
             }
             // These rules mean that no replacement pod could run, so safe-to-evict does not override them.
@@ -183,6 +184,17 @@ public final class DrainBlockers {
         }
     }
 
+    /** The other members would wait, or fail, until the evicted one ran again. */
+    private void gang(Pod pod, List<Reason> reasons) {
+        workloads
+                .gangOf(pod)
+                .map(group -> "PodGroup " + group.name())
+                .or(() -> Optional.ofNullable(pod.shape().annotations().get(Annotations.CONSUMES_REQUEST))
+                        .map(request -> "ProvisioningRequest " + request))
+                .ifPresent(gang -> reasons.add(
+                        about(pod, ReasonCode.GANG_MEMBER, "runs together with the other pods of " + gang)));
+    }
+
     private void localStorage(Pod pod, List<Reason> reasons) {
         if (pod.shape().localVolumes().isEmpty() || !settings.get(ScaleDownOptions.SKIP_NODES_WITH_LOCAL_STORAGE)) {
             return;
@@ -233,7 +245,7 @@ public final class DrainBlockers {
     }
 
     private void unmodelled(Pod pod, List<Reason> reasons) {
-        for (String dependency : pod.shape().unmodelled()) {
+        for (String dependency : workloads.unmodelled(pod)) {
             reasons.add(about(
                     pod,
                     ReasonCode.NOT_MODELLED,

@@ -10,6 +10,7 @@ import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.Utilization;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.Gpus;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.Quantity;
@@ -45,18 +46,26 @@ final class NodeUtilization {
                 ignored = leftOut ? ignored.plus(requests) : ignored;
             }
         }
-        Resources allocatable = stateNode.node().allocatable();
-        ToDoubleFunction<String> shareOf = sharesOf(requested, ignored, allocatable);
-        List<String> gpus = Gpus.resourcesIn(allocatable);
+        DeviceUse devices = DeviceUse.of(stateNode, workloads.deviceClaims());
+        Resources allocatable = stateNode.node().allocatable().plus(devices.published());
+        requested = requested.plus(devices.allocated());
+        byDaemons = byDaemons.plus(devices.byDaemons());
+        ToDoubleFunction<String> shareOf = sharesOf(requested, ignored.plus(devices.byDaemons()), allocatable);
+        List<String> gpus = Gpus.resourcesIn(stateNode.node().allocatable());
+        List<String> deciding = Lists.join(gpus, devices.deciding());
         String fullest = Collections.max(
-                gpus.isEmpty() ? List.of(Resources.CPU, Resources.MEMORY) : gpus, Comparator.comparingDouble(shareOf));
+                deciding.isEmpty() ? List.of(Resources.CPU, Resources.MEMORY) : deciding,
+                Comparator.comparingDouble(shareOf));
         return new Utilization(
                 requested,
                 byDaemons,
+                allocatable,
                 fullest,
-                gpus.size() > 1 ? Gpus.shareInUse(allocatable, shareOf) : shareOf.applyAsDouble(fullest),
+                gpus.size() > 1 && gpus.contains(fullest)
+                        ? Gpus.shareInUse(allocatable, shareOf)
+                        : shareOf.applyAsDouble(fullest),
                 settings.get(
-                        gpus.isEmpty()
+                        deciding.isEmpty()
                                 ? ScaleDownOptions.UTILIZATION_THRESHOLD
                                 : ScaleDownOptions.GPU_UTILIZATION_THRESHOLD),
                 moving);
@@ -67,7 +76,7 @@ final class NodeUtilization {
         long daemons = utilization.byDaemons().get(resource);
         return ReasonCode.NOT_UNDERUTILIZED.because(resource + " requests are "
                 + Quantity.format(resource, utilization.requested().get(resource))
-                + " of " + Quantity.format(resource, node.allocatable().get(resource)) + " allocatable"
+                + " of " + Quantity.format(resource, utilization.allocatable().get(resource)) + " allocatable"
                 + (daemons == 0
                         ? ""
                         : ", " + Quantity.format(resource, daemons) + " of them by DaemonSet and static pods")

@@ -5,6 +5,7 @@ import dev.outrigger.engine.cluster.Permission;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.Words;
+import dev.outrigger.engine.model.ProvisioningRequest;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Command;
 import dev.outrigger.engine.state.Removal;
@@ -86,6 +87,7 @@ public final class Executor {
             context.listing().groups().stream()
                     .filter(group -> writer.state().pool(group.name()).protection() != null)
                     .forEach(group -> context.attempt(group.name(), group.name(), () -> protection.removeIfDue(group)));
+            answerRequests();
             undoLeftovers(removals);
             context.attempt("", "soft taints", () -> SoftTaints.update(context));
             context.attempt("", "deletion costs", () -> DeletionCosts.update(context));
@@ -105,6 +107,18 @@ public final class Executor {
             return Optional.of(ReasonCode.OUT_OF_TIME.because("the deadline was near, so "
                     + Words.count(withdrawn, "resize") + " and "
                     + Words.count(writer.state().removals().size(), "open removal") + " are left to the next scan"));
+        }
+    }
+
+    /** An answer that is lost, or that meets a newer version, is worked out again by the next scan. */
+    private void answerRequests() {
+        for (ProvisioningRequest request :
+                context.may(Permission.EXECUTE) ? context.plan().answers() : List.<ProvisioningRequest>of()) {
+            context.attempt(
+                    "",
+                    request.key(),
+                    () -> writer.reportIfDenied(context.api()
+                            .setConditions(request, context.timeLimit().forWrite())));
         }
     }
 

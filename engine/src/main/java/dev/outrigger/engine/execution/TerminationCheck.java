@@ -9,6 +9,7 @@ import dev.outrigger.engine.cluster.Bounds;
 import dev.outrigger.engine.cluster.DrainClass;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.ports.LiveNode;
 import dev.outrigger.engine.state.Removal;
 import java.time.Instant;
@@ -103,10 +104,10 @@ final class TerminationCheck {
             return nodeOf(instance)
                     .map(node -> new Step.Abort("it may have registered after all, as node " + node.name()));
         }
-        Set<String> known = drained.stream().map(Pod::uid).collect(Collectors.toSet());
+        Map<String, Pod> known =
+                drained.stream().collect(Collectors.toMap(Pod::uid, pod -> pod, (first, repeat) -> first));
         boolean arrived = context.api().podsOn(live.node().name(), context.deadline()).stream()
-                .anyMatch(pod -> !known.contains(pod.uid())
-                        && DrainClass.of(pod, Integer.MIN_VALUE, context.now()).isEvicted());
+                .anyMatch(pod -> isNewToTheDrain(pod, known.get(pod.uid())));
         return arrived ? Optional.of(Step.WAIT) : Optional.empty();
     }
 
@@ -132,6 +133,16 @@ final class TerminationCheck {
                 .findFirst()
                 .or(() -> new UnmatchedNodes(unmatched)
                         .mightRunOn(instance, Instant.EPOCH).stream().findFirst());
+    }
+
+    /** A pod that could not be evicted, and that its controller has deleted since, gets its grace period too. One that would come back is not waited for. */
+    private boolean isNewToTheDrain(Pod pod, @Nullable Pod before) {
+        DrainClass drainClass = DrainClass.of(pod, Integer.MIN_VALUE, context.now());
+        return before == null
+                ? drainClass.isEvicted()
+                : drainClass == DrainClass.STOPPING
+                        && !before.isTerminating()
+                        && !pod.shape().tolerates(WellKnownTaints.LEAVING);
     }
 
     private static Verdict abort(String why) {

@@ -93,6 +93,10 @@ public enum ReasonCode {
             "Wait for the Job, raise its backoffLimit, or add a podFailurePolicy that ignores DisruptionTarget."),
     PINNED_TO_NODE(
             "PinnedToNode", "A pod's template names the node.", "Replace nodeName in the template by a node selector."),
+    GANG_MEMBER(
+            "GangMember",
+            "A pod belongs to a gang, whose members are not moved one by one.",
+            "If the gang can bear it, annotate its pods cluster-autoscaler.kubernetes.io/safe-to-evict: \"true\"."),
     NOT_MODELLED(
             "NotModelled",
             "A pod depends on something that Outrigger cannot simulate.",
@@ -137,6 +141,16 @@ public enum ReasonCode {
             "DoesNotFit",
             "The pod would not fit on a new node of a group.",
             "Change the pod's requests or placement rules, or add a group that suits it."),
+    CLAIM_UNAVAILABLE(
+            "ClaimUnavailable",
+            "A pod's resource claim, its template or its DeviceClass is missing or being deleted.",
+            "Create it, or correct the name. If it exists, apply infra/rbac.yaml again."),
+    GANG_INCOMPLETE(
+            "GangIncomplete",
+            "Not all pods of a gang can get a node, so none does.",
+            "Remove the cause that the other reasons name."),
+    AWAITS_REQUEST("AwaitsRequest", "A pod gets its capacity through a ProvisioningRequest.", ""),
+    PREEMPTS("Preempts", "The scheduler will make room for a pod by preempting others.", ""),
     VOLUME_UNAVAILABLE(
             "VolumeUnavailable", "A volume keeps the pod from every node.", "Fix the claim that the message names."),
     NODE_GROUP_MAX_SIZE_REACHED(

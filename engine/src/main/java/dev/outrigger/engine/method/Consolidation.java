@@ -56,7 +56,7 @@ public final class Consolidation implements Method {
         }
         WasteLedger ledger = new WasteLedger(cluster);
         if (!isGrowing(proposals) && cluster.objects().gaps().isEmpty()) {
-            propose(proposals, ledger);
+            snapshot.placement().keepingPreferences(() -> propose(proposals, ledger));
         }
         proposals.remember(ledger.toStore());
     }

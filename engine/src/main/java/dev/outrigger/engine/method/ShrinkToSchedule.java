@@ -90,7 +90,7 @@ public final class ShrinkToSchedule implements Method {
         List<Candidate> first = eligible.stream().filter(goesLast.negate()).toList();
         RemovalOrder.keepingZonesEven(first, snapshot, candidate -> {
             NodePool pool = poolOf(candidate);
-            if (snapshot.minimums().target(pool) > pool.bounds().max()) {
+            if (aboveMaximum(pool) > 0) {
                 take(candidate, policy(candidate), List.of());
             }
         });
@@ -108,8 +108,7 @@ public final class ShrinkToSchedule implements Method {
             NodePool pool = poolOf(candidate);
             if (blockers(candidate, policy(candidate), false).stream()
                             .allMatch(snapshot.minimums().uneven(pool)::equals)
-                    && taken.merge(pool, 1, Integer::sum)
-                            <= snapshot.minimums().target(pool) - pool.bounds().max()) {
+                    && taken.merge(pool, 1, Integer::sum) <= aboveMaximum(pool)) {
                 going.add(candidate);
             }
         }
@@ -264,5 +263,15 @@ public final class ShrinkToSchedule implements Method {
 
     private NodePool poolOf(Candidate candidate) {
         return cluster.poolOf(candidate.stateNode());
+    }
+
+    /** In a node pool, a node that matches no instance counts beside the instance that it may run on. No other node goes for that. */
+    private int aboveMaximum(NodePool pool) {
+        int countedTwice = pool.isNodeGroup()
+                ? 0
+                : (int) pool.nodes().stream()
+                        .filter(node -> pool.possibleNodes().contains(node.node()))
+                        .count();
+        return snapshot.minimums().target(pool) - countedTwice - pool.bounds().max();
     }
 }

@@ -16,6 +16,9 @@ public final class Annotations {
      * Karpenter's annotation. On a node the value is "true". On a pod it is "true", or a duration from the pod's start.
      */
     public static final String DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
+    /** On a pod: the name of the ProvisioningRequest that got its capacity. */
+    public static final String CONSUMES_REQUEST = "autoscaling.x-k8s.io/consume-provisioning-request";
+
     /** On a node: the name of its Cluster API Machine. */
     public static final String CLUSTER_API_MACHINE = "cluster.x-k8s.io/machine";
     /** On a node: the {@code namespace/name} of its OpenShift Machine. */
@@ -45,6 +48,7 @@ public final class Annotations {
                 || key.startsWith(OUTRIGGER)
                 || key.startsWith(DELAY_DELETION_PREFIX)
                 || key.equals(DO_NOT_DISRUPT)
+                || key.equals(CONSUMES_REQUEST)
                 || key.equals(CLUSTER_API_MACHINE)
                 || key.equals(OPENSHIFT_MACHINE);
     }

@@ -94,6 +94,15 @@ public final class Cluster {
         if (object instanceof CsiNode node) {
             return node.name();
         }
+        if (object instanceof VolumeAttachment attachment) {
+            return attachment.name();
+        }
+        if (object instanceof ResourceSlice slice) {
+            return slice.name();
+        }
+        if (object instanceof ResourceClaim claim) {
+            return claim.namespace() + "/" + claim.name();
+        }
         if (object instanceof Namespace namespace) {
             return namespace.name();
         }

@@ -17,5 +17,13 @@ public sealed interface ClusterObject
                 CsiNode,
                 CsiDriver,
                 StorageCapacity,
+                VolumeAttachment,
+                DeviceClass,
+                ResourceSlice,
+                ResourceClaim,
+                ResourceClaimTemplate,
+                SchedulingGroup,
+                ProvisioningRequest,
+                PodTemplate,
                 ExpanderPriorities,
                 OtherAutoscaler {}

@@ -1,11 +1,13 @@
 package dev.outrigger.engine.model;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A DaemonSet's current pod template. The requests in {@code shape} are ignored: they are computed from
  * {@code resources} and the defaults that admission adds.
  *
+ * @param claims the PersistentVolumeClaims that its template names
  * @param templateGeneration what pods of this template have as their label {@link #GENERATION_LABEL}; empty if unknown
  */
 public record DaemonSet(
@@ -13,6 +15,7 @@ public record DaemonSet(
         String name,
         Labels podLabels,
         PodShape shape,
+        List<String> claims,
         PodResources resources,
 
         @Nullable String runtimeClass,

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels for a new node, the likeliest of its possible labels
  * @param possibleLabels every label set that the node may get; a pod fits only if it fits with each of them
  * @param localStores the storage that a new node will bring; an existing node has objects that show its own
+ * @param devices likewise, those that its drivers have yet to publish
  */
 public record NodeSpec(
         @Nullable String nodeName,
@@ -21,7 +22,8 @@ public record NodeSpec(
         boolean cordoned,
         Resources allocatable,
         Resources attachLimits,
-        List<LocalStore> localStores) {
+        List<LocalStore> localStores,
+        List<Device> devices) {
 
     public static NodeSpec of(Node node, Resources attachLimits) {
         return new NodeSpec(
@@ -32,6 +34,7 @@ public record NodeSpec(
                 node.cordoned(),
                 node.allocatable(),
                 attachLimits,
+                List.of(),
                 List.of());
     }
 
@@ -48,7 +51,8 @@ public record NodeSpec(
                 cordoned,
                 allocatable,
                 attachLimits,
-                localStores);
+                localStores,
+                devices);
     }
 
     public boolean holdsForAllLabels(Predicate<Labels> test) {

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param deletionTime when its grace period ends, if it is being deleted
  * @param started its {@code status.startTime}; kept only for a pod with {@link Annotations#DO_NOT_DISRUPT}
  * @param deletionCost absent if it has none. It is no part of the shape, since it differs between replicas
+ * @param generatedClaims the ResourceClaim that was made for each of its {@link PodShape#resourceClaims} from a template
+ * @param unschedulableSince when the scheduler first found no node for it, if its status says
  */
 public record Pod(
         String namespace,
@@ -26,10 +28,12 @@ public record Pod(
         Status status,
         @Nullable Instant deletionTime,
         @Nullable Instant started,
-        @Nullable DeletionCost deletionCost)
+        @Nullable DeletionCost deletionCost,
+        Labels generatedClaims,
+        @Nullable Instant unschedulableSince)
         implements ClusterObject {
 
-    /** A pod with no start time and no deletion cost. */
+    /** A pod with none of the fields that few pods have. */
     public Pod(
             String namespace,
             String name,
@@ -57,6 +61,8 @@ public record Pod(
                 status,
                 deletionTime,
                 null,
+                null,
+                Labels.NONE,
                 null);
     }
 
@@ -90,6 +96,28 @@ public record Pod(
                 null);
     }
 
+    /** A placeholder that mounts these PersistentVolumeClaims. */
+    public Pod withClaims(List<String> value) {
+        return new Pod(
+                namespace,
+                name,
+                uid,
+                created,
+                labels,
+                shape,
+                value,
+                controller,
+                nodeName,
+                nominatedNode,
+                status,
+                deletionTime);
+    }
+
+    /** Whether the pod does not exist, and stands for one that a {@link ProvisioningRequest} asks capacity for. */
+    public boolean isRequested() {
+        return controller != null && controller.kind().equals(ProvisioningRequest.KIND);
+    }
+
     /** The {@link Controller#key()} of its controller; empty if it has none. */
     public String controllerKey() {
         return controller == null ? "" : controller.kind() + "/" + namespace + "/" + controller.name();
@@ -112,6 +140,7 @@ public record Pod(
     /** Whether anything besides taints and resources limits the nodes that the pod can run on. */
     public boolean restrictsItsNodes() {
         return !claims.isEmpty()
+                || !shape.resourceClaims().isEmpty()
                 || !shape.nodeSelector().isEmpty()
                 || shape.nodeAffinity() != null
                 || !shape.hostPorts().isEmpty()

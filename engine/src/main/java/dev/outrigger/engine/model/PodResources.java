@@ -1,6 +1,7 @@
 package dev.outrigger.engine.model;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * A pod spec's resources, summed as the scheduler sums them. Pods keep only {@link #total()}. DaemonSets keep the whole
@@ -8,6 +9,7 @@ import java.util.List;
  *
  * @param podRequests pod-level requests
  * @param podLimits pod-level limits
+ * @param podHeld what its status says that the whole pod has been given, which differs from the spec during a resize
  * @param resizeInfeasible the kubelet has refused the in-place resize that the spec asks for
  */
 public record PodResources(
@@ -16,6 +18,7 @@ public record PodResources(
         Resources overhead,
         Resources podRequests,
         Resources podLimits,
+        Resources podHeld,
         boolean resizeInfeasible) {
 
     /**
@@ -28,7 +31,8 @@ public record PodResources(
 
     public static PodResources of(Resources requests) {
         Container only = new Container(requests, Resources.NONE, false, Resources.NONE);
-        return new PodResources(List.of(only), List.of(), Resources.NONE, Resources.NONE, Resources.NONE, false);
+        return new PodResources(
+                List.of(only), List.of(), Resources.NONE, Resources.NONE, Resources.NONE, Resources.NONE, false);
     }
 
     public Resources total() {
@@ -50,7 +54,21 @@ public record PodResources(
         for (Container container : containers) {
             running = running.plus(requested(container, defaultRequests));
         }
-        return podRequests.orElse(running.max(startUpPeak)).orElse(podLimits).plus(overhead);
+        return requestedByPod()
+                .orElse(running.max(startUpPeak))
+                .orElse(podLimits)
+                .plus(overhead);
+    }
+
+    /** Only the resources that the pod requests as a whole. For the others, its status just adds up the containers. */
+    private Resources requestedByPod() {
+        if (podRequests.isEmpty() || podHeld.isEmpty()) {
+            return podRequests;
+        }
+        Map<String, Long> amounts = podRequests.asMap();
+        amounts.replaceAll((name, asked) ->
+                resizeInfeasible && podHeld.has(name) ? podHeld.get(name) : Math.max(asked, podHeld.get(name)));
+        return Resources.of(amounts);
     }
 
     private Resources requested(Container container, Resources defaultRequests) {

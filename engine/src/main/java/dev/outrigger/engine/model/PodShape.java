@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param nodeAffinity absent for a bound DaemonSet pod, whose affinity only names its node
  * @param mayPreempt false under {@code preemptionPolicy: Never}
  * @param gated it has scheduling gates
- * @param unmodelled its dependencies that the engine cannot simulate, as phrases such as "a resource claim"
+ * @param unmodelled its dependencies that the engine cannot simulate, as phrases such as "an inline azureDisk volume"
  * @param localVolumes names of its hostPath and disk-backed emptyDir volumes
  * @param ephemeralVolumes names of its generic ephemeral volumes, each of which has a claim
+ * @param schedulingGroup the name of its {@link SchedulingGroup}
  * @param mirror it mirrors a static pod
  * @param annotations only those that {@link Annotations#matters} accepts
  */
@@ -33,6 +34,10 @@ public record PodShape(
         List<String> unmodelled,
         List<String> localVolumes,
         List<String> ephemeralVolumes,
+        List<PodResourceClaim> resourceClaims,
+        List<InlineDisk> inlineDisks,
+        Preferences preferences,
+        @Nullable String schedulingGroup,
         long graceSeconds,
         boolean mirror,
         Labels annotations) {
@@ -59,6 +64,10 @@ public record PodShape(
                 .unmodelled(unmodelled)
                 .localVolumes(localVolumes)
                 .ephemeralVolumes(ephemeralVolumes)
+                .resourceClaims(resourceClaims)
+                .inlineDisks(inlineDisks)
+                .preferences(preferences)
+                .schedulingGroup(schedulingGroup)
                 .graceSeconds(graceSeconds)
                 .mirror(mirror)
                 .annotations(annotations);
@@ -85,6 +94,10 @@ public record PodShape(
         private List<String> unmodelled = List.of();
         private List<String> localVolumes = List.of();
         private List<String> ephemeralVolumes = List.of();
+        private List<PodResourceClaim> resourceClaims = List.of();
+        private List<InlineDisk> inlineDisks = List.of();
+        private Preferences preferences = Preferences.NONE;
+        private @Nullable String schedulingGroup;
         private long graceSeconds = 30;
         private boolean mirror;
         private Labels annotations = Labels.NONE;
@@ -166,6 +179,26 @@ public record PodShape(
             return this;
         }
 
+        public Builder resourceClaims(List<PodResourceClaim> value) {
+            resourceClaims = value;
+            return this;
+        }
+
+        public Builder inlineDisks(List<InlineDisk> value) {
+            inlineDisks = value;
+            return this;
+        }
+
+        public Builder preferences(Preferences value) {
+            preferences = value;
+            return this;
+        }
+
+        public Builder schedulingGroup(@Nullable String value) {
+            schedulingGroup = value;
+            return this;
+        }
+
         public Builder graceSeconds(long value) {
             graceSeconds = value;
             return this;
@@ -198,6 +231,10 @@ public record PodShape(
                     unmodelled,
                     localVolumes,
                     ephemeralVolumes,
+                    resourceClaims,
+                    inlineDisks,
+                    preferences,
+                    schedulingGroup,
                     graceSeconds,
                     mirror,
                     annotations);

@@ -19,6 +19,22 @@ public final class Quantity {
 
     /** Rounds up, as the scheduler does. Throws {@link BadInputException} for anything but a quantity of zero or more. */
     public static long parse(String resource, String text) {
+        BigDecimal amount = exact(resource, text);
+        if (amount.signum() < 0) {
+            throw new BadInputException("the " + resource + " quantity '" + text + "' is negative");
+        }
+        return amount.scaleByPowerOfTen(resource.equals(Resources.CPU) ? 3 : 0)
+                .setScale(0, RoundingMode.CEILING)
+                .min(BigDecimal.valueOf(LARGEST))
+                .longValueExact();
+    }
+
+    public static boolean isValid(String text) {
+        return text.length() <= LONGEST_TEXT && SPELLING.matcher(text).matches();
+    }
+
+    /** The amount in whole units, not rounded. {@code resource} names it in the error. */
+    public static BigDecimal exact(String resource, String text) {
         if (text.length() > LONGEST_TEXT) {
             throw new BadInputException("the " + resource + " quantity is longer than " + LONGEST_TEXT + " characters");
         }
@@ -39,13 +55,7 @@ public final class Quantity {
         } else if (parts.group(4) != null) {
             amount = amount.scaleByPowerOfTen(3 * ("num kMGTPE".indexOf(parts.group(4)) - 3));
         }
-        if (amount.signum() < 0) {
-            throw new BadInputException("the " + resource + " quantity '" + text + "' is negative");
-        }
-        return amount.scaleByPowerOfTen(resource.equals(Resources.CPU) ? 3 : 0)
-                .setScale(0, RoundingMode.CEILING)
-                .min(BigDecimal.valueOf(LARGEST))
-                .longValueExact();
+        return amount;
     }
 
     /**

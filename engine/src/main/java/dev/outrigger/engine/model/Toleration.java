@@ -1,5 +1,7 @@
 package dev.outrigger.engine.model;
 
+import java.util.List;
+
 /** A pod's toleration. Absent fields are empty; an empty key or effect matches every one. */
 public record Toleration(String key, String operator, String value, String effect) {
     public static Toleration exists(String key) {
@@ -13,6 +15,8 @@ public record Toleration(String key, String operator, String value, String effec
         return switch (operator) {
             case "Exists" -> true;
             case "", "Equal" -> value.equals(taint.value());
+            case "Gt" -> new Requirement(key, Requirement.Operator.GT, List.of(value)).matchesValue(taint.value());
+            case "Lt" -> new Requirement(key, Requirement.Operator.LT, List.of(value)).matchesValue(taint.value());
             default -> false;
         };
     }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param claim {@code namespace/name} of its {@code claimRef}
  * @param available its phase is Available
  * @param provisioned a provisioner created it, and not a person
+ * @param deleted it has a deletion timestamp
  */
 public record Volume(
         String name,
@@ -21,5 +22,6 @@ public record Volume(
         List<String> accessModes,
         @Nullable String claim,
         boolean available,
-        boolean provisioned)
+        boolean provisioned,
+        boolean deleted)
         implements ClusterObject {}

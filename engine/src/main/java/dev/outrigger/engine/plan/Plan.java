@@ -12,6 +12,7 @@ import dev.outrigger.engine.method.Replacement;
 import dev.outrigger.engine.method.SteeredNodes;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.ProvisioningRequest;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.Command;
@@ -38,6 +39,7 @@ import java.util.stream.Stream;
  * @param headroomNodes the names of the nodes on which headroom is kept
  * @param notices about the cluster or the configuration as a whole
  * @param state the timers, memory and open commands to store; it holds nothing that is only to start
+ * @param answers the ProvisioningRequests whose conditions are to change, with the new ones
  */
 public record Plan(
         Instant now,
@@ -53,7 +55,8 @@ public record Plan(
         SteeredNodes steered,
         List<Reason> notices,
         State state,
-        List<RollStatus> rolls) {
+        List<RollStatus> rolls,
+        List<ProvisioningRequest> answers) {
     static Plan of(ClusterSnapshot snapshot, Proposals proposals) {
         ClusterState cluster = snapshot.cluster();
         State state = proposals
@@ -88,7 +91,8 @@ public record Plan(
                                 .distinct()
                                 .toList()),
                 state,
-                rolls);
+                rolls,
+                RequestAnswers.of(snapshot, proposals.provisioned().pods()));
     }
 
     /** The changes of a target to make now: growth, and cancelled capacity. */

@@ -5,6 +5,7 @@ import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeEdit;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.ProvisioningRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -57,4 +58,7 @@ public interface ClusterApi {
 
     /** Deletes the Node object, with its UID as a precondition. A node that is already gone counts as accepted. */
     Outcome deleteNode(Node node, Deadline deadline);
+
+    /** Writes the request's conditions, unless it has changed since it was read. */
+    Outcome setConditions(ProvisioningRequest request, Deadline deadline);
 }

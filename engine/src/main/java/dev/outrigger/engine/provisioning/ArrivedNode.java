@@ -3,6 +3,7 @@ package dev.outrigger.engine.provisioning;
 import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.cluster.TemplateNodes;
+import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Node;
@@ -60,6 +61,15 @@ record ArrivedNode(Node node, @Nullable Instance instance, boolean starting, Nod
 
     /** Adds a node like {@code example} to the placement. The caller's transaction must undo this. */
     static NodeInfo addTo(Placement placement, String group, NodeTemplate example) {
+        return addTo(placement, group, example, List.of());
+    }
+
+    /** The same for this node, with its devices, of which a stored example has none. */
+    NodeInfo addEmptyTo(Placement placement, String group) {
+        return addTo(placement, group, example, nodeInfo.localDevices());
+    }
+
+    private static NodeInfo addTo(Placement placement, String group, NodeTemplate example, List<Device> devices) {
         return placement.addNode(
                 "a node like the new ones",
                 group,
@@ -71,7 +81,8 @@ record ArrivedNode(Node node, @Nullable Instance instance, boolean starting, Nod
                         false,
                         example.allocatable(),
                         example.attachLimits(),
-                        List.of()));
+                        List.of(),
+                        devices));
     }
 
     @Nullable

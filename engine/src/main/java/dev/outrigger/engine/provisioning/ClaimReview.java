@@ -129,7 +129,9 @@ final class ClaimReview {
         List<Instant> failedLaunches = Stream.concat(
                         pool.neverRegistered().stream().filter(since::isBefore),
                         pool.nodes().stream()
-                                .filter(stateNode -> stateNode.isUnreadyAndIdle() && isNew(stateNode))
+                                .filter(stateNode -> stateNode.isUnreadyAndIdle()
+                                        && isNew(stateNode)
+                                        && !failedAfterStartUp(stateNode.node()))
                                 .map(stateNode -> stateNode.node().created()))
                 .toList();
         return failedLaunches.isEmpty() || failedLaunches.size() < countSince(Collections.min(failedLaunches), nodes)
@@ -139,6 +141,12 @@ final class ClaimReview {
                         List.copyOf(kinds),
                         null,
                         Words.count(failedLaunches.size(), "instance") + " produced no ready node"));
+    }
+
+    /** Such a node was ready, or its order would have failed when its time to start ran out. */
+    private boolean failedAfterStartUp(Node node) {
+        return node.readinessSince()
+                .isAfter(node.created().plus(pool.settings().get(ScaleUpOptions.MAX_NODE_STARTUP_TIME)));
     }
 
     /** The refusals as one, if they come from at least half of the nodes. A node that has finished its set-up stands for them. */

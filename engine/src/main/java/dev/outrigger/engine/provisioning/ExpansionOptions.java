@@ -218,6 +218,8 @@ final class ExpansionOptions {
             }
             List<PodGroup> own = plannedNodes.zones().suitingSomeZone(waiting, pool).stream()
                     .filter(podGroup -> podGroup.constraints().mayDependOnZone()
+                            && podGroup.constraints()
+                                    .prefers(pool.offerings().get(0).specs().get(0))
                             && (lastResort
                                     || SuitedPods.usesWell(pool.offerings().get(0))
                                             .test(podGroup.constraints()))

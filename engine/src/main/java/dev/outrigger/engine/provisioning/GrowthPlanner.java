@@ -84,6 +84,12 @@ final class GrowthPlanner {
         inRounds(options.podGroups(), () -> options.findFor(options.podGroups(), pools), expanders::choose);
     }
 
+    /** Plans nodes for these pods alone, until no pool can help another. */
+    void planOnly(List<PodGroup> some) {
+        PodGroup.assumeAll(some, placeWithoutLaunching);
+        inRounds(some, () -> options.findFor(some), expanders::choose);
+    }
+
     /** Under another expander than cheapest, that expander chooses among the node groups, and the node pools take what is left. */
     private void planAmongEquals(List<NodePool> pools) {
         List<NodePool> nodePools =

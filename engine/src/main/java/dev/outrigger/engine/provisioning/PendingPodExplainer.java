@@ -30,11 +30,15 @@ final class PendingPodExplainer {
     /** Pods that have no node in the snapshot, but wait for an order of this pool. */
     private final Map<PodInfo, NodePool> awaited;
 
+    private final Map<PodGroup, List<Reason>> turnedDown;
+
     PendingPodExplainer(
             ClusterSnapshot snapshot,
             ExpansionOptions options,
             UnplacedPodReasons unplacedReasons,
-            Map<PodInfo, NodePool> awaited) {
+            Map<PodInfo, NodePool> awaited,
+            Map<PodGroup, List<Reason>> turnedDown) {
+        this.turnedDown = turnedDown;
         this.unplacedReasons = unplacedReasons;
         this.snapshot = snapshot;
         this.options = options;
@@ -48,6 +52,7 @@ final class PendingPodExplainer {
         Map<PodGroup, List<Reason>> refusals = unplacedReasons.of(
                 podGroups.stream().filter(PodGroup::isWaiting).toList());
         refusals.values().forEach(reasons -> reasons.addAll(0, halts));
+        refusals.putAll(turnedDown);
         Map<NodeInfo, StateNode> registered = snapshot.cluster().nodes().stream()
                 .collect(Collectors.toMap(snapshot::nodeInfo, node -> node, (first, repeat) -> first));
 
@@ -85,11 +90,16 @@ final class PendingPodExplainer {
                 : new PodDecision(pod.pod(), PodDecision.Verdict.FITS_UPCOMING, pool.name(), null, List.of());
     }
 
-    private static PodDecision onRegistered(Pod pod, StateNode node) {
+    private PodDecision onRegistered(Pod pod, StateNode node) {
         PodDecision.Verdict verdict = node.is(StateNode.Condition.STARTING)
                 ? PodDecision.Verdict.FITS_UPCOMING
                 : PodDecision.Verdict.FITS_EXISTING;
-        return new PodDecision(pod, verdict, node.pool(), node.name(), List.of());
+        return new PodDecision(
+                pod,
+                verdict,
+                node.pool(),
+                node.name(),
+                snapshot.pendingPods().preemptionBy(pod).stream().toList());
     }
 
     private static PodDecision onPlanned(Pod pod, PlannedNodes.PlannedNode node) {

@@ -85,7 +85,7 @@ final class PendingPodLaunches {
             return prefix + "for "
                     + Words.count(
                             real.size(), real.stream().allMatch(pod -> pod.nodeName() == null) ? "pending pod" : "pod")
-                    + (real.stream().allMatch(pod -> pod.nodeName() != null) ? " of nodes that are going away" : "")
+                    + (real.stream().allMatch(pod -> pod.nodeName() != null) ? " that will need a new place" : "")
                     + ", such as "
                     + real.get(real.size() - 1).key()
                     + (forBalance == 0 ? "" : "; emptier zones get " + forBalance + " first");

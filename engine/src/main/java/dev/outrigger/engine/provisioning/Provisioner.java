@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -68,6 +69,9 @@ public final class Provisioner {
     private final Expanders expanders;
     private final StepBudget budget;
     private final GrowthPlanner growth;
+    private final PreferredNodes preferred;
+    private final UnplacedPodReasons unplacedReasons;
+    private final Gangs gangs;
     private final CheapestNodes cheapestNodes;
 
     /** Packs onto nodes that are in the snapshot already. */
@@ -92,6 +96,10 @@ public final class Provisioner {
                 cluster,
                 podGroups.isEmpty() ? "" : podGroups.get(0).sample().pod().key());
         growth = new GrowthPlanner(snapshot, options, expanders, budget, this::placeWithoutLaunching);
+        preferred = new PreferredNodes(cluster, indexes, options.suited());
+        unplacedReasons = new UnplacedPodReasons(snapshot, options, indexes, guard);
+        gangs = new Gangs(
+                snapshot, unplacedReasons, members -> preferred.bestFirst(members, () -> growth.planOnly(members)));
         cheapestNodes = new CheapestNodes(snapshot, indexes);
         repacker = new Packer(placement, placement.readyNodes()::assume, budget);
     }
@@ -112,8 +120,8 @@ public final class Provisioner {
         }
         placement.ignoreInvalidatedAssumptions();
 
-        PendingPodExplainer explainer = new PendingPodExplainer(
-                snapshot, options, new UnplacedPodReasons(snapshot, options, indexes, guard), claims.awaited());
+        PendingPodExplainer explainer =
+                new PendingPodExplainer(snapshot, options, unplacedReasons, claims.awaited(), gangs.turnedDown());
         // The launches reserve room within the limits for their alternatives, which is no reason why a pod waits.
         List<PodDecision> pods = explainer.pods(halts);
         List<GroupStatus> groups = explainer.groups();
@@ -129,10 +137,13 @@ public final class Provisioner {
     public Optional<List<Launch>> forEvictedPods(List<PodInfo> pods, double hourlyLimit, String why) {
         int before = plannedNodes.nodes().size();
         if (!pods.isEmpty()
-                && !cheapestNodes.planFor(
+                && !preferred.asGoodAsAtHome(
                         pods,
-                        hourlyLimit,
-                        offering -> offering.hourlyPrice().isPresent() && mayLaunchForReplacement(offering.pool()))) {
+                        () -> cheapestNodes.planFor(
+                                pods,
+                                hourlyLimit,
+                                offering -> offering.hourlyPrice().isPresent()
+                                        && mayLaunchForReplacement(offering.pool())))) {
             return Optional.empty();
         }
         Map<NodePool, Integer> counts = new TreeMap<>(Comparator.comparing(NodePool::name));
@@ -150,7 +161,10 @@ public final class Provisioner {
     public boolean planSuccessors(List<PodInfo> pods, NodePool own, Predicate<NodePool> allowed) {
         if (!own.isNodeGroup()) {
             Predicate<Offering> usable = offering -> !offering.pool().isNodeGroup() && allowed.test(offering.pool());
-            return cheapestNodes.planFor(pods, Double.MAX_VALUE, usable) || planKindByKind(pods, usable);
+            BooleanSupplier plan =
+                    () -> cheapestNodes.planFor(pods, Double.MAX_VALUE, usable) || planKindByKind(pods, usable);
+            boolean anyPrefers = pods.stream().map(PodInfo::constraints).anyMatch(preferred::mayPrefer);
+            return (anyPrefers && preferred.asGoodAsAtHome(pods, plan)) || plan.getAsBoolean();
         }
         try (UndoLog.Transaction transaction = snapshot.begin()) {
             NodeSource source = pod -> {
@@ -283,8 +297,9 @@ public final class Provisioner {
         budget.restartAt(StepBudget.Checkpoint.START);
         List<NodeSpec> possibleDomains = possibleDomains();
         Runnable forgetDomains = placement.expectDomainsOf(possibleDomains);
+        gangs.plan();
         new TiedPods(snapshot, options, expanders, this::placeWithoutLaunching).plan(options.podGroups());
-        growth.plan();
+        preferred.bestFirst(options.podGroups(), growth::plan);
         // A new node is a new topology domain, which can break the spread of pods that were placed before it.
         for (int pass = 0;
                 pass < MOST_REPACKS
@@ -300,6 +315,7 @@ public final class Provisioner {
         if (!possibleDomains.isEmpty() && PodGroup.waiting(podGroups) > 0) {
             growth.plan();
         }
+        new PreferredZones(snapshot, options.suited(), budget).improve();
         nodePools().filter(pool -> plannedNodes.launching(pool) > 0).forEach(poolLaunches::rightSize);
         guard.launchTrialNodes(options.podGroups());
     }

@@ -102,7 +102,7 @@ final class Refusals {
         return concerned.isEmpty()
                 ? Optional.empty()
                 : placement.undoLog().dryRun(() -> {
-                    NodeInfo empty = ArrivedNode.addTo(placement, pool.name(), node.example());
+                    NodeInfo empty = node.addEmptyTo(placement, pool.name());
                     List<PodGroup> refused = concerned.stream()
                             .filter(podGroup -> (!placement.passesStaticFilters(podGroup.next(), empty)
                                             && !wouldPassInAnotherZone(podGroup.next(), node))
@@ -119,7 +119,7 @@ final class Refusals {
                 .filter(podGroup -> defect.wasExpectedToFit(podGroup.next()))
                 .toList();
         return placement.undoLog().dryRun(() -> {
-            NodeInfo empty = ArrivedNode.addTo(placement, pool.name(), node.example());
+            NodeInfo empty = node.addEmptyTo(placement, pool.name());
             return refusal(
                     node,
                     expected.stream()
@@ -166,6 +166,7 @@ final class Refusals {
                 : podGroups.stream()
                         .filter(podGroup -> isOrderedFor.test(podGroup.sample())
                                 && !podGroup.sample().pod().isPlaceholder()
+                                && !snapshot.pendingPods().isInAGang(podGroup)
                                 && !podGroup.constraints().dependsOnOthers())
                         .filter(podGroup -> podGroup.pods().stream()
                                 .anyMatch(podInfo -> node.nodeInfo().equals(podInfo.node())

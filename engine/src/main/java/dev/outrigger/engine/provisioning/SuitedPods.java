@@ -37,6 +37,11 @@ final class SuitedPods {
         this.podGroups = podGroups;
     }
 
+    /** Call this after pods were {@linkplain PodConstraints#narrowTo narrowed} or widened. */
+    void forget() {
+        suited.clear();
+    }
+
     /** The pods that some offering of the pool suits. A node group must have a template. */
     Predicate<PodConstraints> to(NodePool pool) {
         BitSet passing = suited.computeIfAbsent(
@@ -47,6 +52,7 @@ final class SuitedPods {
                     for (PodGroup podGroup : podGroups) {
                         boolean fits = node != null
                                 ? placement.passesStaticFilters(podGroup.sample(), node)
+                                        && podGroup.constraints().prefers(node.spec())
                                 : indexes.of(pool).suitsAny(podGroup.constraints());
                         if (fits && guard.againstLaunching(pool, podGroup).isEmpty()) {
                             found.set(podGroup.constraints().number());
@@ -82,6 +88,6 @@ final class SuitedPods {
 
     static Predicate<PodConstraints> usesWell(Offering offering) {
         boolean hasGpu = offering.template().hasGpu();
-        return constraints -> !hasGpu || Gpus.resourceIn(constraints.requests()) != null;
+        return constraints -> !hasGpu || constraints.usesDevices() || Gpus.resourceIn(constraints.requests()) != null;
     }
 }

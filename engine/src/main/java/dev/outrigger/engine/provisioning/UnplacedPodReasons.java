@@ -91,6 +91,9 @@ final class UnplacedPodReasons {
         podGroup.constraints()
                 .volumeProblems()
                 .forEach(problem -> reasons.add(ReasonCode.VOLUME_UNAVAILABLE.because(problem)));
+        podGroup.constraints()
+                .deviceProblems()
+                .forEach(problem -> reasons.add(ReasonCode.CLAIM_UNAVAILABLE.because(problem)));
         options.exclusionOf(podGroup).ifPresent(reasons::add);
         if (cluster.pools().isEmpty()) {
             reasons.add(ReasonCode.NO_NODE_GROUPS.because("no node group is managed"));

@@ -1,5 +1,6 @@
 package dev.outrigger.engine.scheduling;
 
+import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.HostPort;
 import dev.outrigger.engine.model.NodeSpec;
 import dev.outrigger.engine.model.WellKnownLabels;
@@ -27,6 +28,8 @@ public final class NodeInfo {
     /** How many pods use each attached volume. */
     final Map<Attachment, Integer> attachments = new HashMap<>(0);
 
+    final List<DeviceSlot> devices;
+
     private final Map<String, List<Long>> plannedClaims = new HashMap<>(0);
 
     boolean leaving;
@@ -40,7 +43,14 @@ public final class NodeInfo {
 
     private long[] freeByPreempting = {};
 
-    NodeInfo(String name, @Nullable String pool, NodeSpec spec, int kind, ResourceIndex resourceIndex) {
+    NodeInfo(
+            String name,
+            @Nullable String pool,
+            NodeSpec spec,
+            int kind,
+            ResourceIndex resourceIndex,
+            List<DeviceSlot> devices) {
+        this.devices = devices;
         this.pool = pool;
         this.name = name;
         this.spec = spec;
@@ -67,6 +77,23 @@ public final class NodeInfo {
 
     public List<PodInfo> pods() {
         return List.copyOf(pods);
+    }
+
+    /** Its own devices, whether published or expected, and whether taken or not. */
+    public List<Device> localDevices() {
+        return devices.stream()
+                .filter(slot -> slot.local)
+                .map(slot -> slot.device)
+                .toList();
+    }
+
+    boolean hasFreeDevice() {
+        for (int index = 0; index < devices.size(); index++) {
+            if (!devices.get(index).taken) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public long free(String resource) {
@@ -120,7 +147,11 @@ public final class NodeInfo {
         free = Arrays.copyOf(free, resourceIndex.size());
         freeByPreempting = Arrays.copyOf(freeByPreempting, resourceIndex.size());
         for (int added = known; added < free.length; added++) {
-            free[added] = spec.allocatable().get(resourceIndex.name(added));
+            long advertised = spec.allocatable().get(resourceIndex.name(added));
+            // Where devices serve an extended resource, the DeviceFilter counts them.
+            free[added] = advertised == 0 && !devices.isEmpty() && resourceIndex.isServedByDevices(added)
+                    ? Integer.MAX_VALUE
+                    : advertised;
             freeByPreempting[added] = free[added];
         }
     }

@@ -1,5 +1,6 @@
 package dev.outrigger.engine.scheduling;
 
+import dev.outrigger.engine.devices.DeviceClaims;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Namespace;
 import dev.outrigger.engine.model.NodeSpec;
@@ -16,21 +17,29 @@ import org.jspecify.annotations.Nullable;
 public final class Placement {
     /** Undoes a move. It is a record because the C1 compiler allocates capturing lambdas through a slow native call. */
     private record UndoMove(
-            Placement placement, PodInfo pod, @Nullable NodeInfo node, boolean assumed) implements Runnable {
+            Placement placement,
+            PodInfo pod,
+            @Nullable NodeInfo node,
+            boolean assumed,
+            DeviceAllocator.@Nullable Grant devices)
+            implements Runnable {
         @Override
         public void run() {
-            placement.relocate(pod, node, assumed);
+            placement.relocate(pod, node, assumed, devices);
         }
     }
 
     private final UndoLog undoLog = new UndoLog();
-    private final ResourceIndex resourceIndex = new ResourceIndex();
+    private final ResourceIndex resourceIndex;
+    private final DeviceAllocator devices;
+    private final VolumeFilters volumes;
     private final IdentityHashMap<NodeSpec, Integer> kinds = new IdentityHashMap<>();
     private final List<NodeInfo> nodes = new ArrayList<>();
     private final TopologyTerms terms;
     private final PodInfoFactory podInfos;
     private final ReadyNodes readyNodes = new ReadyNodes(this);
     private final boolean taintsMoveDomains;
+    private boolean keepingPreferences;
     private long checks;
     private long unassignments;
 
@@ -38,7 +47,10 @@ public final class Placement {
      * Creates a placement with no nodes. {@code expected} lists pods that are not in the cluster but may be added, such
      * as the DaemonSet pods of new nodes.
      */
-    public Placement(Cluster cluster, List<Pod> expected, int expendableBelow) {
+    public Placement(Cluster cluster, DeviceClaims claims, List<Pod> expected, int expendableBelow) {
+        resourceIndex = new ResourceIndex(claims::serve);
+        devices = new DeviceAllocator(claims);
+        volumes = new VolumeFilters(cluster);
         terms = new TopologyTerms(cluster.all(Namespace.class));
         Pod previous = null;
         for (List<Pod> pods : List.of(cluster.pods(), expected)) {
@@ -46,11 +58,12 @@ public final class Placement {
                 if (TopologyTerms.hasTerms(pod.shape())
                         && (previous == null || !PodInfoFactory.areReplicas(previous, pod))) {
                     terms.ownFilters(pod);
+                    terms.softSpreads(pod);
                     previous = pod;
                 }
             }
         }
-        podInfos = new PodInfoFactory(terms, new VolumeFilters(cluster), resourceIndex, expendableBelow);
+        podInfos = new PodInfoFactory(terms, volumes, devices, resourceIndex, expendableBelow);
         taintsMoveDomains = terms.domains().stream().anyMatch(TopologyDomains::honorsTaints);
     }
 
@@ -81,13 +94,14 @@ public final class Placement {
                         constraints.staticFilters,
                         constraints.resources,
                         List.of(new PoolFilter(pool)),
-                        List.of()),
+                        List.of(),
+                        constraints.preferences),
                 List.of());
     }
 
     public NodeInfo addNode(String name, @Nullable String pool, NodeSpec spec) {
-        NodeInfo node =
-                new NodeInfo(name, pool, spec, kinds.computeIfAbsent(spec, unused -> kinds.size()), resourceIndex);
+        NodeInfo node = newNode(name, pool, spec);
+        volumes.attachedWithoutAPod(name).forEach(attachment -> node.attachments.put(attachment, 1));
         nodes.add(node);
         accountDomains(node, 1);
         undoLog.onUndo(() -> accountDomains(nodes.remove(nodes.size() - 1), -1));
@@ -99,10 +113,8 @@ public final class Placement {
      * takes that back. No transaction may be open.
      */
     public Runnable expectDomainsOf(List<NodeSpec> specs) {
-        List<NodeInfo> possible = specs.stream()
-                .map(spec -> new NodeInfo(
-                        "", null, spec, kinds.computeIfAbsent(spec, unused -> kinds.size()), resourceIndex))
-                .toList();
+        List<NodeInfo> possible =
+                specs.stream().map(spec -> newNode("", null, spec)).toList();
         List<TopologyDomains> concerned = terms.domains().stream()
                 .filter(domains -> domains.topologyKey().contains("/zone")
                         || domains.topologyKey().equals(WellKnownLabels.CAPACITY_TYPE))
@@ -142,6 +154,16 @@ public final class Placement {
         return passesStaticFilters(podInfo, node) && failingFilter(podInfo, node) == null;
     }
 
+    /** Runs {@code search} while no running pod fits a node that meets its preferences less well than its own. */
+    public void keepingPreferences(Runnable search) {
+        keepingPreferences = true;
+        try {
+            search.run();
+        } finally {
+            keepingPreferences = false;
+        }
+    }
+
     /** Checks only labels, taints and resources. Placing more pods cannot make a pod pass that fails here. */
     public boolean passesStaticFilters(PodInfo podInfo, NodeInfo node) {
         checks++;
@@ -161,6 +183,9 @@ public final class Placement {
 
     /** Records a pod that is on the node, or will be regardless of the plan. */
     public void addBound(PodInfo podInfo, NodeInfo node) {
+        if (podInfo.home == null && podInfo.pod().nodeName() != null) {
+            podInfo.home = node;
+        }
         move(podInfo, node, false);
     }
 
@@ -216,25 +241,39 @@ public final class Placement {
                 return filters.get(index);
             }
         }
-        return null;
+        PreferenceFilter preferences = podInfo.constraints().preferences;
+        return keepingPreferences && !preferences.allows(podInfo, node) ? preferences : null;
+    }
+
+    private NodeInfo newNode(String name, @Nullable String pool, NodeSpec spec) {
+        return new NodeInfo(
+                name,
+                pool,
+                spec,
+                kinds.computeIfAbsent(spec, unused -> kinds.size()),
+                resourceIndex,
+                devices.slotsOf(spec));
     }
 
     private void move(PodInfo podInfo, @Nullable NodeInfo to, boolean assumed) {
         NodeInfo from = podInfo.node;
         boolean wasAssumed = podInfo.assumed;
-        relocate(podInfo, to, assumed);
+        DeviceAllocator.Grant held = podInfo.devices;
+        relocate(podInfo, to, assumed, null);
         if (undoLog.current() != 0) {
-            undoLog.onUndo(new UndoMove(this, podInfo, from, wasAssumed));
+            undoLog.onUndo(new UndoMove(this, podInfo, from, wasAssumed, held));
         }
     }
 
-    private void relocate(PodInfo podInfo, @Nullable NodeInfo to, boolean assumed) {
+    private void relocate(
+            PodInfo podInfo, @Nullable NodeInfo to, boolean assumed, DeviceAllocator.@Nullable Grant held) {
         if (podInfo.node != null) {
             account(podInfo, podInfo.node, -1);
             podInfo.node.remove(podInfo);
         }
         podInfo.node = to;
         podInfo.assumed = assumed;
+        podInfo.devices = held;
         if (to != null) {
             to.add(podInfo);
             to.lastTransaction = undoLog.current();

@@ -5,9 +5,12 @@ import dev.outrigger.engine.model.NodeSpec;
 import dev.outrigger.engine.model.Requirement;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.WellKnownLabels;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a pod requires of a node, and how it affects other pods. Pods that share one of these objects are
@@ -21,12 +24,28 @@ public final class PodConstraints {
 
     final List<PodSet> memberOf;
 
+    final PreferenceFilter preferences;
+    private final @Nullable DeviceFilter devices;
     private final boolean dependsOnOthers;
     private final int number;
 
+    /** The least {@link #score} of a node that may be launched for such a pod, for now. */
+    private int leastScore = Integer.MIN_VALUE;
+
     PodConstraints(
-            int number, StaticFilters filter, ResourceFilter resources, List<Filter> filters, List<PodSet> memberOf) {
+            int number,
+            StaticFilters filter,
+            ResourceFilter resources,
+            List<Filter> filters,
+            List<PodSet> memberOf,
+            PreferenceFilter preferences) {
         this.number = number;
+        this.preferences = preferences;
+        this.devices = filters.stream()
+                .filter(DeviceFilter.class::isInstance)
+                .map(DeviceFilter.class::cast)
+                .findFirst()
+                .orElse(null);
         this.staticFilters = filter;
         this.resources = resources;
         this.filters = filters;
@@ -44,14 +63,68 @@ public final class PodConstraints {
         return resources.requests();
     }
 
-    /** An object that pods share if the same labels and taints admit them. */
+    /** An object that is equal for pods of which {@link #admits} gives equal answers. */
     public Object nodeRules() {
-        return staticFilters;
+        return devices == null && !isNarrowed()
+                ? staticFilters
+                : Arrays.asList(staticFilters, devices, preferences.score(), leastScore);
     }
 
-    /** Whether the node's labels and taints admit the pod. */
+    /** Whether the labels, taints and devices of a new node admit the pod, and the node is among those that it is {@linkplain #narrowTo narrowed to}. */
     public boolean admits(NodeSpec node) {
-        return staticFilters.affinity.matches(node) && tolerates(node);
+        return staticFilters.affinity.matches(node)
+                && tolerates(node)
+                && prefers(node)
+                && (devices == null || devices.allowsEmpty(node));
+    }
+
+    /** Whether {@link #admits} depends on more than the taints. */
+    public boolean isSelective() {
+        return devices != null || isNarrowed() || selectedLabels().findAny().isPresent();
+    }
+
+    public boolean usesDevices() {
+        return devices != null;
+    }
+
+    /** How well the node meets its preferred node affinity, and is free of taints that it would rather avoid. Higher is better. */
+    public int score(NodeSpec node) {
+        return preferences.score().of(node);
+    }
+
+    /** Whether any new node could differ from another in its {@link #score}, other than by its taints. */
+    public boolean hasPreferredAffinity() {
+        return !preferences.score().terms().isEmpty();
+    }
+
+    /** Launches only nodes of at least this {@link #score} for such pods, until {@link #widen}. They may still take free capacity on any other. */
+    public void narrowTo(int score) {
+        leastScore = score;
+    }
+
+    public void widen() {
+        leastScore = Integer.MIN_VALUE;
+    }
+
+    public boolean prefers(NodeSpec node) {
+        return !isNarrowed() || score(node) >= leastScore;
+    }
+
+    /** Whether it would like to be spread over something other than nodes. */
+    public boolean prefersSpread() {
+        return preferences.spreads().stream().anyMatch(spread -> !spread.isByHost());
+    }
+
+    /** How crowded the node's domains are with the pods that it would like to be apart from. Lower is better. */
+    public long crowding(NodeInfo node) {
+        return preferences.spreads().stream()
+                .filter(spread -> !spread.isByHost())
+                .mapToLong(spread -> spread.crowding(node))
+                .sum();
+    }
+
+    private boolean isNarrowed() {
+        return leastScore != Integer.MIN_VALUE;
     }
 
     public boolean tolerates(NodeSpec node) {
@@ -70,11 +143,13 @@ public final class PodConstraints {
                                 .map(Requirement::key));
     }
 
-    /** The labels, other than the hostname, whose values on its node matter to its volumes, or to its own or another pod's affinity or spread. */
+    /** The labels, other than the hostname, whose values on its node matter to its volumes, to its preferences, or to its own or another pod's affinity or spread. */
     public Stream<String> topologyKeys() {
-        return Stream.concat(
+        return Stream.of(
                         filters.stream().map(Filter::topologyKey).filter(Objects::nonNull),
-                        memberOf.stream().flatMap(PodSet::topologyKeys))
+                        memberOf.stream().flatMap(PodSet::topologyKeys),
+                        preferences.score().labels())
+                .flatMap(Function.identity())
                 .filter(key -> !key.equals(WellKnownLabels.HOSTNAME));
     }
 
@@ -123,6 +198,11 @@ public final class PodConstraints {
                 .filter(UnusableClaimFilter.class::isInstance)
                 .map(Filter::summary)
                 .toList();
+    }
+
+    /** The same for its resource claims. */
+    public List<String> deviceProblems() {
+        return devices == null ? List.of() : devices.problems().toList();
     }
 
     /** Whether a filter rejects the node, and will until a pod is unassigned or the {@link #hostSpreadMinimums} change. */

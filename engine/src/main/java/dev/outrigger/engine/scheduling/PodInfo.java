@@ -15,6 +15,13 @@ public final class PodInfo {
 
     boolean assumed;
 
+    /** The node that it runs on, wherever the plan moves it. */
+    @Nullable
+    NodeInfo home;
+
+    /** Null until its {@link DeviceFilter} has given it devices on its node. */
+    DeviceAllocator.@Nullable Grant devices;
+
     PodInfo(Pod pod, PodConstraints constraints, List<Attachment> attachments) {
         this.pod = pod;
         this.constraints = constraints;
@@ -33,6 +40,11 @@ public final class PodInfo {
         return node;
     }
 
+    /** The {@linkplain PodConstraints#score score} of the node that it runs on; the lowest possible if it has none. */
+    public int scoreAtHome() {
+        return home == null ? Integer.MIN_VALUE : constraints.score(home.spec());
+    }
+
     /** Whether the plan put the pod on its node, as opposed to the scheduler. */
     public boolean isAssumed() {
         return assumed;
@@ -40,6 +52,8 @@ public final class PodInfo {
 
     /** An identical, unassigned pod, such as the same DaemonSet's pod for another new node. */
     public PodInfo copy() {
-        return new PodInfo(pod, constraints, attachments);
+        PodInfo copy = new PodInfo(pod, constraints, attachments);
+        copy.home = home;
+        return copy;
     }
 }

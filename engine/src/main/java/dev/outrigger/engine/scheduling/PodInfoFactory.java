@@ -1,5 +1,6 @@
 package dev.outrigger.engine.scheduling;
 
+import dev.outrigger.engine.devices.DeviceNeed;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodShape;
 import dev.outrigger.engine.model.Resources;
@@ -16,9 +17,10 @@ final class PodInfoFactory {
     private record ResourceKey(Resources requests, boolean expendable, boolean mayPreempt) {}
 
     /** The constraints that depend only on a pod's shape. */
-    private record Basics(StaticFilters filter, ResourceFilter resources) {}
+    private record Basics(StaticFilters filter, ResourceFilter resources, NodeScore score) {}
 
-    private record ConstraintsKey(Basics basics, List<Filter> filters, List<PodSet> memberOf) {}
+    private record ConstraintsKey(
+            Basics basics, List<Filter> filters, List<PodSet> memberOf, List<SpreadFilter> softSpreads) {}
 
     private final IdentityHashMap<PodShape, Basics> basics = new IdentityHashMap<>();
     private final Map<FilterKey, StaticFilters> filters = new HashMap<>();
@@ -26,12 +28,19 @@ final class PodInfoFactory {
     private final Map<ConstraintsKey, PodConstraints> constraints = new HashMap<>();
     private final TopologyTerms terms;
     private final VolumeFilters volumeFilters;
+    private final DeviceAllocator devices;
     private final ResourceIndex resourceIndex;
     private final int expendableBelow;
     private @Nullable PodInfo previous;
     private int constraintsMade;
 
-    PodInfoFactory(TopologyTerms terms, VolumeFilters volumeFilters, ResourceIndex resourceIndex, int expendableBelow) {
+    PodInfoFactory(
+            TopologyTerms terms,
+            VolumeFilters volumeFilters,
+            DeviceAllocator devices,
+            ResourceIndex resourceIndex,
+            int expendableBelow) {
+        this.devices = devices;
         this.terms = terms;
         this.volumeFilters = volumeFilters;
         this.resourceIndex = resourceIndex;
@@ -45,7 +54,8 @@ final class PodInfoFactory {
                 && first.labels().equals(second.labels())
                 && first.namespace().equals(second.namespace())
                 && first.claims().isEmpty()
-                && second.claims().isEmpty();
+                && second.claims().isEmpty()
+                && first.shape().resourceClaims().isEmpty();
     }
 
     PodInfo of(Pod pod) {
@@ -58,11 +68,24 @@ final class PodInfoFactory {
         if (!pod.shape().hostPorts().isEmpty()) {
             filters.add(new HostPortFilter(pod.shape().hostPorts()));
         }
+        if (!pod.shape().inlineDisks().isEmpty()) {
+            filters.add(new InlineDiskFilter(pod.shape().inlineDisks()));
+        }
+        List<DeviceNeed> needs = devices.claims().of(pod);
+        if (!needs.isEmpty()) {
+            filters.add(new DeviceFilter(needs, devices));
+        }
         List<Attachment> attachments = pod.claims().isEmpty() ? List.of() : volumeFilters.addFilters(pod, filters);
         PodConstraints shared = constraints.computeIfAbsent(
-                new ConstraintsKey(basics.computeIfAbsent(pod.shape(), this::basicsOf), filters, memberOf),
+                new ConstraintsKey(
+                        basics.computeIfAbsent(pod.shape(), this::basicsOf), filters, memberOf, terms.softSpreads(pod)),
                 key -> new PodConstraints(
-                        nextNumber(), key.basics().filter(), key.basics().resources(), key.filters(), key.memberOf()));
+                        nextNumber(),
+                        key.basics().filter(),
+                        key.basics().resources(),
+                        key.filters(),
+                        key.memberOf(),
+                        new PreferenceFilter(key.basics().score(), key.softSpreads())));
         previous = new PodInfo(pod, shared, attachments);
         return previous;
     }
@@ -81,6 +104,7 @@ final class PodInfoFactory {
                 filters.computeIfAbsent(filter, key -> new StaticFilters(key.affinity(), key.taints())),
                 resourceFilters.computeIfAbsent(
                         resources,
-                        key -> new ResourceFilter(key.requests(), key.expendable(), key.mayPreempt(), resourceIndex)));
+                        key -> new ResourceFilter(key.requests(), key.expendable(), key.mayPreempt(), resourceIndex)),
+                new NodeScore(shape.preferences().nodeAffinity(), shape.tolerations()));
     }
 }

@@ -1,6 +1,7 @@
 package dev.outrigger.engine.scheduling;
 
 import dev.outrigger.engine.model.WellKnownLabels;
+import java.util.Objects;
 
 /**
  * One topology spread constraint. A new node of a multi-zone group counts in its most likely zone. Clouds balance their
@@ -53,6 +54,16 @@ final class SpreadFilter extends TopologyFilter {
 
     private int skewAfterArrival(String domain) {
         return peers.in(domain) + (matchesItself ? 1 : 0) - least();
+    }
+
+    boolean isInOneDomain(NodeInfo one, NodeInfo other) {
+        return Objects.equals(one.domain(peers.topologyKey), other.domain(peers.topologyKey));
+    }
+
+    /** How many times {@code maxSkew} the node's domain has of the selected pods. A node outside all domains is as bad as any. */
+    long crowding(NodeInfo node) {
+        String domain = node.domain(peers.topologyKey);
+        return domain == null ? Integer.MAX_VALUE : peers.in(domain) / Math.max(1, maxSkew);
     }
 
     boolean isByHost() {

@@ -30,6 +30,8 @@ final class TopologyTerms {
     private final Map<TopologyDomains.Scope, TopologyDomains> domains = new LinkedHashMap<>();
     private final Map<Record, TopologyFilter> topologyFilters = new LinkedHashMap<>();
 
+    private final Map<Record, TopologyFilter> softSpreads = new HashMap<>();
+
     TopologyTerms(List<Namespace> namespaces) {
         namespaces.forEach(namespace -> namespaceLabels.put(namespace.name(), namespace.labels()));
     }
@@ -37,7 +39,8 @@ final class TopologyTerms {
     static boolean hasTerms(PodShape shape) {
         return !(shape.affinity().isEmpty()
                 && shape.antiAffinity().isEmpty()
-                && shape.spread().isEmpty());
+                && shape.spread().isEmpty()
+                && shape.preferences().spread().isEmpty());
     }
 
     /**
@@ -54,9 +57,19 @@ final class TopologyTerms {
             filters.add(antiAffinity(pod, term));
         }
         for (SpreadConstraint constraint : shape.spread()) {
-            filters.add(spread(pod, constraint));
+            filters.add(spread(pod, constraint, shape.spread(), topologyFilters));
         }
         return filters;
+    }
+
+    /** The pod's spreads that it only prefers. They must be registered before any pod is placed, too. */
+    List<SpreadFilter> softSpreads(Pod pod) {
+        List<SpreadConstraint> soft = pod.shape().preferences().spread();
+        return soft.isEmpty()
+                ? List.of()
+                : soft.stream()
+                        .map(constraint -> (SpreadFilter) spread(pod, constraint, soft, softSpreads))
+                        .toList();
     }
 
     List<PodSet> setsContaining(Pod pod) {
@@ -93,7 +106,8 @@ final class TopologyTerms {
         return new AntiAffinityFilter(avoided.counts(term.topologyKey(), null), reverse.avoided());
     }
 
-    private Filter spread(Pod pod, SpreadConstraint constraint) {
+    private Filter spread(
+            Pod pod, SpreadConstraint constraint, List<SpreadConstraint> all, Map<Record, TopologyFilter> made) {
         PodShape shape = pod.shape();
         Selector selector =
                 constraint.selector().narrowedBy(constraint.matchLabelKeys(), Requirement.Operator.IN, pod.labels());
@@ -103,9 +117,7 @@ final class TopologyTerms {
         TopologyDomains within = domains.computeIfAbsent(
                 new TopologyDomains.Scope(
                         constraint.topologyKey(),
-                        shape.spread().stream()
-                                .map(SpreadConstraint::topologyKey)
-                                .toList(),
+                        all.stream().map(SpreadConstraint::topologyKey).toList(),
                         constraint.honorNodeAffinity()
                                 ? new NodeAffinityFilter(shape.nodeSelector(), shape.nodeAffinity())
                                 : null,
@@ -116,7 +128,7 @@ final class TopologyTerms {
                 constraint.maxSkew(),
                 constraint.minDomains(),
                 contains(peers, pod));
-        return topologyFilters.computeIfAbsent(
+        return made.computeIfAbsent(
                 key,
                 unused -> new SpreadFilter(key.peers(), within, key.maxSkew(), key.minDomains(), key.matchesItself()));
     }

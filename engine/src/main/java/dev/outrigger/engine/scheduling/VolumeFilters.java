@@ -6,12 +6,15 @@ import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.StorageCapacity;
 import dev.outrigger.engine.model.StorageClass;
 import dev.outrigger.engine.model.Volume;
+import dev.outrigger.engine.model.VolumeAttachment;
 import dev.outrigger.engine.model.VolumeClaim;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -23,6 +26,7 @@ final class VolumeFilters {
     private final Map<String, Integer> podsByClaim = new HashMap<>();
     private final Map<String, ExclusiveClaimFilter> exclusive = new HashMap<>();
     private final UnboundClaimFilter.Reservations reservations = new UnboundClaimFilter.Reservations();
+    private final Map<String, List<Attachment>> attachedWithoutAPod = new HashMap<>();
     private final List<Volume> freeVolumes;
     private final Cluster cluster;
 
@@ -31,15 +35,34 @@ final class VolumeFilters {
         cluster.all(VolumeClaim.class).forEach(claim -> claims.put(claim.namespace() + "/" + claim.name(), claim));
         cluster.all(Volume.class).forEach(volume -> volumes.put(volume.name(), volume));
         cluster.all(StorageClass.class).forEach(storageClass -> classes.put(storageClass.name(), storageClass));
+        Set<String> mounted = new HashSet<>();
         for (Pod pod : cluster.pods()) {
-            for (String claim : pod.claims()) {
-                podsByClaim.merge(pod.namespace() + "/" + claim, 1, Integer::sum);
+            for (String name : pod.claims()) {
+                String key = pod.namespace() + "/" + name;
+                podsByClaim.merge(key, 1, Integer::sum);
+                VolumeClaim claim = claims.get(key);
+                if (claim != null && !pod.isFinished()) {
+                    mounted.add(pod.nodeName() + "/" + claim.volumeName());
+                }
+            }
+        }
+        for (VolumeAttachment attached : cluster.all(VolumeAttachment.class)) {
+            if (volumes.containsKey(attached.volume())
+                    && !mounted.contains(attached.nodeName() + "/" + attached.volume())) {
+                attachedWithoutAPod
+                        .computeIfAbsent(attached.nodeName(), unused -> new ArrayList<>())
+                        .add(new Attachment(attached.driver(), attached.volume()));
             }
         }
         freeVolumes = cluster.all(Volume.class).stream()
                 .filter(Volume::available)
                 .sorted(Comparator.comparingLong(Volume::bytes))
                 .toList();
+    }
+
+    /** The volumes that are still attached to the node although none of its pods uses them. They count against its limits. */
+    List<Attachment> attachedWithoutAPod(String nodeName) {
+        return attachedWithoutAPod.getOrDefault(nodeName, List.of());
     }
 
     /** Adds the filters for the pod's claims, and returns the volumes that it would attach. */
@@ -50,6 +73,8 @@ final class VolumeFilters {
             if (claim == null || claim.unusable()) {
                 filters.add(new UnusableClaimFilter(
                         "its claim " + key + (claim == null ? " does not exist" : " is lost or being deleted")));
+            }
+            if (claim == null) {
                 continue;
             }
             if (claim.accessModes().contains("ReadWriteOncePod")) {
@@ -58,7 +83,7 @@ final class VolumeFilters {
             VolumeClaim next = isMadeAgain(pod, claim) ? claim.unbound() : claim;
             String driver = next.volumeName() == null
                     ? addUnbound(key, next, filters)
-                    : addBound(key, next.volumeName(), filters);
+                    : addBound(key, claim, next.volumeName(), filters);
             if (!driver.isEmpty()) {
                 attachments.add(new Attachment(driver, key));
             }
@@ -100,14 +125,21 @@ final class VolumeFilters {
         return claim == null ? 0 : claim.bytes();
     }
 
-    /** Returns the volume's driver, or an empty string. */
-    private String addBound(String key, String volumeName, List<Filter> filters) {
+    /** Returns the volume's driver, or an empty string. The scheduler would bind a pod whose volume is being deleted, but no node would attach it. */
+    private String addBound(String key, VolumeClaim claim, String volumeName, List<Filter> filters) {
         Volume volume = volumes.get(volumeName);
         filters.add(
-                volume == null
-                        ? new UnusableClaimFilter("the volume of its claim " + key + " does not exist")
+                volume == null || volume.deleted()
+                        ? new UnusableClaimFilter("the volume of its claim " + key
+                                + (volume == null ? " does not exist" : " is being deleted"))
                         : BoundVolumeFilter.of(volume));
-        return volume == null ? "" : volume.driver();
+        return volume == null ? provisionerOf(claim) : volume.driver();
+    }
+
+    /** A claim with no volume still counts against its class's driver, on the node of a pod that has it. */
+    private String provisionerOf(VolumeClaim claim) {
+        StorageClass storageClass = classes.get(claim.storageClass());
+        return storageClass == null ? "" : storageClass.provisioner();
     }
 
     /** Returns the driver that would provision the volume, or an empty string. */
@@ -115,7 +147,7 @@ final class VolumeFilters {
         StorageClass storageClass = classes.get(claim.storageClass());
         if (storageClass == null || !storageClass.waitsForConsumer()) {
             filters.add(new UnusableClaimFilter("its claim " + key + " must be bound before the pod can be scheduled"));
-            return "";
+            return provisionerOf(claim);
         }
         List<Volume> candidates =
                 freeVolumes.stream().filter(volume -> suits(volume, key, claim)).toList();

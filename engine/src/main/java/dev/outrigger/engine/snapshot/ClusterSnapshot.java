@@ -7,6 +7,7 @@ import dev.outrigger.engine.cluster.StateNode;
 import dev.outrigger.engine.cluster.TemplateNode;
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.scheduling.NodeInfo;
 import dev.outrigger.engine.scheduling.Placement;
@@ -44,7 +45,8 @@ public final class ClusterSnapshot {
         this.cluster = cluster;
         placement = new Placement(
                 cluster.objects(),
-                cluster.templates().daemonPods(),
+                cluster.workloads().deviceClaims(),
+                Lists.join(cluster.templates().daemonPods(), cluster.requests().pods()),
                 cluster.settings().get(GeneralOptions.EXPENDABLE_PODS_PRIORITY_CUTOFF));
         preference.forEach(this::addNode);
         for (Pod pod : cluster.objects().pods()) {
@@ -58,6 +60,7 @@ public final class ClusterSnapshot {
         drains = new DrainSimulator(placement, cluster.workloads());
         pendingPods = new PendingPods(cluster, placement, this::nodeInfo);
         pendingPods.placeOnReadyNodes();
+        pendingPods.preempt(new Preemption(cluster, placement, this::nodeInfo));
         emptyNodesThatGoAnyway();
         bill = new Bill(cluster);
         plannedNodes = new PlannedNodes(cluster, placement, bill);

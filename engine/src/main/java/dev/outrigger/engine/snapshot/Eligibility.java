@@ -1,5 +1,6 @@
 package dev.outrigger.engine.snapshot;
 
+import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.config.Durations;
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.ScaleUpOptions;
@@ -21,7 +22,9 @@ import java.util.Optional;
 final class Eligibility {
     private Eligibility() {}
 
-    static List<Reason> reasonsAgainst(Pod pod, Settings settings, Instant now) {
+    static List<Reason> reasonsAgainst(Pod pod, ClusterState cluster) {
+        Settings settings = cluster.settings();
+        Instant now = cluster.now();
         List<Reason> reasons = new ArrayList<>(0);
         PodShape shape = pod.shape();
         int cutoff = settings.get(GeneralOptions.EXPENDABLE_PODS_PRIORITY_CUTOFF);
@@ -37,7 +40,8 @@ final class Eligibility {
         if (pod.isDaemon()) {
             reasons.add(ReasonCode.DAEMONSET_POD.because("it belongs to one node, so no new node helps it"));
         }
-        for (String dependency : shape.unmodelled()) {
+        cluster.requests().againstLaunchingFor(pod).ifPresent(reasons::add);
+        for (String dependency : cluster.workloads().unmodelled(pod)) {
             reasons.add(ReasonCode.NOT_MODELLED
                     .because("it depends on " + dependency + ", so Outrigger cannot tell whether a node would help")
                     .withFix("Add a node by hand."));

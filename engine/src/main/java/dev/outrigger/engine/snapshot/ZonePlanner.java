@@ -11,6 +11,7 @@ import dev.outrigger.engine.snapshot.PlannedNodes.PlannedNode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,14 @@ public final class ZonePlanner {
             transaction.commitIf(node != null);
             return node;
         }
+    }
+
+    /** For each zone that a {@linkplain #isFreeToChoose free} group may launch in, a way to add a node there. */
+    public List<Supplier<@Nullable NodeInfo>> inEachZone(NodePool pool) {
+        return nodes.emptiestFirst(pool)
+                .<Supplier<@Nullable NodeInfo>>mapToObj(zone ->
+                        () -> nodes.add(new PlannedNode(pool, Kind.FOR_PODS, zone, nodes.nextVariant(pool), true)))
+                .toList();
     }
 
     /** The zone of each node that the pool launches, in order. Empty if no pod counts on a zone, or the cloud must choose. */
@@ -166,7 +175,7 @@ public final class ZonePlanner {
     }
 
     /** Whether Outrigger can launch in any zone of the pool, however full. */
-    private static boolean isFreeToChoose(NodePool pool) {
+    public static boolean isFreeToChoose(NodePool pool) {
         return pool.zones().areChosenByOutrigger() && !pool.group().rebalancesZones();
     }
 

@@ -27,6 +27,8 @@ public record PodCount(String kind, int count) {
                                         shape.affinity(),
                                         shape.antiAffinity(),
                                         shape.spread())
-                                .toString());
+                                + (shape.resourceClaims().isEmpty()
+                                        ? ""
+                                        : shape.resourceClaims().toString()));
     }
 }

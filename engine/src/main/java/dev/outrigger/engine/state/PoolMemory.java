@@ -1,5 +1,6 @@
 package dev.outrigger.engine.state;
 
+import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.LocalStore;
 import dev.outrigger.engine.model.NodeTemplate;
@@ -50,11 +51,12 @@ public record PoolMemory(
         @Nullable PoolLaunches launches,
         @Nullable Roll roll,
         @Nullable Instant stateLostAt,
+        @Nullable SeenDevices devices,
         int raisedTo,
         int resets) {
     public static final PoolMemory EMPTY = new PoolMemory(
             null, null, null, null, null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null,
-            null, null, null, null, null, 0, 0);
+            null, null, null, null, null, null, 0, 0);
 
     /**
      * Since when the group has been continuously listed, or continuously unreadable.
@@ -120,6 +122,13 @@ public record PoolMemory(
             Instant until,
             @Nullable Instant liftInDoubtUntil) {}
 
+    /**
+     * The devices that the pool's nodes have published, kept for when it has none.
+     *
+     * @param byInstanceType a node group's are under the empty name
+     */
+    public record SeenDevices(String templateVersion, Map<String, List<Device>> byInstanceType) {}
+
     /** A node pool's launches, of which there may have been none. */
     public PoolLaunches launchesOrNone() {
         return launches == null ? PoolLaunches.NONE : launches;
@@ -157,6 +166,7 @@ public record PoolMemory(
                 draft.launches,
                 draft.roll,
                 draft.stateLostAt,
+                draft.devices,
                 draft.raisedTo,
                 draft.resets);
     }
@@ -184,6 +194,7 @@ public record PoolMemory(
         public @Nullable PoolLaunches launches;
         public @Nullable Roll roll;
         public @Nullable Instant stateLostAt;
+        public @Nullable SeenDevices devices;
         public int raisedTo;
         public int resets;
 
@@ -209,6 +220,7 @@ public record PoolMemory(
             launches = memory.launches;
             roll = memory.roll;
             stateLostAt = memory.stateLostAt;
+            devices = memory.devices;
             raisedTo = memory.raisedTo;
             resets = memory.resets;
         }

@@ -286,6 +286,7 @@ class TemplateNodeTest {
                                 "mesh",
                                 Labels.NONE,
                                 PodShape.builder().build(),
+                                List.of(),
                                 PodResources.of(Situation.resources("cpu=100m")),
                                 null,
                                 "7"),
@@ -328,7 +329,8 @@ class TemplateNodeTest {
                 List.of(),
                 "shop/other",
                 false,
-                provisioned);
+                provisioned,
+                false);
     }
 
     private static StorageCapacity capacityOn(String node) {

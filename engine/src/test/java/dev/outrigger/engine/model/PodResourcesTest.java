@@ -43,7 +43,8 @@ class PodResourcesTest {
                         "unless the kubelet has refused it", pod(List.of(resizing("1", "2")), List.of(), true), 1000),
                 Arguments.of(
                         "overhead comes on top of pod-level requests",
-                        new PodResources(List.of(asks("1")), List.of(), cpu("250m"), cpu("2"), NONE, false),
+                        new PodResources(
+                                List.of(asks("1")), List.of(), cpu("250m"), cpu("2"), NONE, Resources.NONE, false),
                         2250));
     }
 
@@ -55,7 +56,7 @@ class PodResourcesTest {
 
     private static PodResources pod(
             List<PodResources.Container> containers, List<PodResources.Container> init, boolean infeasible) {
-        return new PodResources(containers, init, NONE, NONE, NONE, infeasible);
+        return new PodResources(containers, init, NONE, NONE, NONE, Resources.NONE, infeasible);
     }
 
     private static PodResources.Container asks(String cpu) {

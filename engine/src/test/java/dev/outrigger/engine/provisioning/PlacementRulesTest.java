@@ -251,7 +251,8 @@ class PlacementRulesTest {
                 List.of(),
                 "shop/" + name,
                 false,
-                true);
+                true,
+                false);
     }
 
     /** The expander prefers x. */

@@ -319,7 +319,9 @@ class ScaleUpTest {
                 Resources.NONE,
                 Resources.NONE,
                 Resources.NONE,
+                Resources.NONE,
                 false);
-        return new DaemonSet("agents", "agent", Labels.NONE, PodShape.builder().build(), resources, runtimeClass, "");
+        return new DaemonSet(
+                "agents", "agent", Labels.NONE, PodShape.builder().build(), List.of(), resources, runtimeClass, "");
     }
 }

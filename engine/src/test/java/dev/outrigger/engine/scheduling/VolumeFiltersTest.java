@@ -134,6 +134,6 @@ class VolumeFiltersTest {
 
     private static Volume volume(Labels labels, NodeSelector affinity, boolean free) {
         return new Volume(
-                "disk", labels, "class", "disk.csi", affinity, 10, List.of("ReadWriteOnce"), null, free, false);
+                "disk", labels, "class", "disk.csi", affinity, 10, List.of("ReadWriteOnce"), null, free, false, false);
     }
 }

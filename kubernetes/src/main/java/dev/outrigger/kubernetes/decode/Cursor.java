@@ -196,6 +196,16 @@ public final class Cursor {
         return present;
     }
 
+    /** Whether there is a mapping here, or a list that is not empty. What it holds is not read. */
+    boolean hasContent() {
+        if (!isList()) {
+            return present();
+        }
+        List<Boolean> elements = list(element ->
+                element.isMapping() ? element.present() : element.text().isEmpty());
+        return !elements.isEmpty();
+    }
+
     boolean isNull() {
         return unread == JsonToken.VALUE_NULL;
     }

@@ -14,6 +14,9 @@ public enum Kind {
     POD("Pod", "", "pods", "v1"),
     NODE("Node", "", "nodes", "v1"),
     NAMESPACE("Namespace", "", "namespaces", "v1"),
+    PROVISIONING_REQUEST("ProvisioningRequest", "autoscaling.x-k8s.io", "provisioningrequests", "v1", "v1beta1"),
+    POD_TEMPLATE("PodTemplate", "", "podtemplates", "v1"),
+    POD_GROUP("PodGroup", "scheduling.k8s.io", "podgroups", "v1alpha2"),
     DAEMON_SET("DaemonSet", "apps", "daemonsets", "v1"),
     REPLICA_SET("ReplicaSet", "apps", "replicasets", "v1"),
     STATEFUL_SET("StatefulSet", "apps", "statefulsets", "v1"),
@@ -27,7 +30,12 @@ public enum Kind {
     STORAGE_CLASS("StorageClass", "storage.k8s.io", "storageclasses", "v1"),
     CSI_NODE("CSINode", "storage.k8s.io", "csinodes", "v1"),
     CSI_DRIVER("CSIDriver", "storage.k8s.io", "csidrivers", "v1"),
+    VOLUME_ATTACHMENT("VolumeAttachment", "storage.k8s.io", "volumeattachments", "v1"),
     STORAGE_CAPACITY("CSIStorageCapacity", "storage.k8s.io", "csistoragecapacities", "v1", "v1beta1"),
+    DEVICE_CLASS("DeviceClass", "resource.k8s.io", "deviceclasses", "v1"),
+    RESOURCE_SLICE("ResourceSlice", "resource.k8s.io", "resourceslices", "v1"),
+    RESOURCE_CLAIM("ResourceClaim", "resource.k8s.io", "resourceclaims", "v1"),
+    RESOURCE_CLAIM_TEMPLATE("ResourceClaimTemplate", "resource.k8s.io", "resourceclaimtemplates", "v1"),
     CONFIG_MAP("ConfigMap", "", "configmaps", "v1"),
     DEPLOYMENT("Deployment", "apps", "deployments", "v1"),
     LEASE("Lease", "coordination.k8s.io", "leases", "v1"),
@@ -107,13 +115,40 @@ public enum Kind {
 
     /** Whether a cluster may lack this kind. */
     public boolean isOptional() {
-        return this == OPENSHIFT_AUTOSCALER || this == STORAGE_CAPACITY || this == RUNTIME_CLASS;
+        return this == OPENSHIFT_AUTOSCALER || this == STORAGE_CAPACITY || this == RUNTIME_CLASS || mayBeDenied();
+    }
+
+    /**
+     * Whether scaling goes on if the ClusterRole lacks this kind, which then reads as empty. Pods that refer to such an object stay where they are,
+     * and {@code doctor} names the permission.
+     */
+    public boolean mayBeDenied() {
+        return switch (this) {
+            case PROVISIONING_REQUEST,
+                    POD_TEMPLATE,
+                    POD_GROUP,
+                    VOLUME_ATTACHMENT,
+                    DEVICE_CLASS,
+                    RESOURCE_SLICE,
+                    RESOURCE_CLAIM,
+                    RESOURCE_CLAIM_TEMPLATE -> true;
+            default -> false;
+        };
     }
 
     boolean isNamespaced() {
         return switch (this) {
-            case NODE, NAMESPACE, RUNTIME_CLASS, VOLUME, STORAGE_CLASS, CSI_NODE, CSI_DRIVER, OPENSHIFT_AUTOSCALER ->
-                false;
+            case NODE,
+                    NAMESPACE,
+                    RUNTIME_CLASS,
+                    VOLUME,
+                    STORAGE_CLASS,
+                    CSI_NODE,
+                    CSI_DRIVER,
+                    VOLUME_ATTACHMENT,
+                    DEVICE_CLASS,
+                    RESOURCE_SLICE,
+                    OPENSHIFT_AUTOSCALER -> false;
             default -> true;
         };
     }

@@ -3,11 +3,18 @@ package dev.outrigger.kubernetes.decode;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.DaemonSet;
 import dev.outrigger.engine.model.HostPort;
+import dev.outrigger.engine.model.InlineDisk;
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.PodResourceClaim;
 import dev.outrigger.engine.model.PodResources;
 import dev.outrigger.engine.model.PodShape;
+import dev.outrigger.engine.model.PodTemplate;
+import dev.outrigger.engine.model.Preferences;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.RuntimeClass;
+import dev.outrigger.engine.model.SpreadConstraint;
 import dev.outrigger.engine.model.Toleration;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +41,10 @@ final class PodSpec {
     private final Set<String> unmodelled = new TreeSet<>();
     private List<ContainerSpec> initContainers = List.of();
     private Resources overhead = Resources.NONE;
+    private List<PodResourceClaim> resourceClaims = List.of();
+    private List<InlineDisk> inlineDisks = List.of();
+    private List<Preferences.Weighted> preferredTerms = List.of();
+    private List<SpreadConstraint> softSpread = List.of();
     private boolean hostNetwork;
     private @Nullable String runtimeClass;
 
@@ -50,7 +61,8 @@ final class PodSpec {
             case "nodeName" -> nodeName = in.wordOrNull();
             case "nodeSelector" -> shape.nodeSelector(in.labels());
             case "affinity" -> readAffinity(in);
-            case "topologySpreadConstraints" -> shape.spread(in.list(Selectors::spread));
+            case "topologySpreadConstraints" -> readSpread(in);
+            case "schedulingGroup" -> shape.schedulingGroup(in.at("podGroupName", Cursor::word));
             case "tolerations" -> shape.tolerations(in.intern(in.list(PodSpec::toleration)));
             case "volumes" -> in.forEach(() -> readVolume(in));
             case "hostNetwork" -> hostNetwork = in.flag();
@@ -61,13 +73,27 @@ final class PodSpec {
                 shape.schedulerName(Objects.requireNonNullElse(in.wordOrNull(), PodShape.DEFAULT_SCHEDULER));
             case "schedulingGates" -> shape.gated(!in.list(Cursor::present).isEmpty());
             case "terminationGracePeriodSeconds" -> shape.graceSeconds(in.integer(30));
-            case "resourceClaims" -> {
-                if (!in.list(Cursor::present).isEmpty()) {
-                    unmodelled.add("a resource claim");
-                }
-            }
+            case "resourceClaims" -> resourceClaims = in.intern(in.list(PodSpec::resourceClaim));
             default -> {}
         }
+    }
+
+    void selectNodes(Labels selector) {
+        shape.nodeSelector(selector);
+    }
+
+    boolean hasResourceClaims() {
+        return !resourceClaims.isEmpty();
+    }
+
+    PodTemplate toPodTemplate(Metadata owner, Metadata template, Cursor in) {
+        return new PodTemplate(Pod.placeholder(
+                        owner.namespace,
+                        owner.name,
+                        template.labels,
+                        toShape(template, resources(new Status()), in),
+                        null)
+                .withClaims(List.copyOf(claims)));
     }
 
     Pod toPod(Metadata metadata, Status status, Cursor in) {
@@ -93,7 +119,9 @@ final class PodSpec {
                 status.ofPod(nodeName != null),
                 metadata.deleted,
                 metadata.annotations.has(Annotations.DO_NOT_DISRUPT) ? status.started : null,
-                metadata.deletionCost());
+                metadata.deletionCost(),
+                status.generatedClaims,
+                status.unschedulableSince);
     }
 
     DaemonSet toDaemonSet(Metadata owner, Metadata template, Cursor in) {
@@ -103,6 +131,7 @@ final class PodSpec {
                 owner.name,
                 template.labels,
                 toShape(template, resources, in),
+                List.copyOf(claims),
                 resources,
                 runtimeClass,
                 owner.templateGeneration);
@@ -129,6 +158,7 @@ final class PodSpec {
                 overhead,
                 whole.requests,
                 whole.limits,
+                status.podHeld,
                 status.resizeInfeasible);
     }
 
@@ -147,6 +177,12 @@ final class PodSpec {
                 .localVolumes(List.copyOf(localVolumes))
                 .ephemeralVolumes(List.copyOf(ephemeralVolumes))
                 .unmodelled(List.copyOf(unmodelled))
+                .resourceClaims(resourceClaims)
+                .inlineDisks(inlineDisks)
+                .preferences(
+                        preferredTerms.isEmpty() && softSpread.isEmpty()
+                                ? Preferences.NONE
+                                : new Preferences(preferredTerms, softSpread))
                 .mirror(metadata.mirror)
                 .annotations(metadata.annotations)
                 .build());
@@ -155,12 +191,50 @@ final class PodSpec {
     private void readAffinity(Cursor in) {
         for (String field : in.fields()) {
             switch (field) {
-                case "nodeAffinity" -> shape.nodeAffinity(in.at(Selectors.REQUIRED, Selectors::nodes));
+                case "nodeAffinity" -> readNodeAffinity(in);
                 case "podAffinity" -> shape.affinity(Selectors.requiredTerms(in));
                 case "podAntiAffinity" -> shape.antiAffinity(Selectors.requiredTerms(in));
                 default -> {}
             }
         }
+    }
+
+    private void readNodeAffinity(Cursor in) {
+        for (String field : in.fields()) {
+            switch (field) {
+                case Selectors.REQUIRED -> shape.nodeAffinity(in.isNull() ? null : Selectors.nodes(in));
+                case Selectors.PREFERRED -> preferredTerms = in.list(Selectors::preferredTerm);
+                default -> {}
+            }
+        }
+    }
+
+    private void readSpread(Cursor in) {
+        List<Selectors.Spread> all = in.list(Selectors::spread);
+        shape.spread(all.stream()
+                .filter(Selectors.Spread::required)
+                .map(Selectors.Spread::constraint)
+                .toList());
+        softSpread = all.stream()
+                .filter(spread -> !spread.required())
+                .map(Selectors.Spread::constraint)
+                .toList();
+    }
+
+    private static PodResourceClaim resourceClaim(Cursor in) {
+        String name = "";
+        String source = "";
+        boolean fromTemplate = false;
+        for (String field : in.fields()) {
+            if (field.equals("name")) {
+                name = in.word();
+            } else if (!in.isNull()
+                    && (field.equals("resourceClaimName") || field.equals("resourceClaimTemplateName"))) {
+                source = in.word();
+                fromTemplate = field.equals("resourceClaimTemplateName");
+            }
+        }
+        return new PodResourceClaim(name, source, fromTemplate);
     }
 
     private void readVolume(Cursor in) {
@@ -173,19 +247,15 @@ final class PodSpec {
                 case "hostPath" -> local |= in.present();
                 case "emptyDir" ->
                     local |= !in.isNull() && !in.at("medium", Cursor::text, "").equals("Memory");
+                case "iscsi", "rbd" ->
+                    inlineDisks = in.isNull() ? inlineDisks : Lists.join(inlineDisks, InlineDisks.read(field, in));
                 case "ephemeral" -> ephemeral = in.present();
                 case "persistentVolumeClaim" -> {
                     if (!in.isNull()) {
                         claims.add(in.at("claimName", Cursor::text, ""));
                     }
                 }
-                case "awsElasticBlockStore",
-                        "gcePersistentDisk",
-                        "azureDisk",
-                        "cinder",
-                        "vsphereVolume",
-                        "iscsi",
-                        "rbd" -> {
+                case "awsElasticBlockStore", "gcePersistentDisk", "azureDisk", "cinder", "vsphereVolume" -> {
                     // With no PersistentVolume, nothing says which nodes can attach the disk.
                     if (in.present()) {
                         unmodelled.add("an inline " + field + " volume");
@@ -202,7 +272,7 @@ final class PodSpec {
         }
     }
 
-    private static Toleration toleration(Cursor in) {
+    static Toleration toleration(Cursor in) {
         String key = "";
         String operator = "";
         String value = "";

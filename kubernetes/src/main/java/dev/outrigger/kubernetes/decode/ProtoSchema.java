@@ -79,7 +79,12 @@ public final class ProtoSchema {
                     .list());
 
     private static final Field POD_CONDITIONS = message(
-                    2, "conditions", text(1, "type"), text(2, "status"), text(5, "reason"))
+                    2,
+                    "conditions",
+                    text(1, "type"),
+                    text(2, "status"),
+                    time(4, "lastTransitionTime"),
+                    text(5, "reason"))
             .list();
 
     /** The pod fields that the check for unschedulable pods reads. */
@@ -93,7 +98,11 @@ public final class ProtoSchema {
         containerStatuses(8, "containerStatuses"),
         containerStatuses(10, "initContainerStatuses"),
         text(11, "nominatedNodeName"),
-        text(14, "resize")
+        text(14, "resize"),
+        message(15, "resourceClaimStatuses", text(1, "name"), text(2, "resourceClaimName"))
+                .list(),
+        quantities(19, "allocatedResources"),
+        resources(20)
     };
 
     private static final Field POD_SPEC = message(
@@ -116,8 +125,15 @@ public final class ProtoSchema {
             quantities(32, "overhead"),
             spreadConstraints(),
             message(38, "schedulingGates").list(),
-            message(39, "resourceClaims").list(),
-            resources(40));
+            message(
+                            39,
+                            "resourceClaims",
+                            text(1, "name"),
+                            text(3, "resourceClaimName"),
+                            text(4, "resourceClaimTemplateName"))
+                    .list(),
+            resources(40),
+            message(43, "schedulingGroup", text(1, "podGroupName")));
 
     private static final Field NODE_SPEC = message(
             2,
@@ -201,9 +217,9 @@ public final class ProtoSchema {
                 message(2, "emptyDir", text(1, "medium")),
                 message(3, "gcePersistentDisk"),
                 message(4, "awsElasticBlockStore"),
-                message(8, "iscsi"),
+                message(8, "iscsi", text(2, "iqn"), flag(6, "readOnly")),
                 message(10, "persistentVolumeClaim", text(1, "claimName")),
-                message(11, "rbd"),
+                message(11, "rbd", text(1, "monitors").list(), text(2, "image"), text(4, "pool"), flag(8, "readOnly")),
                 message(13, "cinder"),
                 message(20, "vsphereVolume"),
                 message(22, "azureDisk"),
@@ -257,7 +273,20 @@ public final class ProtoSchema {
         return message(
                 18,
                 "affinity",
-                message(1, "nodeAffinity", message(1, Selectors.REQUIRED, nodeTerms.list())),
+                message(
+                        1,
+                        "nodeAffinity",
+                        message(1, Selectors.REQUIRED, nodeTerms.list()),
+                        message(
+                                        2,
+                                        Selectors.PREFERRED,
+                                        number(1, "weight"),
+                                        message(
+                                                2,
+                                                "preference",
+                                                requirements(1, "matchExpressions"),
+                                                requirements(2, "matchFields")))
+                                .list()),
                 message(2, "podAffinity", podTerms.list()),
                 message(3, "podAntiAffinity", podTerms.list()));
     }

@@ -6,6 +6,8 @@ import dev.outrigger.engine.model.Namespace;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.OtherAutoscaler;
 import dev.outrigger.engine.model.PodDisruptionBudget;
+import dev.outrigger.engine.model.ResourceClaim;
+import dev.outrigger.engine.model.ResourceClaimTemplate;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.Selector;
 import java.util.Objects;
@@ -40,6 +42,7 @@ final class RawObject {
             case "status" -> status.read(in);
             case "overhead" -> overhead = in.at("podFixed", Cursor::resources, Resources.NONE);
             case "scheduling" -> in.fields().forEach(name -> scheduling.read(name, in));
+            case "template" -> spec.workload.read(field, in);
             case "data" -> priorities = in.at("priorities", Cursor::text, "");
             default -> spec.storage.readTopLevel(field, in);
         }
@@ -91,6 +94,21 @@ final class RawObject {
             case CSI_NODE -> spec.storage.toCsiNode(metadata);
             case CSI_DRIVER -> spec.storage.toDriver(metadata);
             case STORAGE_CAPACITY -> spec.storage.toCapacity();
+            case VOLUME_ATTACHMENT -> spec.storage.toAttachment(metadata, spec.pod.nodeName);
+            case DEVICE_CLASS -> spec.devices().toClass(metadata);
+            case RESOURCE_SLICE -> spec.devices().toSlice(metadata, spec.pod.nodeName, in);
+            case RESOURCE_CLAIM ->
+                new ResourceClaim(
+                        metadata.namespace,
+                        metadata.name,
+                        spec.devices().claim,
+                        status.allocation,
+                        metadata.deleted != null);
+            case RESOURCE_CLAIM_TEMPLATE ->
+                new ResourceClaimTemplate(metadata.namespace, metadata.name, spec.devices().claim);
+            case POD_GROUP -> spec.gang().toSchedulingGroup(metadata, spec.pod.hasResourceClaims());
+            case PROVISIONING_REQUEST -> spec.gang().toRequest(apiVersion, metadata, status);
+            case POD_TEMPLATE -> spec.workload.toPodTemplate(metadata, in);
             case CONFIG_MAP -> PriorityText.parse(metadata.namespace, priorities);
             case DEPLOYMENT ->
                 spec.workload.isRunningAutoscaler(metadata)

@@ -2,16 +2,21 @@ package dev.outrigger.kubernetes.decode;
 
 import dev.outrigger.engine.model.AffinityTerm;
 import dev.outrigger.engine.model.NodeSelector;
+import dev.outrigger.engine.model.Preferences;
 import dev.outrigger.engine.model.Requirement;
 import dev.outrigger.engine.model.Selector;
 import dev.outrigger.engine.model.SpreadConstraint;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Label selectors, node selectors and the terms that are built on them. */
 final class Selectors {
     static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+
+    static final String PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
+
+    /** A topology spread constraint, and whether it is more than a preference. */
+    record Spread(SpreadConstraint constraint, boolean required) {}
 
     private Selectors() {}
 
@@ -52,8 +57,20 @@ final class Selectors {
         return in.at(REQUIRED, terms -> terms.list(Selectors::affinityTerm), List.of());
     }
 
-    /** Reads a topology spread constraint. Returns null if it is only a preference. */
-    static @Nullable SpreadConstraint spread(Cursor in) {
+    static Preferences.Weighted preferredTerm(Cursor in) {
+        int weight = 0;
+        List<NodeSelector.Term> terms = List.of();
+        for (String field : in.fields()) {
+            switch (field) {
+                case "weight" -> weight = Math.max(0, Math.min(100, in.integer(0)));
+                case "preference" -> terms = List.of(term(in));
+                default -> {}
+            }
+        }
+        return new Preferences.Weighted(weight, new NodeSelector(terms));
+    }
+
+    static Spread spread(Cursor in) {
         Selector selector = Selector.NOTHING;
         String topologyKey = "";
         int maxSkew = 1;
@@ -75,10 +92,10 @@ final class Selectors {
                 default -> {}
             }
         }
-        return required
-                ? new SpreadConstraint(
-                        selector, topologyKey, maxSkew, minDomains, honorAffinity, honorTaints, matchLabelKeys)
-                : null;
+        return new Spread(
+                new SpreadConstraint(
+                        selector, topologyKey, maxSkew, minDomains, honorAffinity, honorTaints, matchLabelKeys),
+                required);
     }
 
     private static AffinityTerm affinityTerm(Cursor in) {

@@ -1,5 +1,7 @@
 package dev.outrigger.kubernetes.decode;
 
+import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.NodeSelector;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.Selector;
 import dev.outrigger.engine.model.Taint;
@@ -32,6 +34,24 @@ final class Spec {
 
     int leaseSeconds;
 
+    // Few objects have these, and a Spec is made for each pod.
+    private @Nullable DeviceSpec devices;
+    private @Nullable GangSpec gang;
+
+    DeviceSpec devices() {
+        if (devices == null) {
+            devices = new DeviceSpec();
+        }
+        return devices;
+    }
+
+    GangSpec gang() {
+        if (gang == null) {
+            gang = new GangSpec();
+        }
+        return gang;
+    }
+
     void read(Cursor in) {
         for (String field : in.fields()) {
             switch (field) {
@@ -47,6 +67,11 @@ final class Spec {
                 case "holderIdentity" -> leaseHolder = in.text();
                 case "renewTime" -> leaseRenewed = in.time();
                 case "leaseDurationSeconds" -> leaseSeconds = in.integer(0);
+                case "driver", "pool", "devices", "selectors", "extendedResourceName", "spec" ->
+                    devices().read(field, in);
+                case "podSets", "provisioningClassName", "parameters", "schedulingPolicy", "schedulingConstraints" ->
+                    gang().read(field, in);
+                case "nodeSelector" -> readNodeSelector(in);
                 default -> {
                     pod.read(field, in);
                     workload.read(field, in);
@@ -56,7 +81,20 @@ final class Spec {
         }
     }
 
-    private static Taint taint(Cursor in) {
+    /** A pod's is a map of labels, and a ResourceSlice's a list of terms. */
+    private void readNodeSelector(Cursor in) {
+        Map<String, String> labels = new HashMap<>();
+        for (String key : in.fields()) {
+            if (key.equals("nodeSelectorTerms") && in.isList()) {
+                devices().nodes = new NodeSelector(in.list(Selectors::term));
+            } else {
+                labels.put(in.intern(key), in.word());
+            }
+        }
+        pod.selectNodes(in.intern(Labels.of(labels)));
+    }
+
+    static Taint taint(Cursor in) {
         String key = "";
         String value = "";
         String effect = "";

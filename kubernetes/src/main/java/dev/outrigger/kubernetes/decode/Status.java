@@ -1,13 +1,17 @@
 package dev.outrigger.kubernetes.decode;
 
+import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.Problem;
+import dev.outrigger.engine.model.ProvisioningRequest;
+import dev.outrigger.engine.model.ResourceClaim;
 import dev.outrigger.engine.model.Resources;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +20,13 @@ final class Status {
     /** Nearly every pod or controller has these, so their times are not parsed. */
     private static final Set<String> ROUTINE_CONDITIONS = Set.of(
             "Initialized", "ContainersReady", "PodScheduled", "PodReadyToStartContainers", "Available", "Progressing");
+
+    private static final Set<String> REQUEST_CONDITIONS = Set.of(
+            ProvisioningRequest.ACCEPTED,
+            ProvisioningRequest.PROVISIONED,
+            ProvisioningRequest.BOOKING_EXPIRED,
+            ProvisioningRequest.FAILED,
+            "CapacityRevoked");
 
     List<Problem> problems = List.of();
     String phase = "";
@@ -30,6 +41,18 @@ final class Status {
     boolean networkUnavailable;
     boolean unschedulable;
     boolean resizeInfeasible;
+
+    @Nullable
+    Instant unschedulableSince;
+
+    /** The resources that the kubelet has allocated to the pod as a whole. */
+    Resources podHeld = Resources.NONE;
+
+    Labels generatedClaims = Labels.NONE;
+
+    ResourceClaim.@Nullable Allocation allocation;
+
+    List<ProvisioningRequest.Condition> requestConditions = List.of();
 
     @Nullable
     String nominatedNode;
@@ -58,6 +81,10 @@ final class Status {
                 case "nominatedNodeName" -> nominatedNode = in.wordOrNull();
                 case "resize" -> resizeInfeasible |= in.text().equals("Infeasible");
                 case "containerStatuses", "initContainerStatuses" -> in.forEach(() -> readContainer(in));
+                case "resources" -> podHeld = podHeld.max(in.at("requests", Cursor::resources, Resources.NONE));
+                case "allocatedResources" -> podHeld = podHeld.max(in.resources());
+                case "resourceClaimStatuses" -> in.forEach(() -> readGeneratedClaim(in));
+                case "allocation" -> allocation = in.isNull() ? null : DeviceClaimSpec.allocation(in);
                 case "capacity" -> capacity = in.resources();
                 case "allocatable" -> allocatable = in.resources();
                 case "failed" -> failed = in.integer(0);
@@ -87,24 +114,39 @@ final class Status {
         String type = "";
         String state = "";
         String reason = "";
+        String message = "";
         Instant since = null;
         for (String field : in.fields()) {
             switch (field) {
                 case "type" -> type = in.text();
                 case "status" -> state = in.text();
                 case "reason" -> reason = in.text();
-                case "lastTransitionTime" -> since = ROUTINE_CONDITIONS.contains(type) ? null : in.time();
+                case "lastTransitionTime" ->
+                    since = ROUTINE_CONDITIONS.contains(type) && !(type.equals("PodScheduled") && !state.equals("True"))
+                            ? null
+                            : in.time();
+                // Only peeked at, because messages do not belong in a snapshot.
+                case "message" -> message = in.peek();
                 default -> {}
             }
         }
         boolean holds = state.equalsIgnoreCase("True");
+        if (REQUEST_CONDITIONS.contains(type)) {
+            requestConditions = Lists.join(
+                    requestConditions,
+                    List.of(new ProvisioningRequest.Condition(
+                            type, holds, reason, message, Objects.requireNonNullElse(since, Instant.EPOCH))));
+        }
         switch (type) {
             case "Ready" -> {
                 ready = holds;
                 readySince = since;
             }
             case "NetworkUnavailable" -> networkUnavailable = holds;
-            case "PodScheduled" -> unschedulable = state.equalsIgnoreCase("False") && reason.equals("Unschedulable");
+            case "PodScheduled" -> {
+                unschedulable = state.equalsIgnoreCase("False") && reason.equals("Unschedulable");
+                unschedulableSince = unschedulable ? since : null;
+            }
             case "PodResizePending" -> resizeInfeasible |= reason.equals("Infeasible");
             default -> {
                 // A condition such as KernelReady reports a fault when it is false, and one such as KernelDeadlock when
@@ -116,6 +158,19 @@ final class Status {
                 }
             }
         }
+    }
+
+    private void readGeneratedClaim(Cursor in) {
+        String name = "";
+        String claim = "";
+        for (String field : in.fields()) {
+            switch (field) {
+                case "name" -> name = in.word();
+                case "resourceClaimName" -> claim = in.text();
+                default -> {}
+            }
+        }
+        generatedClaims = generatedClaims.with(name, claim);
     }
 
     private void readContainer(Cursor in) {

@@ -9,6 +9,7 @@ import dev.outrigger.engine.model.Selector;
 import dev.outrigger.engine.model.StorageCapacity;
 import dev.outrigger.engine.model.StorageClass;
 import dev.outrigger.engine.model.Volume;
+import dev.outrigger.engine.model.VolumeAttachment;
 import dev.outrigger.engine.model.VolumeClaim;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The fields of claims, volumes, storage classes and the CSI kinds. */
+/** The fields of claims, volumes, attachments, storage classes and the CSI kinds. */
 final class StorageSpec {
     private record InTreeType(String field, String provisioner, String driver) {}
 
@@ -56,6 +57,8 @@ final class StorageSpec {
             case "claimRef" -> readClaim(in);
             case "nodeAffinity" -> topology = in.at("required", terms -> in.intern(Selectors.nodes(terms)));
             case "csi" -> driver = in.at("driver", Cursor::word, driver);
+            case "attacher" -> driver = in.word();
+            case "source" -> volumeName = in.at("persistentVolumeName", Cursor::word);
             case "storageCapacity" -> tracksCapacity = in.flag();
             case "drivers" -> in.forEach(() -> readAttachLimit(in));
             default -> {
@@ -108,7 +111,16 @@ final class StorageSpec {
                 accessModes,
                 claim,
                 status.phase.equals("Available"),
-                metadata.provisioned);
+                metadata.provisioned,
+                metadata.deleted != null);
+    }
+
+    /** Null for an inline volume's, which the scheduler does not count. */
+    @Nullable
+    VolumeAttachment toAttachment(Metadata metadata, @Nullable String nodeName) {
+        return nodeName == null || volumeName == null
+                ? null
+                : new VolumeAttachment(metadata.name, driver, nodeName, volumeName);
     }
 
     StorageClass toClass(Metadata metadata) {

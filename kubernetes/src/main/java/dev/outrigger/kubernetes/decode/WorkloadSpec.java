@@ -5,6 +5,7 @@ import dev.outrigger.engine.model.Controller;
 import dev.outrigger.engine.model.DaemonSet;
 import dev.outrigger.engine.model.Deployment;
 import dev.outrigger.engine.model.Labels;
+import dev.outrigger.engine.model.PodTemplate;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,10 @@ final class WorkloadSpec {
 
     DaemonSet toDaemonSet(Metadata metadata, Cursor in) {
         return template.toDaemonSet(metadata, templateMetadata, in);
+    }
+
+    PodTemplate toPodTemplate(Metadata metadata, Cursor in) {
+        return template.toPodTemplate(metadata, templateMetadata, in);
     }
 
     Controller toController(Kind kind, Metadata metadata) {

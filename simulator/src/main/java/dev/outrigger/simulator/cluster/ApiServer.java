@@ -7,6 +7,7 @@ import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeEdit;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodDisruptionBudget;
+import dev.outrigger.engine.model.ProvisioningRequest;
 import dev.outrigger.engine.ports.ClusterApi;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.Eviction;
@@ -115,6 +116,11 @@ public final class ApiServer implements ClusterApi {
                     cluster.changed();
                 });
         return Outcome.ACCEPTED;
+    }
+
+    @Override
+    public Outcome setConditions(ProvisioningRequest request, Deadline deadline) {
+        return new Outcome.Refused("the simulated cluster has no ProvisioningRequests", false);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.outrigger.simulator.cluster;
 
 import dev.outrigger.engine.model.DeletionCost;
+import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Owner;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodShape;
@@ -104,7 +105,9 @@ public final class SimulatedPod {
                 status,
                 deletionTime,
                 null,
-                deletionCost);
+                deletionCost,
+                Labels.NONE,
+                null);
     }
 
     boolean hasOwnerOf(SimulatedPod other) {

@@ -186,8 +186,8 @@ public class Workload {
             case JOB ->
                 Optional.of(new Controller(kind.apiKind, namespace, ownerName(), 0, null, failuresLeft(), null));
             case DAEMON_SET ->
-                Optional.of(
-                        new DaemonSet(namespace, name, podLabels, shape, PodResources.of(shape.requests()), null, ""));
+                Optional.of(new DaemonSet(
+                        namespace, name, podLabels, shape, List.of(), PodResources.of(shape.requests()), null, ""));
         };
     }
 

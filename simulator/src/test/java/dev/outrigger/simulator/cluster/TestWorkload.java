@@ -215,6 +215,7 @@ public final class TestWorkload extends Workload {
                                         once,
                                         pod.key(),
                                         false,
-                                        true)));
+                                        true,
+                                        false)));
     }
 }

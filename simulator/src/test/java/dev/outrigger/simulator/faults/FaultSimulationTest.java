@@ -64,6 +64,10 @@ class FaultSimulationTest {
         "21988, a failed scale-up is judged by an unmatched node",
         "11587, a pool that could not be listed is read again",
         "16155, a ready node has the name of an instance that is terminating",
+        "12787, an unmatched node makes a pool seem to be above a window's maximum",
+        "15168, a pod that could not be evicted is deleted just before its instance is terminated",
+        "22744, instances that never registered are being terminated, slowly, at the limit on nodes",
+        "24772, a node that has worked dies while its order is still under review",
         "3921, each removal makes room under a spend cap for a pod that has long been pending"
     })
     void everyInvariantHoldsInARareRunWithNodePools(long seed, String situation) {

@@ -74,12 +74,19 @@ final class RateLimitInvariants {
         }
     }
 
-    /** Nothing shows a later scan that such a node was ever ready, so its whole order counts as failed. */
+    /** A node that dies within its time to start looks like one that was never ready, so its whole order counts as failed. */
     private boolean diesUnused(ClusterEvent.ReadinessChanged change) {
         return !change.node().kubeletRuns()
                 && change.node().view().created().isAfter(Timeline.START)
                 && change.node().pods().stream().allMatch(SimulatedPod::isDaemon)
-                && simulation.timeline().since(change.node().view().created()).compareTo(Duration.ofMinutes(5)) < 0;
+                && simulation
+                                .timeline()
+                                .since(change.node().view().created())
+                                .compareTo(simulation
+                                        .settings()
+                                        .get(ScaleUpOptions.MAX_NODE_STARTUP_TIME)
+                                        .plus(InvariantChecker.CLOCK_TOLERANCE))
+                        < 0;
     }
 
     /** Such a node is from a failed scale-up, however well its instance booted. */

@@ -62,9 +62,10 @@ record NodeNeeds(InstanceOffering planned, Set<PodConstraints> pods, Resources l
                         one.spec().labels().get(key), other.spec().labels().get(key)));
     }
 
-    /** Host ports and affinities were checked against the planned node's daemon pods, and volumes against its attach limits. */
+    /** Host ports and affinities were checked against the planned node's daemon pods, volumes against its attach limits, and claims against its devices. */
     private boolean hasSameNeighbours(InstanceOffering other) {
         return other.template().daemonPods().equals(planned.template().daemonPods())
-                && other.spec().attachLimits().holds(planned.spec().attachLimits());
+                && other.spec().attachLimits().holds(planned.spec().attachLimits())
+                && other.spec().devices().equals(planned.spec().devices());
     }
 }

@@ -28,6 +28,9 @@ import java.util.stream.Stream;
  * a bit set over {@link PoolOfferings#allowed}, so its lowest bit is the cheapest. Callers must not change the sets.
  */
 public final class OfferingIndex {
+    /** A pod's rules change while its preferences are being tried. */
+    private record PodKey(PodConstraints pod, Object rules) {}
+
     private record ShortlistKey(BitSet among, Set<String> resources, boolean inEachZone) {}
 
     private final NodePool pool;
@@ -40,7 +43,7 @@ public final class OfferingIndex {
     /** By {@link PodConstraints#nodeRules}, the offerings of each rank whose labels and taints admit such pods. */
     private final Map<Object, List<BitSet>> admitted = new HashMap<>();
 
-    private final Map<PodConstraints, BitSet> eligible = new HashMap<>();
+    private final Map<PodKey, BitSet> eligible = new HashMap<>();
     private final Map<ShortlistKey, BitSet> shortlists = new HashMap<>();
 
     public OfferingIndex(NodePool pool) {
@@ -91,7 +94,8 @@ public final class OfferingIndex {
     public List<InstanceOffering> shortlist(Collection<PodConstraints> pods) {
         Set<String> resources = resourcesOf(pods);
         Set<ShortlistKey> keys = new LinkedHashSet<>();
-        pods.forEach(pod -> keys.add(new ShortlistKey(eligibleFor(pod), resources, pod.isConstrained())));
+        pods.forEach(pod ->
+                keys.add(new ShortlistKey(eligibleFor(pod), resources, pod.isConstrained() || pod.prefersSpread())));
         BitSet shared = eligibleForAll(pods);
         if (keys.size() > 1 && !shared.isEmpty()) {
             keys.add(new ShortlistKey(shared, resources, keys.stream().anyMatch(ShortlistKey::inEachZone)));
@@ -118,7 +122,7 @@ public final class OfferingIndex {
 
     /** The admitting offerings of the lowest rank in which one is large enough. */
     private BitSet eligibleFor(PodConstraints pod) {
-        return eligible.computeIfAbsent(pod, unused -> {
+        return eligible.computeIfAbsent(new PodKey(pod, pod.nodeRules()), unused -> {
             for (BitSet ofRank : admittedByRank(pod)) {
                 // The expensive ones are large, so this seldom looks at more than one.
                 for (int position = ofRank.length() - 1;
@@ -145,7 +149,7 @@ public final class OfferingIndex {
 
     private List<BitSet> admittedByRank(PodConstraints pod) {
         return admitted.computeIfAbsent(pod.nodeRules(), unused -> {
-            boolean selects = pod.selectedLabels().findAny().isPresent();
+            boolean selects = pod.isSelective();
             // All offerings have the pool's taints.
             boolean tolerates = !all.isEmpty() && pod.tolerates(all.get(0).spec());
             return byRank.values().stream()
@@ -172,7 +176,11 @@ public final class OfferingIndex {
             InstanceOffering offering = all.get(position);
             long[] merits = meritsOf(offering, key.resources());
             List<long[]> rivals = keptByPlace.computeIfAbsent(
-                    offering.id().capacityType() + (key.inEachZone() ? "/" + offering.zone() : ""),
+                    offering.id().capacityType()
+                            + (key.inEachZone()
+                                    ? "/" + offering.zone() + "/"
+                                            + offering.spec().devices().size()
+                                    : ""),
                     unused -> new ArrayList<>());
             if (rivals.stream()
                     .noneMatch(rival ->

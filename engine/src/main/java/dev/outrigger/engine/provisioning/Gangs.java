@@ -1,0 +1,71 @@
+package dev.outrigger.engine.provisioning;
+
+import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.explain.Words;
+import dev.outrigger.engine.scheduling.UndoLog;
+import dev.outrigger.engine.snapshot.ClusterSnapshot;
+import dev.outrigger.engine.snapshot.Gang;
+import dev.outrigger.engine.snapshot.PodGroup;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Plans nodes for each gang whole, or not at all. A gang that cannot be completed also gives up the free capacity that it had, so the nodes that came for it become unneeded. */
+final class Gangs {
+    private final ClusterSnapshot snapshot;
+    private final UnplacedPodReasons unplacedReasons;
+    private final Consumer<List<PodGroup>> planFor;
+    private final Map<PodGroup, List<Reason>> turnedDown = new HashMap<>();
+
+    Gangs(ClusterSnapshot snapshot, UnplacedPodReasons unplacedReasons, Consumer<List<PodGroup>> planFor) {
+        this.snapshot = snapshot;
+        this.unplacedReasons = unplacedReasons;
+        this.planFor = planFor;
+    }
+
+    /** Why each member of such a gang gets no node. */
+    Map<PodGroup, List<Reason>> turnedDown() {
+        return turnedDown;
+    }
+
+    void plan() {
+        for (Gang gang : snapshot.pendingPods().gangs()) {
+            List<Reason> reasons = gang.isComplete() ? List.of() : tryToComplete(gang);
+            if (!reasons.isEmpty()) {
+                gang.release(snapshot.placement());
+                for (PodGroup member : gang.members()) {
+                    member.setAside(member.waiting());
+                    turnedDown.put(member, reasons);
+                }
+            }
+        }
+    }
+
+    /** Returns why that fails, having changed nothing. */
+    private List<Reason> tryToComplete(Gang gang) {
+        if (gang.size() < gang.needed()) {
+            return List.of(ReasonCode.GANG_INCOMPLETE
+                    .because(gang.name() + " needs " + Words.count(gang.needed(), "more pod") + ", and has "
+                            + gang.size() + " that could get a node")
+                    .withFix("Wait for its other pods to be created."));
+        }
+        try (UndoLog.Transaction transaction = snapshot.begin()) {
+            planFor.accept(gang.members());
+            if (transaction.commitIf(gang.isComplete())) {
+                return List.of();
+            }
+            List<PodGroup> waiting =
+                    gang.members().stream().filter(PodGroup::isWaiting).toList();
+            return Stream.concat(
+                            Stream.of(ReasonCode.GANG_INCOMPLETE.because(
+                                    gang.name() + " needs a place for " + Words.count(gang.needed(), "pod")
+                                            + " at once, and only " + gang.placed() + " can get one")),
+                            unplacedReasons.of(waiting).values().stream().flatMap(List::stream))
+                    .distinct()
+                    .toList();
+        }
+    }
+}
