@@ -235,6 +235,7 @@ def main() -> None:
             print("\n" + measure_pool())
         elif name == "decide":
             print("\n" + java("DecideBenchmark"))
+            print("\n" + java("DeviceBenchmark"))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ import dev.outrigger.engine.model.RuntimeClass;
 import dev.outrigger.engine.model.Selector;
 import dev.outrigger.engine.model.StorageCapacity;
 import dev.outrigger.engine.model.StorageClass;
+import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.model.Toleration;
 import dev.outrigger.engine.model.Volume;
 import dev.outrigger.engine.model.VolumeClaim;
@@ -55,6 +56,24 @@ class DecodingTest {
         String resized =
                 "spec: {containers: [{name: a, resources: {requests: {cpu: 8}}}]}\nstatus:\n  containerStatuses: [{name: a, %s}]\n";
         return Stream.of(
+                pod(
+                        "a pod that is resized as a whole holds the larger amount",
+                        "spec: {resources: {requests: {cpu: 1}}, containers: [{name: a}]}\nstatus: {resources: {requests: {cpu: 3}}}",
+                        cpu,
+                        3000L),
+                pod(
+                        "Gt tolerates a larger number, and Lt a smaller one",
+                        "spec: {tolerations: [{key: sla, operator: Gt, value: '950'}, {key: sla, operator: Lt, value: '10'}], "
+                                + MAIN + "}",
+                        pod -> Stream.of("951", "950", "9", "high")
+                                .map(value -> pod.shape().tolerates(Taint.of("sla", value, Taint.NO_SCHEDULE)))
+                                .toList(),
+                        List.of(true, false, true, false)),
+                pod(
+                        "a scheduling group",
+                        "spec: {schedulingGroup: {podGroupName: training}, " + MAIN + "}",
+                        pod -> pod.shape().schedulingGroup(),
+                        "training"),
                 pod(
                         "a sidecar's requests add to the containers'",
                         "spec: {initContainers: [{restartPolicy: Always, resources: {requests: {cpu: 1}}}, {resources: {requests: {cpu: 0.5}}}], containers: [{resources: {limits: {cpu: 2}}}]}",
@@ -95,9 +114,9 @@ class DecodingTest {
                         List.of("a", "c")),
                 pod(
                         "what the engine cannot judge",
-                        "spec: {" + MAIN + ", resourceClaims: [{name: gpu}], volumes: [{rbd: {}}]}",
+                        "spec: {" + MAIN + ", volumes: [{cinder: {}}]}",
                         pod -> pod.shape().unmodelled(),
-                        List.of("a resource claim", "an inline rbd volume")),
+                        List.of("an inline cinder volume")),
                 pod(
                         "a bound DaemonSet pod drops its affinity",
                         "metadata: {name: p, ownerReferences: [{kind: DaemonSet, name: d, controller: true}]}\nspec: {"

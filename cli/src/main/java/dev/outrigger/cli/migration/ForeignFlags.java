@@ -15,6 +15,7 @@ final class ForeignFlags {
                     "kubeconfig|kubernetes|cloud-config|clusterapi-cloud-config-authoritative",
                     "the function's addresses and credentials come from its stack."),
             new Kind("aws-use-static-instance-list", "instance types are always read from EC2."),
+            new Kind("enable-provisioning-requests|enable-dynamic-resource-allocation", "this is always on."),
             new Kind("parallel-drain", "maxDrainParallelism alone decides."),
             new Kind(
                     "parallel-scale-up|salvo-scale-up.*",

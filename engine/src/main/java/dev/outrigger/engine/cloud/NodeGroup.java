@@ -1,5 +1,6 @@
 package dev.outrigger.engine.cloud;
 
+import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.NodeTemplate;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param zones where its instances may be launched, as values of the zone label; empty if unknown
  * @param template the provider's prediction of a new node, whether or not the group has nodes; absent if it has none,
  *     or if a look-up failed
+ * @param devices those that the provider expects a new node to publish for Dynamic Resource Allocation
  * @param templateVersion changes whenever new instances may differ from earlier ones; {@link #UNKNOWN_VERSION} if a
  *     look-up failed, in which case the template and the options may be incomplete too
  * @param options per-group overrides by Cluster Autoscaler's lower-case names, such as {@code scaledownunneededtime}
@@ -41,6 +43,7 @@ public record NodeGroup(
         List<Instance> instances,
         List<String> zones,
         @Nullable NodeTemplate template,
+        List<Device> devices,
         String templateVersion,
         Labels options,
         List<Hold> holds,
@@ -102,6 +105,7 @@ public record NodeGroup(
                 .instances(instances)
                 .zones(zones)
                 .template(template)
+                .devices(devices)
                 .templateVersion(templateVersion)
                 .options(options)
                 .holds(holds)
@@ -144,6 +148,7 @@ public record NodeGroup(
         private List<Instance> instances = List.of();
         private List<String> zones = List.of();
         private @Nullable NodeTemplate template;
+        private List<Device> devices = List.of();
         private String templateVersion = "";
         private Labels options = Labels.NONE;
         private List<Hold> holds = List.of();
@@ -181,6 +186,11 @@ public record NodeGroup(
 
         public Builder template(@Nullable NodeTemplate value) {
             template = value;
+            return this;
+        }
+
+        public Builder devices(List<Device> value) {
+            devices = List.copyOf(value);
             return this;
         }
 
@@ -250,6 +260,7 @@ public record NodeGroup(
                     instances,
                     zones,
                     template,
+                    devices,
                     templateVersion,
                     options,
                     holds,

@@ -78,12 +78,18 @@ final class NodeDevices {
                 ? List.of()
                 : seen.byInstanceType()
                         .getOrDefault(group.isNodePool() ? OfferingId.of(labels).instanceType() : "", List.of());
-        Set<String> drivers = driversOf(known);
+        List<Device> configured = declared.stream()
+                .flatMap(entry -> entry.on(labels, resources).stream())
+                .toList();
+        return withOtherDrivers(withOtherDrivers(known, configured), group.devices());
+    }
+
+    private static List<Device> withOtherDrivers(List<Device> first, List<Device> more) {
+        Set<String> drivers = driversOf(first);
         return Lists.join(
-                known,
-                declared.stream()
-                        .filter(entry -> !drivers.contains(entry.device().driver()))
-                        .flatMap(entry -> entry.on(labels, resources).stream())
+                first,
+                more.stream()
+                        .filter(device -> !drivers.contains(device.driver()))
                         .toList());
     }
 

@@ -13,6 +13,7 @@ import dev.outrigger.engine.model.ResourceClaimTemplate;
 import dev.outrigger.engine.model.Resources;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,13 +26,23 @@ public final class DeviceClaims {
     /** A claim with its classes' selectors, or the name of a class that does not exist. */
     private record Resolved(DeviceClaim claim, @Nullable String missingClass) {}
 
+    private record Name(String namespace, @Nullable String name) {
+        @Override
+        public String toString() {
+            return namespace + "/" + name;
+        }
+    }
+
     private final PublishedDevices published;
     private final Map<String, DeviceClass> classes = new HashMap<>();
     private final Map<String, String> classesByResource = new HashMap<>();
-    private final Map<String, ResourceClaim> claims = new HashMap<>();
-    private final Map<String, DeviceClaim> templates = new HashMap<>();
+    private final Map<Name, ResourceClaim> claims = new HashMap<>();
+    private final Map<Name, DeviceClaim> templates = new HashMap<>();
     private final Map<DeviceClaim, Resolved> resolved = new HashMap<>();
-    private final Map<DeviceClaim, List<String>> unmodelled = new HashMap<>();
+    /** Replicas share one object, which is much cheaper to look up than to hash. */
+    private final IdentityHashMap<DeviceClaim, Resolved> resolvedByIdentity = new IdentityHashMap<>();
+
+    private final IdentityHashMap<DeviceClaim, List<String>> unmodelled = new IdentityHashMap<>();
 
     public DeviceClaims(Cluster cluster) {
         published = new PublishedDevices(cluster);
@@ -42,9 +53,9 @@ public final class DeviceClaims {
                 classesByResource.put(deviceClass.extendedResource(), deviceClass.name());
             }
         }
-        cluster.all(ResourceClaim.class).forEach(claim -> claims.put(claim.namespace() + "/" + claim.name(), claim));
+        cluster.all(ResourceClaim.class).forEach(claim -> claims.put(new Name(claim.namespace(), claim.name()), claim));
         cluster.all(ResourceClaimTemplate.class)
-                .forEach(template -> templates.put(template.namespace() + "/" + template.name(), template.spec()));
+                .forEach(template -> templates.put(new Name(template.namespace(), template.name()), template.spec()));
     }
 
     public PublishedDevices published() {
@@ -66,7 +77,7 @@ public final class DeviceClaims {
         }
         List<DeviceNeed> needs = new ArrayList<>(1);
         for (PodResourceClaim entry : pod.shape().resourceClaims()) {
-            (entry.fromTemplate() ? fromTemplate(pod, entry) : named(pod.namespace() + "/" + entry.source(), true))
+            (entry.fromTemplate() ? fromTemplate(pod, entry) : named(new Name(pod.namespace(), entry.source()), true))
                     .ifPresent(needs::add);
         }
         Resources requests = pod.shape().requests();
@@ -86,8 +97,9 @@ public final class DeviceClaims {
     /** The devices that the pod's claims hold now. */
     public Stream<String> heldBy(Pod pod) {
         return pod.shape().resourceClaims().stream()
-                .map(entry -> claims.get(pod.namespace() + "/"
-                        + (entry.fromTemplate() ? pod.generatedClaims().get(entry.name()) : entry.source())))
+                .map(entry -> claims.get(new Name(
+                        pod.namespace(),
+                        entry.fromTemplate() ? pod.generatedClaims().get(entry.name()) : entry.source())))
                 .flatMap(claim -> claim == null || claim.allocation() == null
                         ? Stream.of()
                         : claim.allocation().devices().stream());
@@ -112,18 +124,18 @@ public final class DeviceClaims {
 
     /** A pod that has no node keeps the claim that was made for it. A running pod's replacement gets a new one from the template. */
     private Optional<DeviceNeed> fromTemplate(Pod pod, PodResourceClaim entry) {
-        String generated = pod.namespace() + "/" + pod.generatedClaims().get(entry.name());
+        Name generated = new Name(pod.namespace(), pod.generatedClaims().get(entry.name()));
         if (pod.nodeName() == null && claims.containsKey(generated)) {
             return named(generated, false);
         }
-        String key = pod.namespace() + "/" + entry.source();
+        Name key = new Name(pod.namespace(), entry.source());
         DeviceClaim template = templates.get(key);
         return Optional.of(
                 template == null ? missing("ResourceClaimTemplate " + key) : resolve(template, DeviceNeed.Own::new));
     }
 
     /** Empty for a claim whose devices every node can reach. */
-    private Optional<DeviceNeed> named(String key, boolean shared) {
+    private Optional<DeviceNeed> named(Name key, boolean shared) {
         ResourceClaim claim = claims.get(key);
         if (claim == null || claim.deleted()) {
             return Optional.of(
@@ -132,14 +144,16 @@ public final class DeviceClaims {
                             : new DeviceNeed.Unusable("its ResourceClaim " + key + " is being deleted"));
         }
         if (claim.allocation() != null) {
-            return Optional.ofNullable(claim.allocation().nodes()).map(nodes -> new DeviceNeed.Allocated(key, nodes));
+            return Optional.ofNullable(claim.allocation().nodes())
+                    .map(nodes -> new DeviceNeed.Allocated(key.toString(), nodes));
         }
-        return Optional.of(
-                resolve(claim.spec(), spec -> shared ? new DeviceNeed.Shared(key, spec) : new DeviceNeed.Own(spec)));
+        return Optional.of(resolve(
+                claim.spec(), spec -> shared ? new DeviceNeed.Shared(key.toString(), spec) : new DeviceNeed.Own(spec)));
     }
 
     private DeviceNeed resolve(DeviceClaim spec, Function<DeviceClaim, DeviceNeed> need) {
-        Resolved found = resolved.computeIfAbsent(spec, this::withClassSelectors);
+        Resolved found = resolvedByIdentity.computeIfAbsent(
+                spec, first -> resolved.computeIfAbsent(first, this::withClassSelectors));
         return found.missingClass() == null
                 ? need.apply(found.claim())
                 : missing("DeviceClass " + found.missingClass());

@@ -67,11 +67,11 @@ public final class PublishedDevices {
 
     private void add(ResourceSlice slice, Set<String> allocated) {
         for (ResourceSlice.Entry entry : slice.devices()) {
-            String id = ResourceSlice.idOf(slice.driver(), slice.pool(), entry.name());
+
             (entry.nodeName() == null
                             ? onNoNode
                             : byNode.computeIfAbsent(entry.nodeName(), unused -> new ArrayList<>()))
-                    .add(new Published(id, entry.device(), entry.nodes(), allocated.contains(id)));
+                    .add(new Published(entry.id(), entry.device(), entry.nodes(), allocated.contains(entry.id())));
             if (!entry.device().unmodelled().isEmpty()) {
                 unmodelled.add(entry.device());
             }

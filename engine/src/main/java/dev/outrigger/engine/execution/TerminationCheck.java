@@ -12,6 +12,7 @@ import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.ports.LiveNode;
 import dev.outrigger.engine.state.Removal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +32,9 @@ final class TerminationCheck {
     record Terminate(Instance instance, boolean keepTarget) implements Verdict {}
 
     record NotNow(Step step) implements Verdict {}
+
+    /** A pod that no scheduler has judged for this long is not waited for. */
+    private static final Duration LONGEST_QUEUEING = Duration.ofSeconds(30);
 
     private final ExecutionContext context;
     /** A read may not show the instances that this very scan has terminated. */
@@ -104,6 +108,9 @@ final class TerminationCheck {
             return nodeOf(instance)
                     .map(node -> new Step.Abort("it may have registered after all, as node " + node.name()));
         }
+        if (isTolerantPodQueued()) {
+            return Optional.of(Step.WAIT);
+        }
         Map<String, Pod> known =
                 drained.stream().collect(Collectors.toMap(Pod::uid, pod -> pod, (first, repeat) -> first));
         boolean arrived = context.api().podsOn(live.node().name(), context.deadline()).stream()
@@ -133,6 +140,24 @@ final class TerminationCheck {
                 .findFirst()
                 .or(() -> new UnmatchedNodes(unmatched)
                         .mightRunOn(instance, Instant.EPOCH).stream().findFirst());
+    }
+
+    /**
+     * Whether the scheduler is about to place a pod that the taint does not keep off the emptied node, which is its likeliest choice. Only a cluster that has such pods pays for the read.
+     */
+    private boolean isTolerantPodQueued() {
+        Instant recently = context.now().minus(LONGEST_QUEUEING);
+        return context.cluster().pods().stream().anyMatch(TerminationCheck::ignoresTheTaint)
+                && context.api().podsOn("", context.deadline()).stream()
+                        .anyMatch(pod -> ignoresTheTaint(pod)
+                                && pod.status() == Pod.Status.PENDING
+                                && !pod.shape().gated()
+                                && !pod.isTerminating()
+                                && pod.created().isAfter(recently));
+    }
+
+    private static boolean ignoresTheTaint(Pod pod) {
+        return !pod.belongsToNode() && pod.shape().tolerates(WellKnownTaints.LEAVING);
     }
 
     /** A pod that could not be evicted, and that its controller has deleted since, gets its grace period too. One that would come back is not waited for. */

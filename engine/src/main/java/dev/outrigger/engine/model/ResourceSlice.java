@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 public record ResourceSlice(
         String name, String driver, String pool, long generation, int slicesInPool, List<Entry> devices)
         implements ClusterObject {
-    /** A device that is on one node, or reachable from those that match a selector, or with neither from all. */
+    /** A device, named as {@link #idOf} does, that is on one node, or reachable from those that match a selector, or with neither from all. */
     public record Entry(
-            String name,
+            String id,
             Device device,
             @Nullable String nodeName,
             @Nullable NodeSelector nodes) {}

@@ -32,7 +32,7 @@ public interface ClusterApi {
     /** A consistent read of one node. Empty if there is no such node. */
     Optional<LiveNode> node(String name, Deadline deadline);
 
-    /** A consistent read of the pods that are bound to a node. */
+    /** A consistent read of the pods that are bound to a node, or with an empty name of those that have none. */
     List<Pod> podsOn(String nodeName, Deadline deadline);
 
     /** A consistent read of all nodes, to confirm that an instance never registered. */

@@ -4,6 +4,7 @@ import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.cluster.StateNode;
+import dev.outrigger.engine.cluster.TemplateNode;
 import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Words;
@@ -78,7 +79,8 @@ final class ClaimReview {
             return Optional.empty();
         }
         List<ArrivedNode> withoutClaimedPods = nodes.stream()
-                .filter(node -> node.workloads().noneMatch(this::isOrderedFor))
+                .filter(node ->
+                        node.workloads().noneMatch(pod -> isOrderedFor(pod) && !toleratesAnUnexpectedTaint(pod, node)))
                 .toList();
         List<Refusal> refusals =
                 new Refusals(snapshot, pool, claim, this::isOrderedFor).by(withoutClaimedPods, podGroups);
@@ -226,6 +228,17 @@ final class ClaimReview {
 
     private boolean isOrderedFor(PodInfo podInfo) {
         return kinds.contains(claims.kindOf(podInfo.pod()));
+    }
+
+    /** A pod that runs in spite of a taint that was not predicted says nothing about the order's other pods. */
+    private boolean toleratesAnUnexpectedTaint(PodInfo pod, ArrivedNode node) {
+        TemplateNode template = pool.template();
+        return template != null
+                && node.example().taints().stream()
+                        .anyMatch(taint -> taint.blocksScheduling()
+                                && pod.pod().shape().tolerates(taint)
+                                && template.shape().taints().stream()
+                                        .noneMatch(expected -> expected.key().equals(taint.key())));
     }
 
     private boolean isPastSetUp(ArrivedNode node) {

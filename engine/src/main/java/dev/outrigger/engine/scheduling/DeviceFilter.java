@@ -9,8 +9,16 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pod's resource claims must all be allocated on its node, or be reachable from it. */
-record DeviceFilter(List<DeviceNeed> needs, DeviceAllocator allocator) implements Filter {
+/**
+ * A pod's resource claims must all be allocated on its node, or be reachable from it.
+ *
+ * @param leastDevices how many free devices the claims use up at the least
+ */
+record DeviceFilter(List<DeviceNeed> needs, DeviceAllocator allocator, int leastDevices) implements Filter {
+    DeviceFilter(List<DeviceNeed> needs, DeviceAllocator allocator) {
+        this(needs, allocator, leastDevicesOf(needs));
+    }
+
     @Override
     public boolean allows(PodInfo pod, NodeInfo node) {
         return grantOn(pod, node) != null;
@@ -80,7 +88,7 @@ record DeviceFilter(List<DeviceNeed> needs, DeviceAllocator allocator) implement
 
     private DeviceAllocator.@Nullable Grant find(NodeInfo node) {
         // Most nodes that a search visits are full, and this rejects them at little cost.
-        if (needs.get(0) instanceof DeviceNeed.Own own && usesADeviceUp(own.claim()) && !node.hasFreeDevice()) {
+        if (node.ownsFewerFreeDevices(leastDevices)) {
             return null;
         }
         try {
@@ -90,8 +98,18 @@ record DeviceFilter(List<DeviceNeed> needs, DeviceAllocator allocator) implement
         }
     }
 
-    private static boolean usesADeviceUp(DeviceClaim claim) {
-        return !claim.requests().isEmpty()
-                && !claim.requests().get(0).options().get(0).adminAccess();
+    private static int leastDevicesOf(List<DeviceNeed> needs) {
+        long sum = 0;
+        for (DeviceNeed need : needs) {
+            if (need instanceof DeviceNeed.Own own) {
+                for (DeviceClaim.Request request : own.claim().requests()) {
+                    sum += request.options().stream()
+                            .mapToInt(option -> option.adminAccess() ? 0 : Math.max(1, option.count()))
+                            .min()
+                            .orElse(0);
+                }
+            }
+        }
+        return (int) Math.min(Integer.MAX_VALUE, sum);
     }
 }

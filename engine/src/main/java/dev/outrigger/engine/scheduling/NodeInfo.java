@@ -87,13 +87,16 @@ public final class NodeInfo {
                 .toList();
     }
 
-    boolean hasFreeDevice() {
-        for (int index = 0; index < devices.size(); index++) {
-            if (!devices.get(index).taken) {
-                return true;
+    /** False if the node reaches a device that others share, since what happens on them may free it. */
+    boolean ownsFewerFreeDevices(int count) {
+        int found = 0;
+        for (int index = 0; index < devices.size() && found < count; index++) {
+            if (!devices.get(index).local) {
+                return false;
             }
+            found += devices.get(index).taken ? 0 : 1;
         }
-        return false;
+        return found < count;
     }
 
     public long free(String resource) {

@@ -25,6 +25,7 @@ public final class PodConstraints {
     final List<PodSet> memberOf;
 
     final PreferenceFilter preferences;
+    final int leastDevices;
     private final @Nullable DeviceFilter devices;
     private final boolean dependsOnOthers;
     private final int number;
@@ -46,6 +47,7 @@ public final class PodConstraints {
                 .map(DeviceFilter.class::cast)
                 .findFirst()
                 .orElse(null);
+        this.leastDevices = devices == null ? 0 : devices.leastDevices();
         this.staticFilters = filter;
         this.resources = resources;
         this.filters = filters;

@@ -55,7 +55,8 @@ final class PodInfoFactory {
                 && first.namespace().equals(second.namespace())
                 && first.claims().isEmpty()
                 && second.claims().isEmpty()
-                && first.shape().resourceClaims().isEmpty();
+                && (first.shape().resourceClaims().isEmpty()
+                        || (first.nodeName() != null && second.nodeName() != null));
     }
 
     PodInfo of(Pod pod) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * decreases.
  */
 public final class ReadyNodes {
-    private record Kind(StaticFilters filter, ResourceFilter resources) {}
+    private record Kind(StaticFilters filter, ResourceFilter resources, int leastDevices) {}
 
     private final Placement placement;
     private final List<NodeInfo> nodes = new ArrayList<>();
@@ -46,7 +46,8 @@ public final class ReadyNodes {
         BitSet candidates = notFull(pod);
         for (int index = nextStaying(candidates, 0); index >= 0; index = nextStaying(candidates, index + 1)) {
             NodeInfo node = nodes.get(index);
-            if (!pod.constraints().resources.allows(pod, node)) {
+            if (!pod.constraints().resources.allows(pod, node)
+                    || node.ownsFewerFreeDevices(pod.constraints().leastDevices)) {
                 // A node that the open transaction filled may have capacity again after a rollback.
                 if (placement.undoLog().current() == 0
                         || node.lastTransaction != placement.undoLog().current()) {
@@ -127,8 +128,9 @@ public final class ReadyNodes {
     }
 
     private BitSet notFull(PodInfo pod) {
-        return notFull.computeIfAbsent(new Kind(pod.constraints().staticFilters, pod.constraints().resources), unused ->
-                (BitSet) admitted(pod).clone());
+        return notFull.computeIfAbsent(
+                new Kind(pod.constraints().staticFilters, pod.constraints().resources, pod.constraints().leastDevices),
+                unused -> (BitSet) admitted(pod).clone());
     }
 
     private BitSet admitted(PodInfo pod) {

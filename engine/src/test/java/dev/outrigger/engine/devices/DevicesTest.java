@@ -1,5 +1,6 @@
 package dev.outrigger.engine.devices;
 
+import static dev.outrigger.engine.fixture.GroupBuilder.group;
 import static dev.outrigger.engine.fixture.NodeBuilder.node;
 import static dev.outrigger.engine.fixture.PodBuilder.pod;
 
@@ -114,6 +115,16 @@ class DevicesTest {
                         afterItsLastNode().and(trainer().times(4)),
                         "general+2")
                 .grows("as declared", declared(4).and(trainer().times(5)), "general+2")
+                .grows(
+                        "as the provider expects",
+                        Situation.of(
+                                GPU,
+                                template(claim(gpus(1))),
+                                trainer().times(2),
+                                group("general")
+                                        .with(group ->
+                                                group.devices(List.of(Device.of(DRIVER, Map.of(), Labels.NONE))))),
+                        "general+2")
                 .grows(
                         "a declaration gives way to what a node published",
                         afterItsLastNode()
@@ -284,7 +295,7 @@ class DevicesTest {
                 1,
                 IntStream.range(0, models.length)
                         .mapToObj(index -> new ResourceSlice.Entry(
-                                "gpu-" + index,
+                                ResourceSlice.idOf(DRIVER, node, "gpu-" + index),
                                 Device.of(
                                         DRIVER,
                                         Map.of(

@@ -3,6 +3,7 @@ package dev.outrigger.kubernetes.cel;
 import dev.cel.bundle.Cel;
 import dev.cel.bundle.CelBuilder;
 import dev.cel.bundle.CelFactory;
+import dev.cel.checker.CelStandardDeclarations;
 import dev.cel.common.CelErrorCode;
 import dev.cel.common.CelOptions;
 import dev.cel.common.CelValidationException;
@@ -11,12 +12,20 @@ import dev.cel.common.types.SimpleType;
 import dev.cel.extensions.CelExtensions;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelEvaluationException;
+import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelRuntime;
+import dev.cel.runtime.CelStandardFunctions;
+import dev.cel.runtime.standard.InOperator;
 import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.DeviceSelector;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One expression, compiled in the environment that Kubernetes gives device selectors. */
@@ -30,10 +39,14 @@ final class CelProgram {
      */
     private static final int MOST_ITERATIONS = 2000;
 
+    private static final int MOST_VERDICTS = 10_000;
+
     private static final Cel ENVIRONMENT = environment();
 
     private CelRuntime.@Nullable Program program;
     private @Nullable String problem;
+    private final Set<DeviceVariable.Part> partsRead = new LinkedHashSet<>();
+    private final Map<List<@Nullable Object>, Boolean> verdicts = new HashMap<>();
 
     CelProgram(String expression) {
         try {
@@ -49,11 +62,34 @@ final class CelProgram {
         return Optional.ofNullable(problem);
     }
 
-    /** An expression that has once cost too much is not run again, or it would be for each of thousands of devices. */
+    /** Every device has a UUID of its own, but few differ in what a selector reads. Those that do not differ share one evaluation. */
     synchronized boolean matches(Device device) {
+        Boolean known = problem == null ? verdicts.get(partsOf(device)) : null;
+        if (known != null) {
+            return known;
+        }
+        boolean verdict = evaluate(device);
+        if (verdicts.size() >= MOST_VERDICTS) {
+            verdicts.clear();
+        }
+        verdicts.put(partsOf(device), verdict);
+        return verdict;
+    }
+
+    private List<@Nullable Object> partsOf(Device device) {
+        List<@Nullable Object> parts = new ArrayList<>(partsRead.size() + 2);
+        parts.add(device.driver());
+        parts.add(device.unmodelled());
+        partsRead.forEach(part -> parts.add(part.in(device)));
+        return parts;
+    }
+
+    /** An expression that has once cost too much is not run again, or it would be for each of thousands of devices. */
+    private boolean evaluate(Device device) {
         try {
             if (program != null && problem == null) {
-                if (program.eval(Map.of("device", DeviceVariable.of(device))) instanceof Boolean result) {
+                if (program.eval(Map.of("device", new DeviceVariable(device, partsRead::add).value()))
+                        instanceof Boolean result) {
                     return result;
                 }
                 throw new DeviceSelector.Failure("gives neither true nor false");
@@ -79,6 +115,14 @@ final class CelProgram {
                         .comprehensionMaxIterations(MOST_ITERATIONS)
                         .enableHeterogeneousNumericComparisons(true)
                         .build())
+                // The library's "in" asks a map for the value, and would find every domain.
+                .setStandardEnvironmentEnabled(false)
+                .setStandardDeclarations(CelStandardDeclarations.newBuilder().build())
+                .setStandardFunctions(CelStandardFunctions.newBuilder()
+                        .filterFunctions((function, overload) -> !overload.equals(InOperator.InOverload.IN_MAP))
+                        .build())
+                .addFunctionBindings(
+                        CelFunctionBinding.from("in_map", Object.class, Map.class, (key, map) -> map.containsKey(key)))
                 .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
                 .addVar("device", MapType.create(SimpleType.STRING, SimpleType.DYN))
                 .addCompilerLibraries(

@@ -75,7 +75,7 @@ final class DeviceSpec {
             Device device = new Device(
                     driver, listed.attributes, in.intern(Labels.of(listed.capacity)), listed.taints, listed.unmodelled);
             entries.add(new ResourceSlice.Entry(
-                    listed.name,
+                    ResourceSlice.idOf(driver, pool, listed.name),
                     in.intern(device),
                     nodeName != null ? nodeName : listed.nodeName,
                     nodes != null ? nodes : listed.nodes));

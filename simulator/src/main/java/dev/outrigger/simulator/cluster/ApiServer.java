@@ -46,6 +46,11 @@ public final class ApiServer implements ClusterApi {
 
     @Override
     public List<Pod> podsOn(String nodeName, Deadline deadline) {
+        if (nodeName.isEmpty()) {
+            return cluster.snapshot().pods().stream()
+                    .filter(pod -> pod.nodeName() == null)
+                    .toList();
+        }
         return cluster.node(nodeName).stream()
                 .flatMap(node -> node.pods().stream())
                 .map(SimulatedPod::view)

@@ -76,6 +76,17 @@ class FaultSimulationTest {
 
     @ParameterizedTest(name = "{1}")
     @CsvSource({
+        "1351, a pod from a drained node is not one that has long been pending",
+        "28153, an evicted DaemonSet pod is still stopping",
+        "30635, a resize with no answer lands late",
+        "39222, new nodes join tainted and run those pods of their order that tolerate everything"
+    })
+    void everyInvariantHoldsInARareRunWithNodeGroups(long seed, String situation) {
+        assertThat(runSeed(seed, World.NODE_GROUPS).failure()).as(situation).isEmpty();
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @CsvSource({
         "4641, a wave launches in another pool while its own catalog cannot be read",
         "6310, no one offering suits all pods of a drifted node"
     })

@@ -164,6 +164,27 @@ class DrainTest extends Scenario {
     }
 
     @Test
+    void aToleratingPodThatTheSchedulerHasYetToPlaceDelaysTheTermination() {
+        givenASpareNode();
+        TestWorkload anywhere = simulation.place(
+                simulation
+                        .replicaSet("shop/anywhere")
+                        .requests("1500m", "1Gi")
+                        .annotated(Annotations.SAFE_TO_EVICT, "false")
+                        .tolerating(""),
+                "general-1");
+        intercept(Interceptor.once(Call.Kind.PROTECT, call -> {
+            anywhere.replicas(2);
+            return call.send();
+        }));
+
+        simulation.run(ofMinutes(10));
+
+        assertThat(hasTerminated()).as(trace()).isFalse();
+        assertThat(anywhere.pods()).hasSize(2).allMatch(pod -> pod.node().isPresent());
+    }
+
+    @Test
     void aToleratingPodBoundJustBeforeTerminationPreventsIt() {
         givenASpareNode();
         intercept(Interceptor.once(Call.Kind.PROTECT, call -> {

@@ -45,10 +45,14 @@ public final class ControlPlane implements AutoCloseable {
             return new Parts(version, scheduler, List.of(names), apiServerFlags);
         }
 
-        /** Adds the scheduler, and the controllers that replace evicted pods and update PodDisruptionBudget status. */
+        /** Adds the scheduler, and the controllers that replace evicted pods, make their resource claims and update PodDisruptionBudget status. */
         public Parts withWorkloads() {
-            return withScheduler()
-                    .withControllers("deployment", "replicaset", "daemonset", "statefulset", "disruption");
+            List<String> names =
+                    new ArrayList<>(List.of("deployment", "replicaset", "daemonset", "statefulset", "disruption"));
+            if (version == KubernetesVersion.NEWEST) {
+                names.add("resource-claim-controller");
+            }
+            return withScheduler().withControllers(names.toArray(String[]::new));
         }
 
         public Parts withApiServerFlags(String... flags) {

@@ -162,6 +162,7 @@ record MachineGroup(
         return NodeGroup.builder(scalable.key(), bounds.min(), bounds.max(), scalable.replicas())
                 .instances(instances.toList())
                 .template(template)
+                .devices(TemplateBuilder.devices(scalable))
                 .templateVersion(TemplateBuilder.version(scalable))
                 .options(scalable.options())
                 .holds(Holds.of(this))

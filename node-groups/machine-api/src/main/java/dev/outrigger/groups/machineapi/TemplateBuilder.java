@@ -3,6 +3,7 @@ package dev.outrigger.groups.machineapi;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.outrigger.engine.model.BadInputException;
+import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.NodeTemplate;
 import dev.outrigger.engine.model.Quantity;
@@ -12,6 +13,7 @@ import dev.outrigger.engine.model.WellKnownLabels;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.state.Digest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +78,20 @@ final class TemplateBuilder {
                 .flatMap(resource -> management.get(resource.at(scalable.namespace(), name), deadline))
                 .map(template -> template.path("status"))
                 .orElse(MissingNode.getInstance());
+    }
+
+    /** The GPUs of a group that names their driver. As in Cluster Autoscaler, all that is known of them is their type. */
+    static List<Device> devices(Scalable scalable) {
+        String driver = scalable.annotations().get(CAPACITY + "dra-driver");
+        String count = scalable.annotations().get(CAPACITY + "gpu-count");
+        return driver == null || count == null || !count.matches("[0-9]{1,3}")
+                ? List.of()
+                : Collections.nCopies(
+                        Integer.parseInt(count),
+                        Device.of(
+                                driver,
+                                Map.of("type", new Device.Attribute(Device.Attribute.Type.STRING, "gpu")),
+                                Labels.NONE));
     }
 
     /** The fix to suggest for a group that has no template node. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.outrigger.engine.model.BadInputException;
+import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.NodeTemplate;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.Taint;
@@ -119,6 +120,17 @@ final class TemplateBuilderTest {
         assertThatThrownBy(() -> buildTemplate(annotated(name, value)))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("kubernetes.io/" + name + " is invalid");
+    }
+
+    @Test
+    void aGroupThatNamesADriverHasItsGpusAsDevices() {
+        String yaml = annotated("dra-driver", "gpu.nvidia.com").stripTrailing()
+                + "\n    capacity.cluster-autoscaler.kubernetes.io/gpu-count: '2'";
+
+        assertThat(TemplateBuilder.devices(new Scalable(Flavor.CLUSTER_API, Scalable.SET, Json.parse(yaml))))
+                .map(Device::driver)
+                .containsExactly("gpu.nvidia.com", "gpu.nvidia.com");
+        assertThat(buildTemplate(yaml).allocatable().get("nvidia.com/gpu")).isZero();
     }
 
     /** A group that states its size, with one more capacity annotation. */
