@@ -198,3 +198,8 @@ spec:
     metadata: {labels: {app: single}, annotations: {outrigger.dev/surged-from: pod=single-1 since=1}}
     spec: {containers: [{name: main, image: never-pulled}]}
 status: {observedGeneration: 1, replicas: 3, updatedReplicas: 2, readyReplicas: 1, availableReplicas: 1}
+---
+apiVersion: storage.k8s.io/v1
+kind: VolumeAttachment
+metadata: {name: left-over}
+spec: {attacher: disk.example.com, nodeName: n1, source: {persistentVolumeName: left-over}}

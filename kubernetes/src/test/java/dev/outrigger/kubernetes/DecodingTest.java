@@ -20,6 +20,7 @@ import dev.outrigger.engine.model.PodDisruptionBudget;
 import dev.outrigger.engine.model.Requirement;
 import dev.outrigger.engine.model.Resources;
 import dev.outrigger.engine.model.RuntimeClass;
+import dev.outrigger.engine.model.SchedulingGroup;
 import dev.outrigger.engine.model.Selector;
 import dev.outrigger.engine.model.StorageCapacity;
 import dev.outrigger.engine.model.StorageClass;
@@ -284,6 +285,28 @@ class DecodingTest {
                 """;
 
         assertThat(Samples.read(yaml).cluster().objects()).isEmpty();
+    }
+
+    @Test
+    void aPodGroupIsAGangOnlyByItsPolicy() {
+        String groups = """
+                {apiVersion: scheduling.k8s.io/v1alpha2, kind: PodGroup, metadata: {name: a}, spec: {schedulingPolicy: {gang: {minCount: 4}}}}
+                ---
+                {apiVersion: scheduling.k8s.io/v1alpha2, kind: PodGroup, metadata: {name: b}, spec: {schedulingPolicy: {basic: {}}}}
+                ---
+                {apiVersion: scheduling.k8s.io/v1alpha2, kind: PodGroup, metadata: {name: c},
+                  spec: {schedulingPolicy: {gang: {minCount: 2}}, schedulingConstraints: {topology: [{key: rack}]}}}
+                ---
+                {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup, metadata: {name: of-another-scheduler}}
+                ---
+                {kind: Node, metadata: {name: n}}
+                """;
+
+        assertThat(Samples.read(groups).cluster().all(SchedulingGroup.class))
+                .containsExactly(
+                        new SchedulingGroup("default", "a", 4, ""),
+                        new SchedulingGroup("default", "b", 0, ""),
+                        new SchedulingGroup("default", "c", 2, "schedulingConstraints"));
     }
 
     @Test

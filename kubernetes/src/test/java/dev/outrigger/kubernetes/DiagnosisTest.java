@@ -48,7 +48,8 @@ class DiagnosisTest {
                     () -> live.failedChecks().stream()
                             .map(Check::name)
                             .filter(name -> name.startsWith("Kubernetes permission: "))
-                            .map(name -> name.replaceFirst("Kubernetes permission: (\\w+ \\w+(/eviction)?).*", "$1"))
+                            .map(name -> name.replaceFirst(
+                                    "Kubernetes permission: (\\w+ \\w+)[\\w.-]*(/eviction|/status)?.*", "$1$2"))
                             .sorted()
                             .toList(),
                     granted::equals);
@@ -63,7 +64,7 @@ class DiagnosisTest {
 
         Poll.until(
                 "the permissions to act are reported missing",
-                () -> live.failedChecks().size() == 5);
+                () -> live.failedChecks().size() == 6);
 
         assertThat(live.cluster().diagnose(Settings.DEFAULTS, false, soon()))
                 .hasSize(3)

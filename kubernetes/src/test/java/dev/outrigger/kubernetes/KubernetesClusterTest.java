@@ -7,10 +7,17 @@ import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.ClusterObject;
 import dev.outrigger.engine.model.Deployment;
+import dev.outrigger.engine.model.DeviceClass;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.NodeEdit;
 import dev.outrigger.engine.model.OtherAutoscaler;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.PodTemplate;
+import dev.outrigger.engine.model.ProvisioningRequest;
+import dev.outrigger.engine.model.ResourceClaim;
+import dev.outrigger.engine.model.ResourceClaimTemplate;
+import dev.outrigger.engine.model.ResourceSlice;
+import dev.outrigger.engine.model.SchedulingGroup;
 import dev.outrigger.engine.model.Taint;
 import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.Eviction;
@@ -27,8 +34,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -49,9 +58,19 @@ class KubernetesClusterTest {
         Live live = Live.on(version);
         live.admin().apply(Samples.everyKind(version == KubernetesVersion.OLDEST ? "v1beta1" : "v1"));
 
-        Cluster cluster = live.readUntil(
-                read -> read.objects().stream().map(Object::getClass).distinct().count()
-                                == ClusterObject.class.getPermittedSubclasses().length
+        Set<Class<?>> kinds = new HashSet<>(List.of(ClusterObject.class.getPermittedSubclasses()));
+        // Neither server has the API of gangs.
+        kinds.removeAll(List.of(SchedulingGroup.class, ProvisioningRequest.class, PodTemplate.class));
+        if (version == KubernetesVersion.OLDEST) {
+            kinds.removeAll(
+                    List.of(DeviceClass.class, ResourceSlice.class, ResourceClaim.class, ResourceClaimTemplate.class));
+        } else {
+            live.admin().apply(Samples.text("devices.yaml"));
+        }
+
+        Cluster cluster = live.readUntil(read ->
+                kinds.stream().allMatch(kind -> read.objects().stream().anyMatch(kind::isInstance))
+                        && read.all(ResourceClaim.class).stream().allMatch(claim -> claim.allocation() != null)
                         && read.all(OtherAutoscaler.class).size() == 2
                         && read.all(Deployment.class).get(0).rollout().observed());
         StringWriter snapshot = new StringWriter();
@@ -219,7 +238,7 @@ class KubernetesClusterTest {
                 .isEqualTo(Samples.read(live.admin().get(Admin.PODS).toString())
                         .cluster()
                         .pods());
-        assertThat(fromProtobuf.get(0).shape().unmodelled()).hasSize(8);
+        assertThat(fromProtobuf.get(0).shape().unmodelled()).hasSize(5);
         assertThat(fromProtobuf.get(2).shape().requests().cpu()).isEqualTo(6000);
     }
 

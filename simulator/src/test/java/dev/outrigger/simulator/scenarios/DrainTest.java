@@ -175,6 +175,8 @@ class DrainTest extends Scenario {
                 "general-1");
         intercept(Interceptor.once(Call.Kind.PROTECT, call -> {
             anywhere.replicas(2);
+            // The ReplicaSet has then made the pod, and the scheduler has not bound it.
+            simulation.pass(Duration.ofMillis(1200));
             return call.send();
         }));
 
