@@ -196,7 +196,7 @@ class JsonStateStoreTest {
 
         store.save(
                 FullState.build()
-                        .withTimers(new Timers("settings", unneeded, Map.of(), Map.of(), null, null, null, null)),
+                        .withTimers(new Timers("settings", unneeded, Map.of(), Map.of(), null, null, null, null, null)),
                 null,
                 DEADLINE);
 

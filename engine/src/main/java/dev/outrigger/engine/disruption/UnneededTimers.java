@@ -112,7 +112,8 @@ public final class UnneededTimers {
                 cluster.unhealthySince(),
                 null,
                 null,
-                before.deletionCostsDeniedAt());
+                before.deletionCostsDeniedAt(),
+                null);
     }
 
     Instant since(Candidate candidate) {

@@ -29,6 +29,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -49,7 +50,7 @@ public final class Proposals {
     private final List<Command> commands = new ArrayList<>();
     private final List<Replacement> replacements = new ArrayList<>();
     private Provisioner.Result provisioned =
-            new Provisioner.Result(List.of(), List.of(), List.of(), List.of(), List.of());
+            new Provisioner.Result(List.of(), List.of(), List.of(), List.of(), List.of(), Map.of());
 
     private SteeredNodes steered = SteeredNodes.NONE;
     private @Nullable Waste waste;
@@ -95,7 +96,8 @@ public final class Proposals {
         Timers timers = candidates
                 .timers()
                 .toStore(candidates.all())
-                .withLoad(candidates.turnover().toStore());
+                .withLoad(candidates.turnover().toStore())
+                .withGangs(provisioned.gangs());
         return waste == null ? timers : timers.withWaste(waste);
     }
 

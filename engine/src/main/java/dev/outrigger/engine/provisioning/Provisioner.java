@@ -26,6 +26,7 @@ import dev.outrigger.engine.scheduling.UndoLog;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.snapshot.PlannedNodes;
 import dev.outrigger.engine.snapshot.PodGroup;
+import dev.outrigger.engine.state.GangOrder;
 import dev.outrigger.engine.state.Launch;
 import dev.outrigger.engine.state.Roll;
 import java.util.ArrayList;
@@ -51,7 +52,8 @@ public final class Provisioner {
             List<PodDecision> pods,
             List<PodDecision> displaced,
             List<GroupStatus> groups,
-            List<Reason> notices) {}
+            List<Reason> notices,
+            Map<String, GangOrder> gangs) {}
 
     private final ClusterSnapshot snapshot;
     private final ClusterState cluster;
@@ -130,7 +132,8 @@ public final class Provisioner {
                 pods.stream().filter(pod -> pod.pod().nodeName() == null).toList(),
                 pods.stream().filter(pod -> pod.pod().nodeName() != null).toList(),
                 groups,
-                Lists.join(expanders.notices(), estimatedPrices()));
+                Lists.join(expanders.notices(), estimatedPrices()),
+                gangs.toStore());
     }
 
     /** Places all of the pods on new nodes that add at most {@code hourlyLimit} to the bill, or changes nothing. */

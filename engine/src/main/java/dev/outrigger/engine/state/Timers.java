@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param unhealthySince since when too many nodes have been unready
  * @param waste absent unless consolidation is on
  * @param deletionCostsDeniedAt when the optional permission to patch pods was last denied
+ * @param gangs by the gang's name; absent if there is none
  */
 public record Timers(
         String settingsDigest,
@@ -25,8 +26,9 @@ public record Timers(
         @Nullable Instant unhealthySince,
         @Nullable LoadChecksum load,
         @Nullable Waste waste,
-        @Nullable Instant deletionCostsDeniedAt) {
-    public static final Timers NONE = new Timers("", Map.of(), Map.of(), Map.of(), null, null, null, null);
+        @Nullable Instant deletionCostsDeniedAt,
+        @Nullable Map<String, GangOrder> gangs) {
+    public static final Timers NONE = new Timers("", Map.of(), Map.of(), Map.of(), null, null, null, null, null);
 
     private static final String REPLACEMENT = "/replacement";
     private static final String RETURN = "/return";
@@ -62,7 +64,15 @@ public record Timers(
         Map<String, Backoff> changed = new TreeMap<>(failedDrains);
         changed.compute(Digest.of(nodeUid), (unused, earlier) -> next.apply(earlier));
         return new Timers(
-                settingsDigest, unneeded, changed, jobEvictions, unhealthySince, load, waste, deletionCostsDeniedAt);
+                settingsDigest,
+                unneeded,
+                changed,
+                jobEvictions,
+                unhealthySince,
+                load,
+                waste,
+                deletionCostsDeniedAt,
+                gangs);
     }
 
     /**
@@ -88,7 +98,15 @@ public record Timers(
         Map<String, Instant> changed = new TreeMap<>(jobEvictions);
         changed.put(job, time);
         return new Timers(
-                settingsDigest, unneeded, failedDrains, changed, unhealthySince, load, waste, deletionCostsDeniedAt);
+                settingsDigest,
+                unneeded,
+                failedDrains,
+                changed,
+                unhealthySince,
+                load,
+                waste,
+                deletionCostsDeniedAt,
+                gangs);
     }
 
     public Timers withLoad(LoadChecksum value) {
@@ -100,7 +118,21 @@ public record Timers(
                 unhealthySince,
                 value,
                 waste,
-                deletionCostsDeniedAt);
+                deletionCostsDeniedAt,
+                gangs);
+    }
+
+    public Timers withGangs(Map<String, GangOrder> value) {
+        return new Timers(
+                settingsDigest,
+                unneeded,
+                failedDrains,
+                jobEvictions,
+                unhealthySince,
+                load,
+                waste,
+                deletionCostsDeniedAt,
+                value.isEmpty() ? null : value);
     }
 
     public Timers withWaste(Waste value) {
@@ -112,10 +144,12 @@ public record Timers(
                 unhealthySince,
                 load,
                 value,
-                deletionCostsDeniedAt);
+                deletionCostsDeniedAt,
+                gangs);
     }
 
     public Timers withDeletionCostsDeniedAt(Instant time) {
-        return new Timers(settingsDigest, unneeded, failedDrains, jobEvictions, unhealthySince, load, waste, time);
+        return new Timers(
+                settingsDigest, unneeded, failedDrains, jobEvictions, unhealthySince, load, waste, time, gangs);
     }
 }
