@@ -16,12 +16,14 @@ import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.plan.Engine;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.ports.NodeGroups;
+import dev.outrigger.engine.state.ConsistencyDelay;
 import dev.outrigger.engine.state.Interruption;
 import dev.outrigger.engine.state.Lease;
 import dev.outrigger.engine.state.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -135,12 +137,15 @@ public final class Scan {
     private Observation observe() {
         Instant began = now();
         Cluster cluster = ports.cluster().read(writer.state().cadence().clusterVersion(), time.forCalls());
+        Instant latest = now().plus(ConsistencyDelay.LENGTH);
         GroupListing groups = cloud.list(cluster.nodes(), time.forCalls());
         if (invocation.mode() != Mode.DRY_RUN) {
             writer.change(state -> LostState.noted(state, cloud, settings, now(), time.forCalls()));
         }
         writer.change(state -> Prices.refreshed(state, groups, cloud::price, settings, now(), time.forCalls()));
-        return new Observation(began, cluster, groups, Engine.decide(cluster, groups, writer.state(), settings, now()));
+        // After a long stall, the nodes that were starting when they were read would all seem to be overdue.
+        Instant now = Collections.min(List.of(now(), latest));
+        return new Observation(began, cluster, groups, Engine.decide(cluster, groups, writer.state(), settings, now));
     }
 
     /** Releases the lease if a read fails, so that the next tick can retry without waiting for the lease to expire. */

@@ -68,6 +68,7 @@ class FaultSimulationTest {
         "15168, a pod that could not be evicted is deleted just before its instance is terminated",
         "22744, instances that never registered are being terminated, slowly, at the limit on nodes",
         "24772, a node that has worked dies while its order is still under review",
+        "52213, a scan is frozen for minutes between reading a starting node and judging it",
         "3921, each removal makes room under a spend cap for a pod that has long been pending"
     })
     void everyInvariantHoldsInARareRunWithNodePools(long seed, String situation) {
