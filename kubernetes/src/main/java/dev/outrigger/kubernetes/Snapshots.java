@@ -178,7 +178,8 @@ public final class Snapshots {
         if (!missing.isEmpty()) {
             String kinds = missing.stream().map(Kind::resource).collect(Collectors.joining(", "));
             notices.add("The snapshot has no " + kinds + ". If the cluster has some, the plan may be wrong. "
-                    + captureAdvice());
+                    + captureAdvice()
+                    + (requiredKinds.includes(Kind.RESOURCE_SLICE) ? ", with the kinds of resource.k8s.io added" : ""));
         }
         return new Snapshot(cluster, List.copyOf(notices));
     }
@@ -191,6 +192,9 @@ public final class Snapshots {
     private static String captureAdvice() {
         return "To capture everything, run `outrigger snapshot`, or: kubectl get "
                 + EnumSet.range(Kind.POD, Kind.STORAGE_CAPACITY).stream()
+                        // kubectl fails on a kind that the cluster lacks, and few have those of gangs.
+                        .filter(kind -> !EnumSet.range(Kind.PROVISIONING_REQUEST, Kind.POD_GROUP)
+                                .contains(kind))
                         .map(Kind::resource)
                         .collect(Collectors.joining(","))
                 + " --all-namespaces -o json";

@@ -5,6 +5,9 @@ import dev.outrigger.engine.config.DeclaredDevices;
 import dev.outrigger.engine.config.ScaleUpOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.devices.DeviceClaims;
+import dev.outrigger.engine.explain.TemplateFact;
+import dev.outrigger.engine.explain.TemplateFact.Certainty;
+import dev.outrigger.engine.explain.TemplateFact.Source;
 import dev.outrigger.engine.model.Device;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Lists;
@@ -91,6 +94,32 @@ final class NodeDevices {
                 more.stream()
                         .filter(device -> !drivers.contains(device.driver()))
                         .toList());
+    }
+
+    /** How many of the expected devices each driver has, and how that is known. */
+    List<TemplateFact> factsOf(NodeGroup group, List<StateNode> nodes, List<Device> expected) {
+        return expected.stream()
+                .collect(Collectors.groupingBy(Device::driver, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(alike -> {
+                    Source source = sourceOf(alike.get(0), group, nodes);
+                    return new TemplateFact(
+                            TemplateFact.Kind.DEVICE,
+                            alike.get(0).driver(),
+                            List.of(Integer.toString(alike.size())),
+                            source,
+                            source == Source.NODES || source == Source.MEMORY ? Certainty.SEEN : Certainty.EXPECTED);
+                })
+                .toList();
+    }
+
+    private Source sourceOf(Device device, NodeGroup group, List<StateNode> nodes) {
+        PoolMemory.SeenDevices seen = byPool.get(group.name());
+        if (seen != null && seen.byInstanceType().values().stream().anyMatch(known -> known.contains(device))) {
+            return nodes.stream().anyMatch(node -> of(node.node()).contains(device)) ? Source.NODES : Source.MEMORY;
+        }
+        return group.devices().contains(device) ? Source.PROVIDER : Source.CONFIGURATION;
     }
 
     /** Those of the expected devices whose drivers have published nothing on the node yet. */

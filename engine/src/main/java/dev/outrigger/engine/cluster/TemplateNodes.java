@@ -241,7 +241,9 @@ public final class TemplateNodes {
 
     List<TemplateFact> factsOf(
             NodeGroup group, List<StateNode> nodes, PoolMemory.Learned learned, TemplateNode predicted) {
-        return new TemplateFacts(group, nodes, learned, predicted, daemons).all();
+        return Lists.join(
+                new TemplateFacts(group, nodes, learned, predicted, daemons).all(),
+                devices.factsOf(group, nodes, predicted.devices()));
     }
 
     /**

@@ -33,7 +33,8 @@ public record TemplateFact(Kind kind, String name, List<String> values, Source s
         LABEL,
         TAINT,
         DAEMON_POD,
-        LOCAL_STORAGE;
+        LOCAL_STORAGE,
+        DEVICE;
 
         public String description() {
             return name().toLowerCase(Locale.ROOT).replace('_', ' ');
@@ -44,6 +45,7 @@ public record TemplateFact(Kind kind, String name, List<String> values, Source s
         PROVIDER("the provider"),
         NODES("the group's nodes"),
         MEMORY("earlier nodes"),
+        CONFIGURATION("the configuration"),
         /** The DaemonSet's pod template. */
         DAEMON_SET("the DaemonSet"),
         /** A DaemonSet's pod, which admission has made larger than its template. */

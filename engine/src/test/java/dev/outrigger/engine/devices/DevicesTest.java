@@ -148,6 +148,15 @@ class DevicesTest {
     }
 
     @TestFactory
+    List<DynamicTest> thePredictionSaysWhereItsDevicesComeFrom() {
+        return new Table()
+                .row("nodes", twoNodes(), DevicesTest::predicted, "3 NODES SEEN")
+                .row("memory", afterItsLastNode(), DevicesTest::predicted, "2 MEMORY SEEN")
+                .row("the configuration", declared(4), DevicesTest::predicted, "4 CONFIGURATION EXPECTED")
+                .rows();
+    }
+
+    @TestFactory
     List<DynamicTest> aNodeIsJudgedByItsDevices() {
         return new Table()
                 .removable("an idle one goes", Situation.of(GPU, node("a"), slice("a", "small")), "a")
@@ -205,6 +214,14 @@ class DevicesTest {
                                         .anyMatch(reason -> reason.message().contains(why))),
                         List.of("general+1", true)));
         return table.rows();
+    }
+
+    private static String predicted(Decision decision) {
+        return decision.plan().groups().get(0).templateFacts().stream()
+                .filter(fact -> fact.name().equals(DRIVER))
+                .map(fact -> fact.values().get(0) + " " + fact.source() + " " + fact.certainty())
+                .findFirst()
+                .orElse("");
     }
 
     private static String verdict(Decision decision) {
