@@ -81,8 +81,11 @@ final class TemplateLearner {
         if (group.template() == null && !group.hasUnknownHolds()) {
             expected = expected == null ? seen : ExpectedShape.best(expected, seen);
         }
+        // A node that is cordoned may have joined so, and is no sign that the group launches good nodes again.
+        Node newestUsable =
+                all.stream().filter(node -> !node.cordoned()).findFirst().orElse(newest);
         NodeTemplate template =
-                expected == null ? seen : ExpectedShape.restore(seen, expected, ClusterTotals.shapeOf(newest));
+                expected == null ? seen : ExpectedShape.restore(seen, expected, ClusterTotals.shapeOf(newestUsable));
         List<Node> setUp =
                 current.stream().filter(node -> !StateNode.maySetUp(node, now)).toList();
         return new PoolMemory.Learned(

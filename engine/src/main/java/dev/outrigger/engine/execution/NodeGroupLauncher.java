@@ -108,6 +108,7 @@ final class NodeGroupLauncher {
                     resize,
                     "refused: " + refused.message());
         } else if (outcome instanceof Outcome.Unknown unknown) {
+            writer.editPool(resize.pool(), draft -> draft.unansweredResize = context.now());
             note(
                     Action.Kind.POSTPONED,
                     resize,

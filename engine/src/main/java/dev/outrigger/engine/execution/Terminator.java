@@ -11,6 +11,7 @@ import dev.outrigger.engine.ports.LiveNode;
 import dev.outrigger.engine.ports.Outcome;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Backoff;
+import dev.outrigger.engine.state.ConsistencyDelay;
 import dev.outrigger.engine.state.Mark;
 import dev.outrigger.engine.state.Removal;
 import dev.outrigger.engine.state.State;
@@ -203,7 +204,13 @@ final class Terminator {
 
     private boolean hasUnconfirmedChange(Removal removal) {
         State state = writer.state();
-        return state.resizes().stream().anyMatch(resize -> resize.pool().equals(removal.pool()))
+        // Someone else may have set the very target that the resize asked for. It could then still land, and undo the
+        // termination's decrement.
+        Instant unanswered = state.pool(removal.pool()).unansweredResize();
+        return (unanswered != null
+                        && Duration.between(unanswered, context.now()).abs().compareTo(ConsistencyDelay.LATEST_EFFECT)
+                                < 0)
+                || state.resizes().stream().anyMatch(resize -> resize.pool().equals(removal.pool()))
                 || state.removals().stream()
                         .anyMatch(other -> other.pool().equals(removal.pool())
                                 && !other.instanceId().equals(removal.instanceId())

@@ -137,14 +137,14 @@ public final class Scan {
     private Observation observe() {
         Instant began = now();
         Cluster cluster = ports.cluster().read(writer.state().cadence().clusterVersion(), time.forCalls());
-        Instant latest = now().plus(ConsistencyDelay.LENGTH);
+
         GroupListing groups = cloud.list(cluster.nodes(), time.forCalls());
         if (invocation.mode() != Mode.DRY_RUN) {
             writer.change(state -> LostState.noted(state, cloud, settings, now(), time.forCalls()));
         }
         writer.change(state -> Prices.refreshed(state, groups, cloud::price, settings, now(), time.forCalls()));
         // After a long stall, the nodes that were starting when they were read would all seem to be overdue.
-        Instant now = Collections.min(List.of(now(), latest));
+        Instant now = Collections.min(List.of(now(), began.plus(ConsistencyDelay.LENGTH)));
         return new Observation(began, cluster, groups, Engine.decide(cluster, groups, writer.state(), settings, now));
     }
 

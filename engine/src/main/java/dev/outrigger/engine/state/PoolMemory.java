@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param launchedByOthers the unregistered instances that did not follow a scale-up by Outrigger, and so may belong to another
  *     cluster
  * @param launches present for a node pool
+ * @param unansweredResize when a resize last had no clear answer
  * @param stateLostAt when a scan found no state, although node pools had launched before
  * @param raisedTo the target that Outrigger's last scale-up set; zero once Outrigger has lowered it
  * @param resets how often someone else has lowered that target
@@ -50,13 +51,14 @@ public record PoolMemory(
         @Nullable PriceLookUp price,
         @Nullable PoolLaunches launches,
         @Nullable Roll roll,
+        @Nullable Instant unansweredResize,
         @Nullable Instant stateLostAt,
         @Nullable SeenDevices devices,
         int raisedTo,
         int resets) {
     public static final PoolMemory EMPTY = new PoolMemory(
             null, null, null, null, null, null, null, null, null, null, null, Map.of(), List.of(), null, null, null,
-            null, null, null, null, null, null, 0, 0);
+            null, null, null, null, null, null, null, 0, 0);
 
     /**
      * Since when the group has been continuously listed, or continuously unreadable.
@@ -165,6 +167,7 @@ public record PoolMemory(
                 draft.price,
                 draft.launches,
                 draft.roll,
+                draft.unansweredResize,
                 draft.stateLostAt,
                 draft.devices,
                 draft.raisedTo,
@@ -193,6 +196,7 @@ public record PoolMemory(
         public @Nullable PriceLookUp price;
         public @Nullable PoolLaunches launches;
         public @Nullable Roll roll;
+        public @Nullable Instant unansweredResize;
         public @Nullable Instant stateLostAt;
         public @Nullable SeenDevices devices;
         public int raisedTo;
@@ -219,6 +223,7 @@ public record PoolMemory(
             price = memory.price;
             launches = memory.launches;
             roll = memory.roll;
+            unansweredResize = memory.unansweredResize;
             stateLostAt = memory.stateLostAt;
             devices = memory.devices;
             raisedTo = memory.raisedTo;

@@ -69,6 +69,7 @@ class FaultSimulationTest {
         "22744, instances that never registered are being terminated, slowly, at the limit on nodes",
         "24772, a node that has worked dies while its order is still under review",
         "52213, a scan is frozen for minutes between reading a starting node and judging it",
+        "72350, a scan is frozen for minutes while it reads a starting node",
         "3921, each removal makes room under a spend cap for a pod that has long been pending"
     })
     void everyInvariantHoldsInARareRunWithNodePools(long seed, String situation) {
@@ -80,6 +81,8 @@ class FaultSimulationTest {
         "1351, a pod from a drained node is not one that has long been pending",
         "28153, an evicted DaemonSet pod is still stopping",
         "30635, a resize with no answer lands late",
+        "61989, a node of the declared size joins cordoned after smaller ones",
+        "74927, someone else sets the target that an unanswered resize asked for",
         "39222, new nodes join tainted and run those pods of their order that tolerate everything"
     })
     void everyInvariantHoldsInARareRunWithNodeGroups(long seed, String situation) {

@@ -253,7 +253,11 @@ final class SafetyInvariants {
         // An eviction that timed out can still land while the call to terminate is on its way.
         boolean evictedLate = write.since(Call.Kind.READ_PODS, node.name(), ClusterEvent.PodEvicted.class)
                 .anyMatch(evicted -> evicted.pod().equals(pod));
-        return (pod.isActive() || evictedLate)
+        // So can a deletion by the pod's controller.
+        Instant graceEnds = pod.view().deletionTime();
+        boolean deletedLate = graceEnds != null
+                && graceEnds.minusSeconds(pod.shape().graceSeconds()).isAfter(write.issued());
+        return (pod.isActive() || evictedLate || deletedLate)
                 && isProtectionOverridden(pod, write)
                 && simulation
                                 .timeline()

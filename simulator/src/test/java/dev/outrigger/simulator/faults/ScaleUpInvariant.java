@@ -62,6 +62,9 @@ final class ScaleUpInvariant {
     /** Groups that have had an undersized node, from which a scan may estimate the size of new nodes. */
     private final Set<Group> undersized = new HashSet<>();
 
+    /** Changes the count of upcoming nodes while two writes are judged in another order. */
+    private Map<Group, Integer> upcomingShift = Map.of();
+
     ScaleUpInvariant(Simulation simulation, InvariantChecker checker, ScheduleModel schedules) {
         this.schedules = schedules;
         this.headroomModel = new HeadroomModel(simulation);
@@ -124,12 +127,36 @@ final class ScaleUpInvariant {
                 + trials(group, write.by());
         long excess =
                 change.to() - Math.max(change.from(), group.liveInstances().size()) - justified;
-        if (excess > 0 && !schedules.around(write.issued(), group, bounds -> change.to() <= bounds.min())) {
+        if (excess > 0
+                && !wasOvertaken(change, write)
+                && !schedules.around(write.issued(), group, bounds -> change.to() <= bounds.min())) {
             checker.reportViolation(
                     Invariant.NOTHING_IS_BOUGHT_TWICE,
                     change.describe() + " where " + justified + " more would do",
                     Excuse.RESIZED_BY_OTHERS.when(excess <= (long) OutsideChanges.ofAny(write, group) * LARGEST_RATIO));
         }
+    }
+
+    /** Whether the write landed after one that was sent later, and both are justified in the order in which they were sent. */
+    private boolean wasOvertaken(CloudEvent.TargetChanged change, ReadTracker.Write write) {
+        Group group = change.group();
+        int added = change.to() - change.from();
+        return write.since(Call.Kind.READ_GROUP, group.name(), TargetWrite.class)
+                .filter(later ->
+                        !later.group().equals(group) && later.write().issued().isAfter(write.issued()))
+                .anyMatch(later -> justifies(write, group, added, Map.of(later.group(), -later.size()))
+                        && justifies(
+                                later.write(),
+                                later.group(),
+                                later.size(),
+                                Map.of(later.group(), -later.size(), group, added)));
+    }
+
+    private boolean justifies(ReadTracker.Write write, Group group, int added, Map<Group, Integer> otherUpcoming) {
+        upcomingShift = otherUpcoming;
+        long needed = mostNodesNeeded(group, write.by().view, write.by());
+        upcomingShift = Map.of();
+        return added <= needed;
     }
 
     /**
@@ -174,7 +201,9 @@ final class ScaleUpInvariant {
             Workload workload = entry.getKey();
             long pods = entry.getValue();
             for (Group source : simulation.cloud().groups().stream()
-                    .filter(any -> !learnedUndeclaredTaint(any, by.stored) && isPredictable(any, by.stored))
+                    .filter(any -> !learnedUndeclaredTaint(any, by.stored)
+                            && !hasOnlyTaintedNodes(any, by.view)
+                            && isPredictable(any, by.stored))
                     .filter(any -> any.equals(group) || !isOnTrial(any, by))
                     .toList()) {
                 long claimed = unplaced.entrySet().stream()
@@ -222,6 +251,15 @@ final class ScaleUpInvariant {
                 && !group.template().taints().containsAll(learned.template().taints());
     }
 
+    /** A scan expects new nodes to have a taint that all of the group's ready nodes have. */
+    private static boolean hasOnlyTaintedNodes(Group group, Cluster view) {
+        List<Node> ready = view.nodes().stream()
+                .filter(node -> node.ready() && node.labels().has(Group.POOL_LABEL, group.name()))
+                .toList();
+        return !ready.isEmpty()
+                && ready.stream().allMatch(node -> node.hasTaint(OutsideActors.THIRD_PARTY_TAINT.key()));
+    }
+
     /** With no template and no node to learn from, nothing says which pods a group's upcoming nodes will take. */
     private static boolean isPredictable(Group group, State state) {
         PoolMemory.Learned learned = state.pool(group.name()).learned();
@@ -266,7 +304,8 @@ final class ScaleUpInvariant {
         if (problem != null && simulation.timeline().since(problem).compareTo(FAILURE_MEMORY) < 0) {
             return 0;
         }
-        long upcoming = unlaunched.getOrDefault(group, 0)
+        long upcoming = upcomingShift.getOrDefault(group, 0)
+                + unlaunched.getOrDefault(group, 0)
                 + group.liveInstances().stream()
                         .filter(instance -> requested.contains(instance)
                                 && isUpcoming(instance)
