@@ -23,7 +23,6 @@ import dev.outrigger.engine.state.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -133,8 +132,14 @@ public final class Scan {
                 writer.state());
     }
 
-    /** The cloud is read after the cluster, so that every node that was seen has its instance in the listing. */
+    /** After a long stall everything is read again, or the nodes that were starting would all seem to be overdue. */
     private Observation observe() {
+        Observation first = readAndDecide();
+        return ConsistencyDelay.isRunning(first.began(), first.plan().now()) ? first : readAndDecide();
+    }
+
+    /** The cloud is read after the cluster, so that every node that was seen has its instance in the listing. */
+    private Observation readAndDecide() {
         Instant began = now();
         Cluster cluster = ports.cluster().read(writer.state().cadence().clusterVersion(), time.forCalls());
 
@@ -143,9 +148,7 @@ public final class Scan {
             writer.change(state -> LostState.noted(state, cloud, settings, now(), time.forCalls()));
         }
         writer.change(state -> Prices.refreshed(state, groups, cloud::price, settings, now(), time.forCalls()));
-        // After a long stall, the nodes that were starting when they were read would all seem to be overdue.
-        Instant now = Collections.min(List.of(now(), began.plus(ConsistencyDelay.LENGTH)));
-        return new Observation(began, cluster, groups, Engine.decide(cluster, groups, writer.state(), settings, now));
+        return new Observation(began, cluster, groups, Engine.decide(cluster, groups, writer.state(), settings, now()));
     }
 
     /** Releases the lease if a read fails, so that the next tick can retry without waiting for the lease to expire. */
