@@ -169,7 +169,8 @@ class CadenceTest extends Scenario {
         scan();
         intercept(Interceptor.once(Call.Kind.LIST_GROUPS, call -> {
             Object listing = call.send();
-            simulation.pass(ofMinutes(4));
+            // After two minutes the scan would read again.
+            simulation.pass(ofSeconds(110));
             return listing;
         }));
         scan();
