@@ -40,6 +40,9 @@ final class TerminationCheck {
     /** A read may not show the instances that this very scan has terminated. */
     private final Map<String, List<Instance>> terminatedByGroup = new HashMap<>();
 
+    /** Null until the first termination, so that a scan looks through all pods once at most. */
+    private @Nullable Boolean hasTolerantPods;
+
     TerminationCheck(ExecutionContext context) {
         this.context = context;
     }
@@ -147,7 +150,10 @@ final class TerminationCheck {
      */
     private boolean isTolerantPodQueued() {
         Instant recently = context.now().minus(LONGEST_QUEUEING);
-        return context.cluster().pods().stream().anyMatch(TerminationCheck::ignoresTheTaint)
+        if (hasTolerantPods == null) {
+            hasTolerantPods = context.cluster().pods().stream().anyMatch(TerminationCheck::ignoresTheTaint);
+        }
+        return hasTolerantPods
                 && context.api().podsOn("", context.deadline()).stream()
                         .anyMatch(pod -> ignoresTheTaint(pod)
                                 && pod.status() == Pod.Status.PENDING

@@ -207,9 +207,7 @@ final class Terminator {
         // Someone else may have set the very target that the resize asked for. It could then still land, and undo the
         // termination's decrement.
         Instant unanswered = state.pool(removal.pool()).unansweredResize();
-        return (unanswered != null
-                        && Duration.between(unanswered, context.now()).abs().compareTo(ConsistencyDelay.LATEST_EFFECT)
-                                < 0)
+        return (unanswered != null && ConsistencyDelay.mayStillLand(unanswered, context.now()))
                 || state.resizes().stream().anyMatch(resize -> resize.pool().equals(removal.pool()))
                 || state.removals().stream()
                         .anyMatch(other -> other.pool().equals(removal.pool())

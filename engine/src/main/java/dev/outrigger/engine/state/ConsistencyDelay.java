@@ -17,6 +17,15 @@ public final class ConsistencyDelay {
      * expired.
      */
     public static boolean isRunning(Instant calledAt, Instant now) {
-        return Duration.between(calledAt, now).abs().compareTo(LENGTH) < 0;
+        return isWithin(LENGTH, calledAt, now);
+    }
+
+    /** Whether a call that timed out then can still take effect. */
+    public static boolean mayStillLand(Instant timedOutAt, Instant now) {
+        return isWithin(LATEST_EFFECT, timedOutAt, now);
+    }
+
+    private static boolean isWithin(Duration span, Instant time, Instant now) {
+        return Duration.between(time, now).abs().compareTo(span) < 0;
     }
 }
