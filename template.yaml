@@ -317,6 +317,8 @@ Resources:
       BillingMode: PAY_PER_REQUEST
       AttributeDefinitions: [{AttributeName: cluster, AttributeType: S}]
       KeySchema: [{AttributeName: cluster, KeyType: HASH}]
+      # Only the pages of the history have this attribute.
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
 
   Logs:
     Type: AWS::Logs::LogGroup
@@ -755,7 +757,7 @@ Resources:
   HaltedAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: !Sub Outrigger has halted scaling of ${ClusterName} because of another autoscaler, an outage, a wrong cluster or an incomplete read. The log says which, and what to do.
+      AlarmDescription: !Sub Scaling of ${ClusterName} is paused, has no group, or is halted by another autoscaler, an outage, a wrong cluster or an incomplete read. The log says which, and what to do.
       Namespace: !Sub Outrigger/${AWS::StackName}
       MetricName: Halted
       Dimensions: [{Name: Cluster, Value: !Ref ClusterName}]

@@ -166,7 +166,7 @@ Resources:
   HaltedAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: !Sub Outrigger has halted scaling of ${ClusterName} because of another autoscaler, an outage, a wrong cluster or an incomplete read. The log says which, and what to do.
+      AlarmDescription: !Sub Scaling of ${ClusterName} is paused, has no group, or is halted by another autoscaler, an outage, a wrong cluster or an incomplete read. The log says which, and what to do.
       Namespace: !Sub Outrigger/${OutriggerStack}
       MetricName: Halted
       Dimensions: [{Name: Cluster, Value: !Ref ClusterName}]

@@ -33,7 +33,7 @@ locals {
     halted = {
       query   = "Halted[5m]${local.of_cluster}.min() > 0"
       pending = "PT1M"
-      body    = "Outrigger has halted scaling because of another autoscaler, an outage or an incomplete read. The log says which, and what to do."
+      body    = "Scaling is paused, has no node pool, or is halted by another autoscaler, an outage or an incomplete read. The log says which, and what to do."
     }
   }
 }

@@ -75,7 +75,8 @@ class ArchitectureTest {
             Map.entry("report", "plan"),
             Map.entry("ports", "cloud state"),
             Map.entry("execution", "plan ports"),
-            Map.entry("scan", "execution report"));
+            Map.entry("history", "report"),
+            Map.entry("scan", "execution history"));
 
     /** Calls that read the clock, the machine or an unseeded generator, as {@code Class.method}. */
     private static final String IMPURE = String.join(
@@ -158,7 +159,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage(ROOT + "engine..")
                 .and()
-                .resideOutsideOfPackages(ROOT + "engine.explain", ROOT + "engine.report")
+                .resideOutsideOfPackages(ROOT + "engine.explain", ROOT + "engine.report", ROOT + "engine.history")
                 .should()
                 .accessTargetWhere(describe(
                         "reads a reason's code",
@@ -169,11 +170,11 @@ class ArchitectureTest {
 
     @Test
     void outputsReadTheReportAndNotThePlan() {
-        // Planner and Doctor run the engine. The others read or show the stored state.
+        // These two read or show the stored state.
         noClasses()
                 .that(OUTPUT_MODULES)
                 .and()
-                .haveNameNotMatching(".*\\.(Planner|Doctor|StatusText|Format1Migration)(\\$.*)?")
+                .haveNameNotMatching(".*\\.(StatusText|Format1Migration)(\\$.*)?")
                 .should()
                 .dependOnClassesThat(belongToAnyOf(Plan.class, Command.class, Removal.class, Resize.class))
                 .check(product);

@@ -1,5 +1,6 @@
 package dev.outrigger.cli;
 
+import dev.outrigger.cli.history.GoneExplanation;
 import dev.outrigger.cli.text.GroupExplanation;
 import dev.outrigger.cli.text.NodeExplanation;
 import dev.outrigger.cli.text.Phrases;
@@ -20,7 +21,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "explain",
-        description = "Gives every reason for a node's or pod's verdict, or shows what a group's next node will be.",
+        description = {
+            "Gives every reason for a node's or pod's verdict, or shows what a group's next node will be.",
+            "With --state, it reads the history for a node or pod that is gone."
+        },
         footer = {
             "  outrigger explain node/ip-10-0-3-17.ec2.internal",
             "  outrigger explain pod/shop/web-1",
@@ -44,6 +48,9 @@ final class ExplainCommand extends Subcommand {
             throw new BadInputException("'" + subject + "' is neither node/NAME nor pod/NAMESPACE/NAME nor group/NAME");
         }
         Report report = planner.plan(console).scan().report();
+        if (explainsFromHistory(console, report, parts)) {
+            return DONE;
+        }
         if (parts.group("node") != null) {
             NodeExplanation.print(console.screen(), report, node(report, parts.group("node")));
         } else if (parts.group("group") != null) {
@@ -53,6 +60,26 @@ final class ExplainCommand extends Subcommand {
             PodExplanation.print(console.screen(), report, pod(report, parts.group("pod")));
         }
         return DONE;
+    }
+
+    private boolean explainsFromHistory(Console console, Report report, Matcher parts) {
+        String node = parts.group("node");
+        String pod = parts.group("pod");
+        boolean gone = node != null
+                ? report.nodes().named(node).isEmpty()
+                : pod != null && report.pod(pod).isEmpty();
+        if (!gone || planner.flags.state == null) {
+            return false;
+        }
+        StoredHistory history = new PeriodFlags().open(planner.flags);
+        boolean known = node != null
+                ? GoneExplanation.ofNode(console.screen(), node, history.reader(), history.period())
+                : GoneExplanation.ofPod(console.screen(), pod, history.reader(), history.period());
+        history.notices().forEach(console::notice);
+        if (!known) {
+            console.notice("The history has no record of it " + Phrases.period(history.period()) + ".");
+        }
+        return known;
     }
 
     private static NodeReport node(Report report, String name) {

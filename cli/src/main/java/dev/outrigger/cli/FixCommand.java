@@ -18,7 +18,7 @@ final class FixCommand extends Subcommand {
     @Override
     int run(Console console) {
         Planner.Planned planned = planner.plan(console);
-        console.notice(FixManifests.print(console.out(), planned.scan().report(), planned.replan()));
+        console.notice(FixManifests.print(console.out(), planned.scan().report(), planned::replan));
         return DONE;
     }
 }

@@ -40,10 +40,12 @@ public final class Main {
                 .setErr(console.err())
                 .setColorScheme(CommandLine.Help.defaultColorScheme(console.colour() ? Ansi.ON : Ansi.OFF))
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(100)
                 .setUsageHelpLongOptionsMaxWidth(24)
                 .registerConverter(Instant.class, Values::time)
                 .registerConverter(Duration.class, Values::deadline)
+                .registerConverter(Values.Moment.class, Values::moment)
                 .registerConverter(Output.class, Output::parse)
                 .setParameterExceptionHandler((wrong, given) -> misused(console, wrong))
                 .setExecutionExceptionHandler((failure, command, parsed) -> fail(

@@ -8,7 +8,7 @@ import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Deadline;
-import dev.outrigger.engine.ports.StateStore;
+import dev.outrigger.engine.ports.DocumentStore;
 import dev.outrigger.engine.report.Report;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.Ports;
@@ -16,6 +16,7 @@ import dev.outrigger.engine.scan.Scan;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.runtime.Wiring;
+import dev.outrigger.runtime.history.HistoryWriter;
 import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -48,15 +49,17 @@ final class ScanCommand extends Subcommand {
         if (flags.config == null || flags.state == null) {
             throw new BadInputException("scan needs --config, to name the groups, and --state, to keep its timers in");
         }
+        report.checkBeforeScanning();
         Settings settings = flags.settings();
         if (settings.get(ProviderOptions.PROVIDER) == ProviderName.STATIC) {
             throw new BadInputException("provider static only plans: run plan, or set provider in " + flags.config);
         }
         ScanResult result = console.progress().during("Scanning", progress -> {
             try (Wiring wiring = Providers.wiring(cluster::connect, progress)) {
-                StateStore store =
-                        new JsonStateStore(flags.store().orElseThrow().open(settings));
-                Ports ports = wiring.connect(settings, deadline).ports(store, Mode.ACT);
+                DocumentStore store = flags.store().orElseThrow().open(settings);
+                Ports ports = wiring.connect(settings, deadline)
+                        .ports(new JsonStateStore(store), Mode.ACT)
+                        .recordingTo(new HistoryWriter(store.history()));
                 return Scan.run(ports, settings, flags.invocation(Mode.ACT, deadline));
             }
         });

@@ -4,7 +4,9 @@ import dev.outrigger.engine.config.Durations;
 import dev.outrigger.engine.model.BadInputException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import picocli.CommandLine.TypeConversionException;
 
@@ -28,6 +30,35 @@ final class Values {
         } catch (DateTimeParseException malformed) {
             throw new TypeConversionException(wrong);
         }
+    }
+
+    /** A time that may be relative to now. */
+    @FunctionalInterface
+    interface Moment {
+        Instant at(Instant now);
+    }
+
+    static Moment moment(String text) {
+        try {
+            if (text.matches("[0-9]{1,5}d")) {
+                return ago(Duration.ofDays(Long.parseLong(text.replace("d", ""))));
+            }
+            if (!text.contains("-")) {
+                return ago(Durations.parse(text));
+            }
+            Instant time = text.matches("[0-9-]+")
+                    ? LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC)
+                    : time(text);
+            return now -> time;
+        } catch (BadInputException | DateTimeParseException | TypeConversionException malformed) {
+            throw new TypeConversionException(
+                    "'" + text
+                            + "' is not a time such as 2026-06-01T12:00:00Z, a date such as 2026-06-01, or a time ago such as 12h or 7d");
+        }
+    }
+
+    private static Moment ago(Duration length) {
+        return now -> now.minus(length);
     }
 
     static Duration deadline(String text) {

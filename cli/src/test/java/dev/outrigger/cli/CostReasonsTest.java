@@ -117,7 +117,7 @@ class CostReasonsTest {
 
         PlanText.print(
                 console.screen(),
-                new ScanResult.Completed(scan.mode(), scan.plan(), scan.state(), report),
+                new ScanResult.Completed(scan.mode(), scan.inputs(), scan.plan(), scan.state(), report),
                 planned.settings(),
                 false);
         PodExplanation.print(

@@ -4,19 +4,11 @@ import static dev.outrigger.cli.TestSnapshot.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.outrigger.testbed.ChildProcess;
-import dev.outrigger.testbed.Programs;
-import dev.outrigger.testbed.cluster.Json;
 import dev.outrigger.testbed.cluster.Workload;
 import java.io.IOException;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,31 +29,7 @@ class PlanPageTest {
                 .run("plan", "--output", "html")
                 .output();
         String driver = Files.readString(Path.of("src/test/resources/page-driver.js"));
-        Path file = Files.writeString(
-                folder.resolve("plan.html"), page.replace("</body>", "<script>" + driver + "</script></body>"));
-
-        List<String> arguments = new ArrayList<>(List.of(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--host-resolver-rules=MAP * ~NOTFOUND",
-                "--user-data-dir=" + folder.resolve("profile"),
-                "--dump-dom",
-                file.toUri().toString()));
-        if (System.getProperty("user.name").equals("root")) {
-            arguments.add("--no-sandbox");
-        }
-        Path chromium = Programs.onPath("chromium", "chromium-browser", "google-chrome");
-        try (ChildProcess browser = ChildProcess.start(ChildProcess.command(chromium, arguments))) {
-            browser.awaitExit();
-            Matcher record = Pattern.compile("data-seen=\"([^\"]*)\"").matcher(browser.output());
-            assertThat(record.find()).as(browser.output()).isTrue();
-            seen = Json.parse(URLDecoder.decode(record.group(1), StandardCharsets.UTF_8));
-        }
+        seen = Browser.open(page.replace("</body>", "<script>" + driver + "</script></body>"), folder);
     }
 
     @Test

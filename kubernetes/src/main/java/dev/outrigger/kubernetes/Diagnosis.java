@@ -54,7 +54,7 @@ final class Diagnosis {
                 reviewSurges();
                 checks.add(Check.passed("Kubernetes permission to steer scale-in", steering()));
             }
-            checks.add(otherAutoscalers(settings));
+            checks.add(otherAutoscalers(settings, acting));
         }
         return List.copyOf(checks);
     }
@@ -142,7 +142,7 @@ final class Diagnosis {
         }
     }
 
-    private Check otherAutoscalers(Settings settings) {
+    private Check otherAutoscalers(Settings settings, boolean acting) {
         Lister lister = new Lister(connection.transport(), new Interner());
         List<ClusterObject> objects = new ArrayList<>();
         try {
@@ -161,6 +161,10 @@ final class Diagnosis {
             return Check.passed(OTHER_AUTOSCALERS, "none is running");
         }
         String detail = "running: " + String.join(", ", running);
+        if (!acting) {
+            return Check.passed(
+                    OTHER_AUTOSCALERS, detail + "; Outrigger only observes, so stop it before you switch to act");
+        }
         return settings.get(GeneralOptions.IGNORE_RIVALS)
                 ? Check.passed(OTHER_AUTOSCALERS, detail + "; the settings allow it")
                 : Check.failed(OTHER_AUTOSCALERS, detail, ReasonCode.OTHER_AUTOSCALER_RUNNING.fix());

@@ -2,6 +2,7 @@ package dev.outrigger.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.RollStatus;
 import dev.outrigger.engine.report.GroupReport;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 
@@ -50,11 +52,21 @@ final class StatusConfigMap {
                 probed("status", health(!report.outage()), "nodeCounts", nodeCounts(report.nodes(), report.groups()));
         Map<String, Object> scaleUp =
                 probed("status", activity(report.groups().stream().anyMatch(GroupReport::isGrowing)));
-        return map(
-                "time", GO_TIME.format(report.now()),
-                "autoscalerStatus", "Running",
-                "clusterWide", map("health", health, "scaleUp", scaleUp, "scaleDown", scaleDown(report.nodes())),
-                "nodeGroups", report.groups().stream().map(this::group).toList());
+        Map<String, Object> status = map(
+                "time",
+                GO_TIME.format(report.now()),
+                "autoscalerStatus",
+                report.halts().isEmpty()
+                        ? "Running"
+                        : report.notices(ReasonCode.PAUSED).isEmpty() ? "Halted" : "Paused",
+                "message",
+                report.halts().stream().map(Reason::message).collect(Collectors.joining("; ")),
+                "clusterWide",
+                map("health", health, "scaleUp", scaleUp, "scaleDown", scaleDown(report.nodes())),
+                "nodeGroups",
+                report.groups().stream().map(this::group).toList());
+        status.remove("message", "");
+        return status;
     }
 
     private Map<String, Object> group(GroupReport group) {

@@ -83,6 +83,9 @@ class DiagnosisTest {
         assertThat(Poll.until("a check fails", live::failedChecks, failed -> !failed.isEmpty()))
                 .extracting(Check::detail)
                 .containsExactly("running: Lease kube-system/cluster-autoscaler");
+        assertThat(live.cluster().diagnose(Settings.DEFAULTS, false, soon()))
+                .as("an observer's trial")
+                .allMatch(Check::passed);
     }
 
     @Test

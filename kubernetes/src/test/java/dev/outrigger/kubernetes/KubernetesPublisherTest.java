@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cluster.Permissions;
+import dev.outrigger.engine.cluster.Spend;
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.GroupStatus;
@@ -17,6 +19,7 @@ import dev.outrigger.engine.explain.Utilization;
 import dev.outrigger.engine.method.SteeredNodes;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.ScanResult;
@@ -38,6 +41,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class KubernetesPublisherTest {
@@ -87,8 +91,16 @@ class KubernetesPublisherTest {
                 List.of(),
                 State.EMPTY,
                 List.of(),
-                List.of());
-        return new ScanResult.Completed(Mode.ACT, cluster, plan, actions, List.of(), State.EMPTY);
+                List.of(),
+                List.of(),
+                Spend.NOTHING);
+        return new ScanResult.Completed(
+                Mode.ACT,
+                new Inputs(cluster, GroupListing.of(List.of()), State.EMPTY, Settings.DEFAULTS, plan.now()),
+                plan,
+                actions,
+                List.of(),
+                State.EMPTY);
     }
 
     private void publishFromANewProcess(ScanResult.Completed scan, Settings settings) {
@@ -128,6 +140,18 @@ class KubernetesPublisherTest {
                 .map(pointer -> status.at(pointer).asText())
                 .containsExactly("Running", "1", "InProgress", "3");
         assertThat(live.admin().get(STATUS).at("/data/status").asText()).contains("NoActivity");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PAUSED, Paused", "NO_GROUPS, Halted"})
+    void theStatusSaysWhyNothingIsScaled(ReasonCode halt, String expected) {
+        given(KubernetesVersion.NEWEST);
+        publishFromANewProcess(
+                scan(NOW, List.of()).amended(List.of(), List.of(halt.because("the cause"))), Settings.DEFAULTS);
+
+        JsonNode status = Json.parse(live.admin().get(STATUS).at("/data/status").asText());
+        assertThat(status.path("autoscalerStatus").asText()).isEqualTo(expected);
+        assertThat(status.path("message").asText()).isEqualTo("the cause");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.engine.cluster.Permissions;
+import dev.outrigger.engine.cluster.Spend;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.NodeDecision;
 import dev.outrigger.engine.explain.Reason;
@@ -104,7 +105,9 @@ class RollPublishingTest {
                 List.of(),
                 State.EMPTY,
                 List.of(new RollStatus("general", 1, 0, 1, 0, 0, 0, 3, holds)),
-                List.of());
+                List.of(),
+                List.of(),
+                Spend.NOTHING);
         return Report.of(cluster, plan, actions, List.of(), State.EMPTY);
     }
 

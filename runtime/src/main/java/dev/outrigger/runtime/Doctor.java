@@ -2,17 +2,20 @@ package dev.outrigger.runtime;
 
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.GroupStatus;
+import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.TemplateFact;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.ServiceException;
-import dev.outrigger.engine.plan.Engine;
+import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.Diagnosable;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.report.GroupReport;
+import dev.outrigger.engine.report.Report;
 import dev.outrigger.engine.scan.GroupsAndPools;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.state.State;
@@ -23,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Checks everything that a scan needs. It changes nothing, and goes on after a failed check. */
@@ -65,27 +69,47 @@ public final class Doctor {
                                         : groups.diagnoseObserver(deadline));
                     }
                     if (checks.stream().allMatch(Check::passed)) {
-                        showTemplates(setup.settings(), adapters, store, deadline);
+                        diagnosePlan(setup.settings(), adapters, store, deadline);
                     }
                 });
     }
 
-    /** A wrong prediction fails no check, since only the operator can tell that it is wrong. */
-    private void showTemplates(Settings settings, Adapters adapters, @Nullable DocumentStore store, Deadline deadline) {
+    /** Decides once. A wrong prediction of a group's next node fails no check, since only the operator can tell that it is wrong. */
+    private void diagnosePlan(Settings settings, Adapters adapters, @Nullable DocumentStore store, Deadline deadline) {
         attempt("templates", "Fix the cause that the message names.", () -> {
                     Cluster cluster = adapters.cluster().read("", deadline);
                     State state = storedState(store, deadline);
-                    return Engine.decide(
-                                    cluster,
-                                    GroupsAndPools.of(adapters.groups(), settings, state)
-                                            .list(cluster.nodes(), deadline),
-                                    state,
-                                    settings,
-                                    Instant.now())
-                            .groups();
+                    return Report.of(new Inputs(
+                            cluster,
+                            GroupsAndPools.of(adapters.groups(), settings, state)
+                                    .list(cluster.nodes(), deadline),
+                            state,
+                            settings,
+                            Instant.now()));
                 })
-                .ifPresent(groups -> groups.forEach(
-                        group -> checks.add(group.pool() == null ? nextNodeOf(group) : offeringsOf(group))));
+                .ifPresent(report -> {
+                    checks.add(scaling(report));
+                    report.groups().stream()
+                            .map(GroupReport::status)
+                            .forEach(
+                                    group -> checks.add(group.pool() == null ? nextNodeOf(group) : offeringsOf(group)));
+                });
+    }
+
+    /** Another autoscaler has a check of its own. */
+    private static Check scaling(Report report) {
+        List<Reason> halts = report.halts().stream()
+                .filter(halt -> halt.code() != ReasonCode.OTHER_AUTOSCALER_RUNNING)
+                .toList();
+        return halts.isEmpty()
+                ? Check.passed(
+                        "scaling",
+                        "nothing is paused or halted, with "
+                                + Words.count(report.groups().size(), "group"))
+                : Check.failed(
+                        "scaling",
+                        halts.stream().map(Reason::message).collect(Collectors.joining("; ")),
+                        halts.get(0).fix());
     }
 
     private static Check nextNodeOf(GroupStatus group) {

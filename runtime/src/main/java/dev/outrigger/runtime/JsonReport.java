@@ -1,11 +1,16 @@
 package dev.outrigger.runtime;
 
+import static dev.outrigger.engine.explain.Words.spelling;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.NodeDecision;
 import dev.outrigger.engine.explain.PodDecision;
@@ -18,12 +23,10 @@ import dev.outrigger.engine.report.NodeReport;
 import dev.outrigger.engine.report.Report;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.state.Action;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -54,11 +57,24 @@ public final class JsonReport {
         indented(out, JsonReport::checks, checks);
     }
 
+    /** Any other document, indented in the same way. */
+    public static void write(Writer out, ObjectMapper mapper, ObjectNode document) {
+        indented(
+                out,
+                (report, fields) -> {
+                    for (Map.Entry<String, JsonNode> field : fields.properties()) {
+                        report.json.writeFieldName(field.getKey());
+                        mapper.writeValue(report.json, field.getValue());
+                    }
+                },
+                document);
+    }
+
     /** The report in UTF-8 on one line. Above the limit, it omits nodes and pods and sets {@code truncated}. */
     public static byte[] within(int maxBytes, ScanResult result) {
         try {
             return compact(maxBytes, JsonReport::result, result);
-        } catch (TooLong whole) {
+        } catch (LimitedBytes.TooLong whole) {
             return compact(
                     Integer.MAX_VALUE,
                     (report, cut) -> {
@@ -70,15 +86,6 @@ public final class JsonReport {
                     },
                     result);
         }
-    }
-
-    /** How the report spells a mode, a verdict or a kind of action. */
-    public static String spelling(Enum<?> constant) {
-        StringBuilder text = new StringBuilder();
-        for (String word : constant.name().toLowerCase(Locale.ROOT).split("_", -1)) {
-            text.append(text.isEmpty() ? word : Character.toUpperCase(word.charAt(0)) + word.substring(1));
-        }
-        return text.toString();
     }
 
     private static <T> void indented(Writer out, Fields<T> fields, T subject) {
@@ -98,15 +105,7 @@ public final class JsonReport {
     }
 
     private static <T> byte[] compact(int maxBytes, Fields<T> fields, T subject) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream() {
-            @Override
-            public synchronized void write(byte[] chunk, int offset, int length) {
-                if (length > maxBytes - size()) {
-                    throw new TooLong();
-                }
-                super.write(chunk, offset, length);
-            }
-        };
+        LimitedBytes bytes = new LimitedBytes(maxBytes);
         try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
             new JsonReport(json).object(fields, subject);
         } catch (IOException impossible) {
@@ -283,9 +282,5 @@ public final class JsonReport {
         json.writeStartObject();
         fields.write(this, subject);
         json.writeEndObject();
-    }
-
-    private static final class TooLong extends RuntimeException {
-        private static final long serialVersionUID = 1L;
     }
 }

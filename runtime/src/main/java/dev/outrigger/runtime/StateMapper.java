@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.AnnotationIntrospector;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
@@ -17,6 +18,7 @@ import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
@@ -31,10 +33,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Maps the engine's state records to JSON. Every record component that is not {@link Nullable} is required. */
-final class StateMapper {
+public final class StateMapper {
     private StateMapper() {}
 
-    static JsonMapper create() {
+    public static JsonMapper create() {
         SimpleModule values = new SimpleModule();
         add(values, Instant.class, new TypeReference<String>() {}, Instant::toString, Instant::parse);
         add(values, Duration.class, new TypeReference<String>() {}, Duration::toString, Duration::parse);
@@ -43,7 +45,8 @@ final class StateMapper {
         add(values, PriceLookUp.Known.class, new TypeReference<StoredPrice>() {}, StoredPrice::of, StoredPrice::known);
         return JsonMapper.builder()
                 .addModule(values)
-                .annotationIntrospector(new RequiredUnlessNullable())
+                .annotationIntrospector(
+                        AnnotationIntrospector.pair(new RequiredUnlessNullable(), new JacksonAnnotationIntrospector()))
                 .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
                 .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
                 .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
@@ -53,7 +56,8 @@ final class StateMapper {
                 .build();
     }
 
-    private static <T, S> void add(
+    /** Stores a type as another, simpler one. */
+    static <T, S> void add(
             SimpleModule module, Class<T> type, TypeReference<S> stored, Function<T, S> write, Function<S, T> read) {
         module.addSerializer(type, new JsonSerializer<>() {
             @Override

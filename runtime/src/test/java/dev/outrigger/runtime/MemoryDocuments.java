@@ -1,12 +1,17 @@
 package dev.outrigger.runtime;
 
+import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.ports.DocumentStore.Document;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** A document in memory, which counts its writes. */
 public final class MemoryDocuments implements DocumentStore {
+    private final MemoryHistory history = new MemoryHistory();
+    public BooleanSupplier refusesWrites = () -> false;
     private Document document;
     private int writes;
 
@@ -17,6 +22,9 @@ public final class MemoryDocuments implements DocumentStore {
 
     @Override
     public Optional<String> replace(String expected, byte[] bytes, Deadline deadline) {
+        if (refusesWrites.getAsBoolean()) {
+            throw new ServiceException("the table does not answer");
+        }
         if (!Objects.equals(expected, document == null ? null : document.version())) {
             return Optional.empty();
         }
@@ -27,6 +35,11 @@ public final class MemoryDocuments implements DocumentStore {
     @Override
     public String location() {
         return "table/cluster";
+    }
+
+    @Override
+    public MemoryHistory history() {
+        return history;
     }
 
     public int writes() {

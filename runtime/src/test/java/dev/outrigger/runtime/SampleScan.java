@@ -1,6 +1,9 @@
 package dev.outrigger.runtime;
 
+import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cluster.Permissions;
+import dev.outrigger.engine.cluster.Spend;
+import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.NodeDecision;
 import dev.outrigger.engine.explain.PodDecision;
@@ -14,6 +17,7 @@ import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.Resources;
+import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.ScanResult;
@@ -68,11 +72,20 @@ public final class SampleScan {
                 List.of(notices),
                 State.EMPTY,
                 List.of(),
-                List.of());
+                List.of(),
+                List.of(),
+                Spend.NOTHING);
         List<Action> actions = mode == Mode.ACT
                 ? List.of(new Action(NOW, Action.Kind.GREW, "general", "general", 2, "grew from 3 to 5"))
                 : List.of();
-        return new ScanResult.Completed(mode, Cluster.of(List.of()), plan, actions, plan.notices(), State.EMPTY);
+        return new ScanResult.Completed(
+                mode,
+                new Inputs(
+                        Cluster.of(List.of()), GroupListing.of(List.of()), State.EMPTY, Settings.DEFAULTS, plan.now()),
+                plan,
+                actions,
+                plan.notices(),
+                State.EMPTY);
     }
 
     private static Removal removal(String node, DrainPolicy policy) {

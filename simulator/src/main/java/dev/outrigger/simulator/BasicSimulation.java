@@ -5,6 +5,7 @@ import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.scan.Invocation;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.Ports;
+import dev.outrigger.engine.scan.Recorder;
 import dev.outrigger.engine.scan.Scan;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.scan.Tick;
@@ -47,6 +48,10 @@ public class BasicSimulation {
         this.cluster = cluster;
         this.cloud = cloud;
         this.ports = new Ports(new ApiServer(cluster), cloud, store, (scan, inForce, deadline) -> {});
+    }
+
+    public void recordTo(Recorder recorder) {
+        ports = ports.recordingTo(recorder);
     }
 
     public Group group(String name, int min, int max) {

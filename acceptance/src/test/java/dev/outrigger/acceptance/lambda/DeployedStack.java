@@ -33,6 +33,7 @@ final class DeployedStack {
         this.name = name;
         update(parameters);
         ObjectNode table = (ObjectNode) stack().only("AWS::DynamoDB::Table");
+        table.remove("TimeToLiveSpecification");
         call("dynamodb", "DynamoDB_20120810.CreateTable", table.put("TableName", stack().output("Table")));
         call("sqs", "AmazonSQS.CreateQueue", Map.of("QueueName", stack().physicalName("Ticks")));
         interruptions = new PolledQueue(
@@ -111,7 +112,7 @@ final class DeployedStack {
         return call("dynamodb", "DynamoDB_20120810.Scan", Map.of("TableName", stack().output("Table")))
                 .get("Items")
                 .valueStream()
-                .filter(item -> !item.at("/cluster/S").asText().startsWith("/"))
+                .filter(item -> !item.at("/cluster/S").asText().contains("/"))
                 .toList();
     }
 

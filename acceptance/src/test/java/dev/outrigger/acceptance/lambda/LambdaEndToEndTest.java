@@ -3,6 +3,8 @@ package dev.outrigger.acceptance.lambda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.acceptance.CommandLine;
+import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Poll;
 import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.cluster.Admin;
@@ -10,6 +12,8 @@ import dev.outrigger.testbed.cluster.ControlPlane;
 import dev.outrigger.testbed.cluster.KubernetesVersion;
 import dev.outrigger.testbed.cluster.Workload;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -18,6 +22,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs the packaged zip in the real runtime client, against a real API server and scheduler with only the shipped RBAC.
@@ -36,6 +41,9 @@ class LambdaEndToEndTest {
     private static final String DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments/";
     private static final String SCAN_NOW = "{}";
     private static final int SDK_ATTEMPTS = 4;
+
+    @TempDir
+    Path folder;
 
     private EksCluster cluster;
     private Admin admin;
@@ -80,10 +88,38 @@ class LambdaEndToEndTest {
             theIdleNodeWaitsOutItsTimer(idle);
             aThrottledLookUpEvictsNothing(idle);
             theIdleNodeIsDrainedAndItsInstanceIsTerminated(idle);
+            theCommandLineReadsAllThatFromTheHistory(name, idle);
             afterwards.run();
 
             IamRequests.assertAllowed(AWS.proxy().calls(), deployed.stack(), cluster);
         }
+    }
+
+    private void theCommandLineReadsAllThatFromTheHistory(String name, String idle) throws IOException {
+        ProcessBuilder history = CommandLine.in(
+                folder,
+                List.of(
+                        "history",
+                        "--output=json",
+                        "--state=dynamodb://" + deployed.stack().output("Table") + "/" + name));
+        history.environment().putAll(AWS.environment());
+        try (ChildProcess process = ChildProcess.start(history)) {
+            assertThat(process.awaitExit()).as(process::output).isZero();
+        }
+        List<JsonNode> entries = Stack.parse(Files.readString(CommandLine.output(folder)))
+                .get("entries")
+                .valueStream()
+                .toList();
+
+        assertThat(entries)
+                .extracting(entry -> entry.path("kind").asText())
+                .containsSubsequence("grew", "drainStarted", "podEvicted", "terminated");
+        assertThat(entries.get(0).path("workloads").findValuesAsText("name"))
+                .containsExactly("default/batch", "default/web");
+        assertThat(entries)
+                .filteredOn(entry -> entry.path("node").asText().equals(idle))
+                .extracting(entry -> entry.path("reason").asText())
+                .containsOnly("underused");
     }
 
     private void givenAFullNodeAndTwoPendingPods() {

@@ -5,7 +5,7 @@ import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodDisruptionBudget;
-import dev.outrigger.engine.report.Workload;
+import dev.outrigger.engine.model.Workload;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -6,7 +6,7 @@ import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Owner;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.PodDisruptionBudget;
-import dev.outrigger.engine.report.Workload;
+import dev.outrigger.engine.model.Workload;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

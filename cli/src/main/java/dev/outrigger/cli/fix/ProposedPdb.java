@@ -4,7 +4,7 @@ import dev.outrigger.cli.text.Phrases;
 import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.PodDisruptionBudget;
 import dev.outrigger.engine.model.Selector;
-import dev.outrigger.engine.report.Workload;
+import dev.outrigger.engine.model.Workload;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -195,7 +195,9 @@ public final class PlanPage {
                                 report.causesOf(Standing.BLOCKED),
                                 nodes -> Phrases.cost(report.costs(), nodes).orElse("")),
                         ranking(
-                                "Why no group can run pending pods",
+                                Obstacles.isScaleUpPaused(report)
+                                        ? "Why pending pods get no node"
+                                        : "Why no group can run pending pods",
                                 "pod",
                                 Obstacles.decidedPods(report).causesOf(PodDecision.Verdict.NO_GROUP),
                                 noCost),

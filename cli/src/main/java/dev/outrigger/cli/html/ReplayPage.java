@@ -2,6 +2,7 @@ package dev.outrigger.cli.html;
 
 import dev.outrigger.cli.html.Chart.Series;
 import dev.outrigger.cli.replay.NamedResult;
+import dev.outrigger.cli.replay.RecordedRun;
 import dev.outrigger.cli.replay.ReplaySummary;
 import dev.outrigger.cli.text.Phrases;
 import dev.outrigger.simulator.replay.ReplayResult;
@@ -41,7 +42,7 @@ public final class ReplayPage {
         ReplayResult first = runs.get(0).result();
         this.runs = runs;
         this.minutesPerPoint = (first.minutes().size() + MAX_POINTS - 1) / MAX_POINTS;
-        this.axis = new Chart.Axis(first.length(), first.warmUp(), Duration.ofMinutes(minutesPerPoint));
+        this.axis = new Chart.Axis(first.length(), first.warmUp(), Duration.ofMinutes(minutesPerPoint), null);
     }
 
     public static void write(Writer out, String trace, List<NamedResult> runs) {
@@ -62,7 +63,9 @@ public final class ReplayPage {
 
     private String headline() {
         if (runs.size() > 1) {
-            return runs.size() + " configurations on one trace";
+            return runs.get(0).config().equals(RecordedRun.NAME)
+                    ? "What happened, beside " + Phrases.count(runs.size() - 1, "replay")
+                    : runs.size() + " configurations on one trace";
         }
         ReplayResult result = runs.get(0).result();
         ReplaySummary summary = ReplaySummary.of(runs.get(0));
@@ -93,7 +96,10 @@ public final class ReplayPage {
                 "The bound of " + runs.get(run).config(),
                 "bound " + style(run),
                 means(run, minute -> orNaN(minute.hourlyBound()))));
-        List<Double> first = bounds.get(0).values();
+        bounds = bounds.stream()
+                .filter(bound -> bound.values().stream().anyMatch(value -> !value.isNaN()))
+                .toList();
+        List<Double> first = bounds.isEmpty() ? List.of() : bounds.get(0).values();
         return bounds.stream().allMatch(bound -> bound.values().equals(first))
                 ? List.of(new Series("The bound", "bound", first))
                 : bounds;

@@ -5,6 +5,7 @@ import com.samskivert.mustache.Mustache;
 import dev.outrigger.cli.terminal.Text;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
@@ -18,6 +19,7 @@ final class Templates {
     static void fill(String template, Object page, Writer out) {
         Mustache.compiler()
                 .emptyStringIsFalse(true)
+                .withLoader(name -> new StringReader(resource(name + ".mustache")))
                 .withEscaper(text -> Escapers.HTML.escape(Text.visible(text)))
                 .compile(resource(template))
                 .execute(page, out);

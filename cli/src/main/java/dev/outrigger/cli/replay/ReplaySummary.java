@@ -19,6 +19,10 @@ public record ReplaySummary(
             "The bound is the price of the cheapest fractional nodes for each minute's requests. "
                     + "No autoscaler that runs every pod can pay less.";
 
+    private static final String LEFT_OUT =
+            "A replay of the history has each workload's requests and pod count, about once a minute. It leaves out node selectors, tolerations, affinities, "
+                    + "volumes, priorities and PodDisruptionBudgets, as well as failed launches, Spot interruptions and changes of price. Replay the unchanged configuration too, and compare the two replays.";
+
     private static final String UNKNOWN = "unknown";
     private static final int MAX_NAMES = 5;
 
@@ -60,10 +64,13 @@ public record ReplaySummary(
                         + ". Such pods count as pending, and the bound leaves them out");
             }
         }
+        if (runs.get(0).config().equals(RecordedRun.NAME)) {
+            lines.add(LEFT_OUT);
+        }
         return lines;
     }
 
     private static String money(@Nullable Double amount) {
-        return amount == null ? UNKNOWN : String.format(Locale.ROOT, "%,.2f", amount);
+        return amount == null ? UNKNOWN : Phrases.money(amount);
     }
 }

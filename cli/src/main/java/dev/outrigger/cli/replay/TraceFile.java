@@ -12,14 +12,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Reads a trace from a CSV file, however a spreadsheet saved it. Mistakes throw {@link BadInputException}. */
 public final class TraceFile {
     private static final int MAX_BYTES = 32 << 20;
-    private static final int MAX_ROWS = 500_000;
-    private static final int MAX_PODS_AT_ONCE = 20_000;
 
     /** A title, or Excel's {@code sep=;}, may stand above the header. */
     private static final int MAX_HEADER_RECORD = 10;
@@ -73,7 +70,7 @@ public final class TraceFile {
                 TraceColumns columns = new TraceColumns(names, header.separator());
                 Stream.generate(lines::next)
                         .takeWhile(cells -> !cells.isEmpty())
-                        .limit(MAX_ROWS + 1L)
+                        .limit(TraceLimits.MAX_ROWS + 1L)
                         .forEach(cells -> rows.add(columns.row(cells)));
             }
         } catch (CsvLines.NotText binary) {
@@ -85,24 +82,11 @@ public final class TraceFile {
     }
 
     private Trace checked(List<Row> rows) {
-        if (rows.size() > MAX_ROWS) {
-            throw wrong(String.format(Locale.ROOT, "the trace has more than the limit of %,d rows", MAX_ROWS));
-        }
         if (rows.stream().noneMatch(row -> row.start() < row.end())) {
             throw wrong("the trace has no pods. It needs a header, " + TraceColumns.HEADER
                     + ", and a row that ends after it starts");
         }
-        long[] starts = rows.stream().mapToLong(Row::start).sorted().toArray();
-        long[] ends = rows.stream().mapToLong(Row::end).sorted().toArray();
-        for (int index = MAX_PODS_AT_ONCE; index < starts.length; index++) {
-            if (ends[index - MAX_PODS_AT_ONCE] > starts[index]) {
-                throw wrong(String.format(
-                        Locale.ROOT,
-                        "at second %d the trace has more than the limit of %,d pods at once",
-                        starts[index],
-                        MAX_PODS_AT_ONCE));
-            }
-        }
+        TraceLimits.check(name, rows);
         return new Trace(rows);
     }
 

@@ -73,4 +73,13 @@ public final class Obstacles {
                 .filter(pod -> !isDeferred(pod))
                 .toList());
     }
+
+    /** Whether pending pods wait for a pause, so that their verdict does not mean that no group could run them. */
+    public static boolean isScaleUpPaused(Report report) {
+        return report.pendingPods().all().stream().anyMatch(Obstacles::waitsForPause);
+    }
+
+    static boolean waitsForPause(PodDecision pod) {
+        return pod.reasons().stream().anyMatch(reason -> reason.code() == ReasonCode.PAUSED);
+    }
 }

@@ -3,6 +3,7 @@ package dev.outrigger.cli.text;
 import dev.outrigger.engine.config.Durations;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.RollStatus;
+import dev.outrigger.engine.history.Period;
 import dev.outrigger.engine.report.Costs;
 import dev.outrigger.engine.report.Standing;
 import java.time.Duration;
@@ -71,8 +72,25 @@ public final class Phrases {
         return roll.group() + ": " + roll.describe() + (roll.halts().isEmpty() ? "" : "; halted");
     }
 
+    public static String money(double amount) {
+        return String.format(Locale.ROOT, "%,.2f", amount);
+    }
+
+    /** Prices by the hour are often below a cent apart. */
+    public static String price(double hourly) {
+        return String.format(Locale.ROOT, "%,.4f", hourly);
+    }
+
+    public static String hours(double hours) {
+        return String.format(Locale.ROOT, "%,.1f", hours);
+    }
+
+    public static String period(Period period) {
+        return "from " + time(period.since()) + " to " + time(period.until());
+    }
+
     public static String monthly(double cost) {
-        return String.format(Locale.ROOT, "%,.2f a month", cost);
+        return money(cost) + " a month";
     }
 
     /** The monthly cost of the nodes, or that it is unknown. Empty if no group has a price. */

@@ -67,14 +67,16 @@ public final class PlanText {
         for (PodDecision.Verdict verdict : PodDecision.Verdict.values()) {
             List<PodDecision> pods = decided.with(verdict);
             if (!pods.isEmpty()) {
-                causes.count(pods.size(), "pod", Text.of(PodExplanation.outcome(verdict)));
+                causes.count(pods.size(), "pod", Text.of(PodExplanation.outcome(pods.get(0))));
             }
         }
         int deferred = Obstacles.deferredPods(report).size();
         if (deferred > 0) {
             causes.count(deferred, "pod", Text.of(PodExplanation.DEFERRED));
         }
-        causes.ofPods("Why no group can run them", decided.causesOf(PodDecision.Verdict.NO_GROUP));
+        causes.ofPods(
+                Obstacles.isScaleUpPaused(report) ? "Why they get no node" : "Why no group can run them",
+                decided.causesOf(PodDecision.Verdict.NO_GROUP));
         causes.ofPods("Why pods are ignored", decided.causesOf(PodDecision.Verdict.IGNORED));
     }
 

@@ -30,12 +30,12 @@ public final class PodExplanation {
                         () -> placed(screen, report, subject, pod));
     }
 
-    static String outcome(PodDecision.Verdict verdict) {
-        return switch (verdict) {
+    static String outcome(PodDecision pod) {
+        return switch (pod.verdict()) {
             case SCALE_UP -> "will run on new nodes";
             case FITS_EXISTING -> "can run on existing nodes";
             case FITS_UPCOMING -> "will run on nodes that are already launching";
-            case NO_GROUP -> "cannot run in any group";
+            case NO_GROUP -> Obstacles.waitsForPause(pod) ? "waiting for the pause to end" : "cannot run in any group";
             case IGNORED -> "ignored for scale-up";
         };
     }
@@ -48,7 +48,7 @@ public final class PodExplanation {
             screen.paragraph(subject, Tone.PLAIN, "pending; " + DEFERRED + ".");
         } else {
             Tone tone = decision.verdict() == PodDecision.Verdict.NO_GROUP ? Tone.WARNING : Tone.PLAIN;
-            screen.paragraph(subject, tone, "pending; " + outcome(decision.verdict()) + place + ".");
+            screen.paragraph(subject, tone, "pending; " + outcome(decision) + place + ".");
         }
         needs(screen, decision.pod());
 

@@ -4,7 +4,9 @@ import dev.outrigger.cli.terminal.Screen;
 import dev.outrigger.cli.terminal.Table;
 import dev.outrigger.cli.terminal.Text;
 import dev.outrigger.cli.terminal.Tone;
+import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.Option;
+import dev.outrigger.engine.config.Pause;
 import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.report.Changes;
@@ -47,6 +49,13 @@ public final class StatusText {
         Instant lastScan = state.cadence().lastScan();
         screen.line(Tone.STRONG.of(
                 lastScan == null ? "No scan has completed." : "Last scan: " + Phrases.when(lastScan, now)));
+        String halted = state.cadence().halted();
+        if (halted != null) {
+            screen.paragraph(0, Tone.WARNING, "At that scan, " + halted + ".");
+        } else if (settings.get(GeneralOptions.PAUSED) != Pause.NOTHING) {
+            screen.paragraph(
+                    0, Tone.WARNING, "The configuration has paused: " + settings.get(GeneralOptions.PAUSED) + ".");
+        }
         Lease lease = state.lease();
         if (lease != null) {
             screen.paragraph(

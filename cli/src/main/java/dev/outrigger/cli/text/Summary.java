@@ -5,6 +5,7 @@ import static dev.outrigger.cli.text.Phrases.number;
 import static dev.outrigger.cli.text.Phrases.percent;
 
 import dev.outrigger.engine.explain.PodDecision;
+import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.RollStatus;
 import dev.outrigger.engine.report.Changes;
 import dev.outrigger.engine.report.Costs;
@@ -50,7 +51,8 @@ public final class Summary {
         if (!changes.removals().isEmpty()) {
             steps.add("remove " + count(changes.removals().size(), "node"));
         }
-        return "Plan: " + (steps.isEmpty() ? "no change" : Phrases.some(steps, steps.size())) + " now.";
+        return (report.notices(ReasonCode.PAUSED).isEmpty() ? "Plan: " : "Plan, while paused: ")
+                + (steps.isEmpty() ? "no change" : Phrases.some(steps, steps.size())) + " now.";
     }
 
     /** Sentences on the cost, and on the nodes and pods that the plan does not act on now. */
@@ -91,7 +93,11 @@ public final class Summary {
         int unschedulable =
                 Obstacles.decidedPods(report).with(PodDecision.Verdict.NO_GROUP).size();
         if (unschedulable > 0) {
-            sentences.add("No group can run " + count(unschedulable, "pending pod") + ".");
+            sentences.add(
+                    Obstacles.isScaleUpPaused(report)
+                            ? are(unschedulable, "pending pod")
+                                    + " waiting for the pause to end; --unpaused shows what would happen then."
+                            : "No group can run " + count(unschedulable, "pending pod") + ".");
         }
         int deferred = Obstacles.deferredPods(report).size();
         if (deferred > 0) {

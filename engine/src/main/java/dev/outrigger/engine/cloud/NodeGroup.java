@@ -73,10 +73,10 @@ public record NodeGroup(
 
     /** The same node pool with these instances. */
     public NodeGroup withPoolInstances(List<Instance> all) {
-        Builder changed = toBuilder().instances(all);
-        changed.target =
-                (int) all.stream().filter(Instance::countsTowardsTarget).count();
-        return changed.build();
+        return toBuilder()
+                .instances(all)
+                .target((int) all.stream().filter(Instance::countsTowardsTarget).count())
+                .build();
     }
 
     public boolean isAdviceOnly() {
@@ -171,6 +171,11 @@ public record NodeGroup(
         public Builder cloudBounds(int least, int most) {
             cloudMin = least;
             cloudMax = most;
+            return this;
+        }
+
+        public Builder target(int value) {
+            target = value;
             return this;
         }
 

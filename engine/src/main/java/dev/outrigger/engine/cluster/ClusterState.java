@@ -10,6 +10,7 @@ import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.state.Backoff;
 import dev.outrigger.engine.state.Interruption;
 import dev.outrigger.engine.state.Launch;
@@ -307,7 +308,7 @@ public final class ClusterState {
     }
 
     public List<Reason> notices() {
-        List<Reason> notices = new ArrayList<>(permissions.notices());
+        List<Reason> notices = new ArrayList<>(halts());
         notices.addAll(unproven.notices());
         notices.addAll(unreadable().values());
         pools().forEach(pool -> notices.addAll(PoolStatus.warnings(pool)));
@@ -373,5 +374,15 @@ public final class ClusterState {
 
     public TemplateNodes templates() {
         return templates;
+    }
+
+    /** Why scaling is halted for the whole cluster, in full or in part. */
+    public List<Reason> halts() {
+        return pools.isEmpty() && unreadable.isEmpty()
+                ? Lists.join(
+                        permissions.notices(),
+                        List.of(ReasonCode.NO_GROUPS.because(
+                                "no node group or node pool is managed, so nothing is scaled")))
+                : permissions.notices();
     }
 }

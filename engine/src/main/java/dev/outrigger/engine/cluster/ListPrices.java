@@ -107,7 +107,11 @@ public final class ListPrices {
     }
 
     static double estimate(NodeTemplate node) {
-        Resources size = node.capacity().max(node.allocatable());
+        return estimate(node.capacity().max(node.allocatable()));
+    }
+
+    /** One number for CPU, memory and GPUs together, by what each usually costs. */
+    public static double estimate(Resources size) {
         return CORE * size.cpu() / 1000 + GIB * size.memory() / (1L << 30) + GPU * gpus(size);
     }
 

@@ -1,6 +1,7 @@
 package dev.outrigger.engine.cluster;
 
 import dev.outrigger.engine.config.GeneralOptions;
+import dev.outrigger.engine.config.Pause;
 import dev.outrigger.engine.config.ProviderName;
 import dev.outrigger.engine.config.ProviderOptions;
 import dev.outrigger.engine.config.Settings;
@@ -30,7 +31,11 @@ public record Permissions(Map<Halt, List<Reason>> halts) {
                 Halt.STATE_LOST,
                 lostState(state, now),
                 Halt.PAUSED,
-                pauses(cluster, settings),
+                pauses(Pause.EVERYTHING, "all scaling", cluster, settings),
+                Halt.SCALE_UP_PAUSED,
+                pauses(Pause.SCALE_UP, "scale-up", cluster, settings),
+                Halt.SCALE_DOWN_PAUSED,
+                pauses(Pause.SCALE_DOWN, "scale-down", cluster, settings),
                 Halt.OTHER_AUTOSCALER,
                 otherAutoscalers(cluster, settings, now),
                 Halt.OUTAGE,
@@ -64,16 +69,16 @@ public record Permissions(Map<Halt, List<Reason>> halts) {
         return reasons;
     }
 
-    private static List<Reason> pauses(Cluster cluster, Settings settings) {
+    private static List<Reason> pauses(Pause scope, String what, Cluster cluster, Settings settings) {
         List<Reason> reasons = new ArrayList<>();
-        if (settings.get(GeneralOptions.PAUSED)) {
-            reasons.add(ReasonCode.PAUSED.because("the setting paused is true"));
+        if (settings.get(GeneralOptions.PAUSED) == scope) {
+            reasons.add(ReasonCode.PAUSED.because(what + " is paused: the setting paused is " + scope));
         }
         for (Namespace namespace : cluster.all(Namespace.class)) {
-            String value = namespace.annotations().get(Annotations.PAUSED);
-            // Any value but "false" pauses, so that "yes" or "1" typed in an emergency works too.
-            if (namespace.name().equals("kube-system") && value != null && !value.equalsIgnoreCase("false")) {
-                reasons.add(ReasonCode.PAUSED.because("the kube-system namespace is annotated " + Annotations.PAUSED));
+            if (namespace.name().equals("kube-system")
+                    && Pause.ofAnnotation(namespace.annotations().get(Annotations.PAUSED)) == scope) {
+                reasons.add(ReasonCode.PAUSED.because(
+                        what + " is paused: the kube-system namespace is annotated " + Annotations.PAUSED));
             }
         }
         return reasons;

@@ -12,6 +12,8 @@ import java.util.List;
 
 /** Options for the scan interval, cluster-wide limits and reporting. */
 public final class GeneralOptions {
+    public static final int MOST_HISTORY_DAYS = 400;
+
     static final Section SECTION = new Section("General");
 
     public static final Option<Duration> SCAN_INTERVAL = SECTION.add(
@@ -19,8 +21,11 @@ public final class GeneralOptions {
             DURATION.where(interval -> interval.toSeconds() >= 1, "must be at least 1s"),
             "10s",
             "Time between ticks. A tick runs a scan only if one is needed.");
-    public static final Option<Boolean> PAUSED =
-            SECTION.add("paused", BOOLEAN, "false", "Starts nothing, and aborts open drains.");
+    public static final Option<Pause> PAUSED = SECTION.add(
+            "paused",
+            ValueType.PAUSE,
+            "false",
+            "With true, starts nothing and aborts open drains. `scale-up` only adds no node, and `scale-down` only removes none.");
     public static final Option<Boolean> IGNORE_RIVALS = SECTION.add(
             "ignoreRivals",
             BOOLEAN,
@@ -80,6 +85,12 @@ public final class GeneralOptions {
             "recordDuplicatedEvents", BOOLEAN, "false", "Records an event again in each scan that it applies to.");
     public static final Option<Boolean> EMIT_PER_NODEGROUP_METRICS =
             SECTION.add("emitPerNodegroupMetrics", BOOLEAN, "false", "Adds metrics for each group, which are billed.");
+    public static final Option<Integer> HISTORY_DAYS = SECTION.add(
+            "historyDays",
+            ValueType.countUpTo(MOST_HISTORY_DAYS),
+            "30",
+            "How long the [history](history.md) of actions and costs is kept; 0 records none.");
+
     public static final Option<Integer> VERBOSITY = SECTION.add(
             "v",
             COUNT,

@@ -2,6 +2,7 @@ package dev.outrigger.engine.config;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -71,6 +72,12 @@ public final class PaymentTerms {
 
     /** What the groups' nodes cost in an hour, on top of the reservations and Savings Plans. */
     public double hourlyOnTop(Map<String, Usage> groups) {
+        return hourlyOnTopByGroup(groups).values().stream()
+                .mapToDouble(Double::doubleValue)
+                .sum();
+    }
+
+    public Map<String, Double> hourlyOnTopByGroup(Map<String, Usage> groups) {
         Map<String, Double> onDemand = new HashMap<>();
         groups.forEach((group, usage) -> onDemand.put(group, usage.nodes() * usage.price() * usage.onDemandShare()));
         // As on the clouds, reservations apply before Savings Plans.
@@ -89,13 +96,12 @@ public final class PaymentTerms {
                 left -= cover(onDemand, group, left);
             }
         }
-        return groups.entrySet().stream()
-                .mapToDouble(entry -> {
-                    Usage usage = entry.getValue();
-                    double spot = usage.nodes() * usage.price() * (1 - usage.onDemandShare());
-                    return discounted(entry.getKey(), onDemand.getOrDefault(entry.getKey(), 0.0) + spot);
-                })
-                .sum();
+        Map<String, Double> bills = new LinkedHashMap<>();
+        groups.forEach((group, usage) -> {
+            double spot = usage.nodes() * usage.price() * (1 - usage.onDemandShare());
+            bills.put(group, discounted(group, onDemand.getOrDefault(group, 0.0) + spot));
+        });
+        return bills;
     }
 
     private static double cover(Map<String, Double> onDemand, String group, double most) {

@@ -7,26 +7,32 @@ import static dev.outrigger.engine.config.ProviderOptions.PROVIDER;
 import dev.outrigger.engine.model.BadInputException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A validated configuration. Anything not given has its default. */
 public final class Settings {
-    public static final Settings DEFAULTS = new Settings(Values.NONE, Map.of());
+    public static final Settings DEFAULTS = new Settings(Values.NONE, Map.of(), Map.of());
 
     private final Values values;
 
     /** The file and line of each key. They are not part of {@link #equals}. */
     private final Map<String, String> places;
 
-    private Settings(Values values, Map<String, String> places) {
+    private final Map<String, Object> source;
+
+    private Settings(Values values, Map<String, String> places, Map<String, Object> source) {
+        this.source = source;
         this.values = values;
         this.places = places;
     }
@@ -47,14 +53,16 @@ public final class Settings {
     /** Like {@link #overriddenBy(Map)}, and includes the provider's own errors in the same list. */
     public Settings overriddenBy(Map<?, ?> tree, ProviderRules rules) {
         Map<String, String> written = new HashMap<>(places);
+        Map<String, Object> merged = new TreeMap<>(source);
         tree.forEach((key, value) -> Options.KEYS.find(key.toString()).ifPresent(option -> {
             written.put(option.key(), WrittenKey.placeOf(key));
+            merged.put(option.key(), Objects.requireNonNullElse(value, ""));
             for (int index = 0; value instanceof WrittenList list && index < list.size(); index++) {
                 written.put(option.key() + "[" + index + "]", WrittenList.placeOf(list, index));
             }
         }));
         Mistakes mistakes = new Mistakes();
-        Settings settings = new Settings(Options.KEYS.read(tree, values, mistakes), written);
+        Settings settings = new Settings(Options.KEYS.read(tree, values, mistakes), written, merged);
         settings.providerErrors(rules).forEach(error -> mistakes.add("", "", error));
         try {
             mistakes.throwIfAny();
@@ -104,7 +112,7 @@ public final class Settings {
             itsPlaces.put(
                     option.key(),
                     places.getOrDefault(option.key() + "[" + index + "]", places.getOrDefault(option.key(), "")));
-            parts.add(new Settings(alone.values, itsPlaces));
+            parts.add(new Settings(alone.values, itsPlaces, source));
         }
         return parts;
     }
@@ -126,7 +134,23 @@ public final class Settings {
         changed.put(option.key(), value);
         Set<String> mistaken = new HashSet<>(values.mistaken());
         mistaken.remove(option.key());
-        return new Settings(new Values(Map.copyOf(changed), Set.copyOf(mistaken)), places);
+        Map<String, Object> merged = new TreeMap<>(source);
+        merged.compute(option.key(), (key, earlier) -> textOf(value));
+        return new Settings(new Values(Map.copyOf(changed), Set.copyOf(mistaken)), places, merged);
+    }
+
+    /** The keys and values that {@link #parse} would make these settings from. A list that was set by {@link #with} is missing. */
+    public Map<String, Object> source() {
+        return Collections.unmodifiableMap(source);
+    }
+
+    private static @Nullable String textOf(Object value) {
+        if (value instanceof ProviderName provider) {
+            return ValueType.spelling(provider);
+        }
+        return value instanceof String || value instanceof Boolean || value instanceof Number || value instanceof Pause
+                ? value.toString()
+                : null;
     }
 
     /** Formats an error that only a provider can find, in the parser's format: the place, the key and the cause. */

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ValueType<T> {
     private static final String KEY_SPELLING = "[A-Za-z0-9./_-]+";
+    private static final String BOOLEAN_SPELLING = "[Tt]rue|TRUE|[Ff]alse|FALSE|[tTfF01]|yes|no|on|off";
     /** Keeps a bound in GiB or cores from overflowing in bytes or millicores. */
     static final long LARGEST_BOUND = (1L << 33) - 1;
 
@@ -35,8 +36,10 @@ public final class ValueType<T> {
     static final ValueType<String> KEY = scalar("name", "string", KEY_SPELLING, text -> text)
             .where(text -> text.matches(KEY_SPELLING), "may hold only letters, digits and . / _ -");
 
-    public static final ValueType<Boolean> BOOLEAN =
-            scalar("boolean", "boolean", "[Tt]rue|TRUE|[Ff]alse|FALSE|[tTfF01]|yes|no|on|off", Scalars::bool);
+    public static final ValueType<Boolean> BOOLEAN = scalar("boolean", "boolean", BOOLEAN_SPELLING, Scalars::bool);
+
+    static final ValueType<Pause> PAUSE = scalar(
+            "boolean, scale-up or scale-down", "boolean", BOOLEAN_SPELLING + "|scale-up|scale-down", Pause::parse);
     public static final ValueType<Duration> DURATION =
             scalar("duration", "string", Durations.SPELLING, Durations::parse);
     public static final ValueType<Integer> INTEGER = integer(Integer.MIN_VALUE);

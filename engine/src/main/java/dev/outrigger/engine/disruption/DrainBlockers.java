@@ -120,6 +120,15 @@ public final class DrainBlockers {
         return !reasons.isEmpty();
     }
 
+    /** Whether the pod's annotations, or its lack of a controller, keep it on its node for as long as it runs. */
+    public static boolean neverMoves(Pod pod) {
+        List<Reason> reasons = new ArrayList<>(0);
+        protection(pod, reasons);
+        return !reasons.isEmpty()
+                || pod.shape().annotations().has(Annotations.DO_NOT_DISRUPT, "true")
+                || (pod.controller() == null && !isSafeToEvict(pod));
+    }
+
     private static boolean isSafeToEvict(Pod pod) {
         return pod.shape().annotations().has(Annotations.SAFE_TO_EVICT, "true");
     }

@@ -71,8 +71,9 @@ public final class DeletionCosts {
 
     /** The costs that must come off are first, and then the lowest. */
     private static List<Change> changes(ExecutionContext context) {
-        Map<String, Integer> byNode =
-                context.may(Permission.EXECUTE) ? context.plan().steered().deletionCosts() : Map.of();
+        Map<String, Integer> byNode = context.may(Permission.EXECUTE_REMOVALS)
+                ? context.plan().steered().deletionCosts()
+                : Map.of();
         Set<String> steerable = byNode.isEmpty() ? Set.of() : steerableControllers(context.cluster());
         List<Change> changes = new ArrayList<>();
         for (Pod pod : context.cluster().pods()) {

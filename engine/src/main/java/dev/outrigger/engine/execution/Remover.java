@@ -64,7 +64,7 @@ final class Remover {
     /** Does no more than taint the node. Whatever stops that is left for {@link #advance} to find. */
     void taintOnly(Removal removal) {
         if (!context.plan().stopped().containsKey(removal.instanceId())
-                && context.may(Permission.EXECUTE)
+                && context.may(Permission.EXECUTE_REMOVALS)
                 && context.may(Permission.DISRUPT)) {
             taint(removal, Objects.requireNonNull(removal.node()));
         }
@@ -151,7 +151,7 @@ final class Remover {
                             ofNodePool ? nodeOf(removal).filter(Node::ready).isEmpty() : instance.isEmpty());
         }
         if (removal.awaitsCloud(context.now())
-                || !context.may(Permission.EXECUTE)
+                || !context.may(Permission.EXECUTE_REMOVALS)
                 || !context.may(Permission.DISRUPT)
                 || hasFailedRead(removal)) {
             return Step.WAIT;
@@ -314,7 +314,7 @@ final class Remover {
         writer.logAction(Action.Kind.REMOVAL_ABANDONED, removal, abort.why());
         command.pendingRemovals()
                 .forEach(pending -> callOff(pending, "the drain of " + removal.subject() + " was undone"));
-        if (nodeRef != null && context.may(Permission.EXECUTE)) {
+        if (nodeRef != null && context.may(Permission.EXECUTE_REMOVALS)) {
             backOff(command, removal, nodeRef.uid(), abort);
         }
     }

@@ -38,7 +38,9 @@ final class SoftTaints {
     static void update(ExecutionContext context) {
         Set<String> withHeadroom = headroomNodes(context);
         Settings settings = context.settings();
-        int most = !context.may(Permission.EXECUTE) ? 0 : settings.get(ScaleDownOptions.MAX_BULK_SOFT_TAINT_COUNT);
+        int most = !context.may(Permission.EXECUTE_REMOVALS)
+                ? 0
+                : settings.get(ScaleDownOptions.MAX_BULK_SOFT_TAINT_COUNT);
         List<Node> toTaint = new ArrayList<>();
         for (NodeDecision decision : context.plan().nodes()) {
             boolean wanted = most > 0
@@ -73,7 +75,9 @@ final class SoftTaints {
     private static Set<String> headroomNodes(ExecutionContext context) {
         boolean draining = context.writer().state().removals().stream()
                 .anyMatch(removal -> removal.node() != null && !removal.policy().isEmptyOnly());
-        return draining && context.may(Permission.EXECUTE) ? context.plan().headroomNodes() : Set.of();
+        return draining && context.may(Permission.EXECUTE_REMOVALS)
+                ? context.plan().headroomNodes()
+                : Set.of();
     }
 
     private static void taint(ExecutionContext context, Node cached) {

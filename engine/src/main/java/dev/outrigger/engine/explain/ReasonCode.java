@@ -283,8 +283,16 @@ public enum ReasonCode {
             "Scale the other autoscaler to zero or delete it, then run cleanup. If each has groups of its own, set ignoreRivals."),
     PAUSED(
             "Paused",
-            "Outrigger is paused.",
+            "Scale-up, scale-down or both are paused.",
             "Remove the annotation outrigger.dev/paused from the kube-system namespace, and set paused to false."),
+    NO_GROUPS(
+            "NoGroups",
+            "No node group or node pool is managed, so nothing is scaled.",
+            "Check nodeGroupAutoDiscovery or nodes against the groups' tags and names, the region and the account."),
+    HISTORY_NOT_WRITTEN(
+            "HistoryNotWritten",
+            "A scan could not add to the history. Scaling is not affected.",
+            "If it lasts, check the store's permissions and capacity."),
     BAD_CONFIGURATION(
             "BadConfiguration",
             "The stored configuration is invalid or cannot be read, so the function uses the last good one.",

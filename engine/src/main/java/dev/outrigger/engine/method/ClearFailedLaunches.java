@@ -39,7 +39,7 @@ public final class ClearFailedLaunches implements Method {
     public void propose(Proposals proposals) {
         List<Removal> removals = new ArrayList<>();
         for (NodePool pool : cluster.pools()) {
-            if (!cluster.permissions().allow(Permission.START_REMOVALS)
+            if (!cluster.permissions().allow(Permission.CORRECT_TARGETS)
                     || pool.unconfirmedChange().isPresent()) {
                 continue;
             }
@@ -54,7 +54,7 @@ public final class ClearFailedLaunches implements Method {
                                         pool.name(),
                                         "the target of group " + pool.name()
                                                 + " is being brought in line with its instances"));
-            } else if (mayShrink(pool)) {
+            } else if (mayShrink(pool) && cluster.permissions().allow(Permission.START_REMOVALS)) {
                 toTerminate(pool)
                         .forEach(instance -> removals.add(Removal.start(
                                 pool.name(), instance.id(), null, DrainPolicy.MOVE_PODS_IN_BULK, cluster.now())));

@@ -25,7 +25,7 @@ public final class Annotations {
     public static final String OPENSHIFT_MACHINE = "machine.openshift.io/machine";
     /** On a node: Outrigger's mark, which records every change that Outrigger made to the node. */
     public static final String MARK = OUTRIGGER + "mark";
-    /** On the kube-system namespace: "true" pauses Outrigger. */
+    /** On the kube-system namespace: "true" pauses Outrigger, and "scale-up" or "scale-down" that half of it. */
     public static final String PAUSED = OUTRIGGER + "paused";
 
     /** On a Deployment or its pod template: "true" starts a second replica before the only one is removed. */

@@ -60,6 +60,6 @@ public final class Engine {
 
         Proposals proposals = new Proposals(snapshot, candidates);
         methods.forEach(method -> method.propose(proposals));
-        return Plan.of(snapshot, proposals);
+        return Plan.of(snapshot, proposals, provisioner);
     }
 }

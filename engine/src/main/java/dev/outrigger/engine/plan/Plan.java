@@ -2,17 +2,20 @@ package dev.outrigger.engine.plan;
 
 import dev.outrigger.engine.cluster.ClusterState;
 import dev.outrigger.engine.cluster.Permissions;
+import dev.outrigger.engine.cluster.Spend;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.NodeDecision;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.RollStatus;
+import dev.outrigger.engine.explain.ScaleUpCause;
 import dev.outrigger.engine.method.Proposals;
 import dev.outrigger.engine.method.Replacement;
 import dev.outrigger.engine.method.SteeredNodes;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
 import dev.outrigger.engine.model.ProvisioningRequest;
+import dev.outrigger.engine.provisioning.Provisioner;
 import dev.outrigger.engine.snapshot.ClusterSnapshot;
 import dev.outrigger.engine.state.Cadence;
 import dev.outrigger.engine.state.Command;
@@ -27,6 +30,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -40,6 +44,8 @@ import java.util.stream.Stream;
  * @param notices about the cluster or the configuration as a whole
  * @param state the timers, memory and open commands to store; it holds nothing that is only to start
  * @param answers the ProvisioningRequests whose conditions are to change, with the new ones
+ * @param causes one for each group that the plan grows
+ * @param spend before the plan is carried out
  */
 public record Plan(
         Instant now,
@@ -56,8 +62,13 @@ public record Plan(
         List<Reason> notices,
         State state,
         List<RollStatus> rolls,
-        List<ProvisioningRequest> answers) {
-    static Plan of(ClusterSnapshot snapshot, Proposals proposals) {
+        List<ProvisioningRequest> answers,
+        List<ScaleUpCause> causes,
+        Spend spend) {
+
+    private static final int MOST_STORED_HALTS = 5;
+
+    static Plan of(ClusterSnapshot snapshot, Proposals proposals, Provisioner provisioner) {
         ClusterState cluster = snapshot.cluster();
         State state = proposals
                 .open()
@@ -92,7 +103,11 @@ public record Plan(
                                 .toList()),
                 state,
                 rolls,
-                RequestAnswers.of(snapshot, proposals.provisioned().pods()));
+                RequestAnswers.of(snapshot, proposals.provisioned().pods()),
+                provisioner.causesOf(commands.stream()
+                        .flatMap(command -> command.launches().stream())
+                        .toList()),
+                Spend.of(cluster));
     }
 
     /** The changes of a target to make now: growth, and cancelled capacity. */
@@ -135,10 +150,15 @@ public record Plan(
                 .filter(pod -> pod.status() == Pod.Status.UNSCHEDULABLE)
                 .map(Pod::uid)
                 .toList();
+        String halted = cluster.halts().stream()
+                .limit(MOST_STORED_HALTS)
+                .map(Reason::message)
+                .collect(Collectors.joining("; "));
         return new Cadence(
                 cluster.now(),
                 wakeAt,
                 Digest.ofAll(unschedulable),
-                cluster.objects().version());
+                cluster.objects().version(),
+                halted.isEmpty() ? null : halted);
     }
 }

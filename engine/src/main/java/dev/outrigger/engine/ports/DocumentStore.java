@@ -20,4 +20,7 @@ public interface DocumentStore {
 
     /** Where the document is, for messages: a path, or a table and key. */
     String location();
+
+    /** The same cluster's history, which needs no further permission. */
+    HistoryStore history();
 }

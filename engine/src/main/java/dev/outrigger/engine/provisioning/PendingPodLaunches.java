@@ -5,6 +5,7 @@ import dev.outrigger.engine.cluster.NodePool;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Workload;
 import dev.outrigger.engine.provisioning.pool.PoolLaunchPlanner;
 import dev.outrigger.engine.scheduling.PodConstraints;
 import dev.outrigger.engine.scheduling.PodInfo;
@@ -21,6 +22,7 @@ import java.util.stream.Collectors;
 
 /** Turns the nodes that the snapshot holds for pending pods into launches: one for a node group, and one for each offering of a node pool. */
 final class PendingPodLaunches {
+    private static final int MOST_NAMED = 3;
     private final ClusterState cluster;
     private final PlannedNodes plannedNodes;
     private final NodeClaims claims;
@@ -69,7 +71,9 @@ final class PendingPodLaunches {
     }
 
     private String why(NodePool pool) {
-        List<Pod> real = podsOf(pool).stream()
+        // The claim also covers pods that wait for earlier orders, but they are not why these nodes are launched.
+        List<PodInfo> served = plannedNodes.podsOnLaunches(pool);
+        List<Pod> real = served.stream()
                 .map(PodInfo::pod)
                 .filter(pod -> !pod.isPlaceholder())
                 .toList();
@@ -86,14 +90,21 @@ final class PendingPodLaunches {
                     + Words.count(
                             real.size(), real.stream().allMatch(pod -> pod.nodeName() == null) ? "pending pod" : "pod")
                     + (real.stream().allMatch(pod -> pod.nodeName() != null) ? " that will need a new place" : "")
-                    + ", such as "
-                    + real.get(real.size() - 1).key()
+                    + ": " + byWorkload(real)
                     + (forBalance == 0 ? "" : "; emptier zones get " + forBalance + " first");
         }
         return prefix
-                + (podsOf(pool).isEmpty()
-                        ? "to reach its minimum of " + pool.bounds().min()
-                        : "for its headroom");
+                + (served.isEmpty() ? "to reach its minimum of " + pool.bounds().min() : "for its headroom");
+    }
+
+    /** For example "7 of shop/etl, 1 of shop/cron". */
+    private static String byWorkload(List<Pod> pods) {
+        List<Map.Entry<String, Long>> counts = Workload.count(pods);
+        return counts.stream()
+                        .limit(MOST_NAMED)
+                        .map(count -> count.getValue() + " of " + count.getKey())
+                        .collect(Collectors.joining(", "))
+                + (counts.size() > MOST_NAMED ? " and more" : "");
     }
 
     private static List<PodInfo> takeAlike(List<PodInfo> unclaimed, List<PodInfo> pods) {

@@ -11,6 +11,7 @@ import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.explain.ScaleUpCause;
 import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.NodeSpec;
@@ -256,6 +257,11 @@ public final class Provisioner {
                                                 List.of())
                                         .stream()))
                 .toList();
+    }
+
+    /** Call this last: it takes steps, which would otherwise count against the budget of a later search. */
+    public List<ScaleUpCause> causesOf(List<Launch> launches) {
+        return new ScaleUpCauses(snapshot, indexes).of(launches);
     }
 
     private boolean mayLaunchForReplacement(NodePool pool) {

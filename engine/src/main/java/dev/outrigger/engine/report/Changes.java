@@ -166,6 +166,17 @@ public record Changes(
                 + launches.stream().mapToInt(PoolLaunch::count).sum();
     }
 
+    public int nodesAddedTo(String group) {
+        return scaleUp().stream()
+                        .filter(resize -> resize.group().equals(group))
+                        .mapToInt(resize -> resize.to() - resize.from())
+                        .sum()
+                + launches.stream()
+                        .filter(launch -> launch.pool().equals(group))
+                        .mapToInt(PoolLaunch::count)
+                        .sum();
+    }
+
     /** The number of requested nodes that the cloud did not launch, and that the plan cancels. */
     public int nodesCancelled() {
         return resizes.stream()

@@ -119,7 +119,7 @@ public record NodeReport(
     }
 
     /** What is in the way of its scale-down, without the reasons that only say how it is being emptied. */
-    List<Reason> obstacles() {
+    public List<Reason> obstacles() {
         return scaleDownReasons().stream()
                 .filter(reason -> reason.code() != ReasonCode.SURGE && reason.code() != ReasonCode.STEERED)
                 .toList();

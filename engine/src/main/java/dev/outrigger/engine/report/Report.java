@@ -1,12 +1,15 @@
 package dev.outrigger.engine.report;
 
 import dev.outrigger.engine.cluster.Halt;
+import dev.outrigger.engine.config.PaymentTerms;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
 import dev.outrigger.engine.explain.RollStatus;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.Pod;
+import dev.outrigger.engine.model.Workload;
+import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.State;
@@ -15,6 +18,7 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -43,6 +47,8 @@ public record Report(
         boolean outage,
         List<RollStatus> rolls) {
     private static final Set<ReasonCode> HALTS = EnumSet.of(
+            ReasonCode.PAUSED,
+            ReasonCode.NO_GROUPS,
             ReasonCode.OTHER_AUTOSCALER_RUNNING,
             ReasonCode.CLUSTER_UNHEALTHY,
             ReasonCode.WRONG_CLUSTER,
@@ -67,6 +73,12 @@ public record Report(
                 notices,
                 plan.permissions().has(Halt.OUTAGE),
                 plan.rolls().stream().map(roll -> withNewWaves(roll, nodes)).toList());
+    }
+
+    /** Decides, and reports the plan with nothing done. */
+    public static Report of(Inputs inputs) {
+        Plan plan = inputs.decide();
+        return of(inputs.cluster(), plan, List.of(), plan.notices(), plan.state());
     }
 
     /** A wave that starts in this scan is in progress too, as its nodes' standing says. */
@@ -103,8 +115,9 @@ public record Report(
                 rolls);
     }
 
-    public boolean isHalted() {
-        return notices.stream().anyMatch(notice -> HALTS.contains(notice.code()));
+    /** Why scaling is paused or halted, in full or in part. */
+    public List<Reason> halts() {
+        return notices.stream().filter(notice -> HALTS.contains(notice.code())).toList();
     }
 
     public List<Reason> notices(ReasonCode code) {
@@ -128,6 +141,19 @@ public record Report(
                 .flatMap(Function.identity())
                 .distinct()
                 .count();
+    }
+
+    /** The list price of a node that the plan adds. In a node pool that is the mean of its first choices. */
+    public Optional<Double> priceOfNewNode(String group) {
+        return changes.launches().stream()
+                .filter(launch -> launch.pool().equals(group) && launch.hourlyPrice() != null)
+                .map(launch -> new PaymentTerms.Usage(launch.count(), Objects.requireNonNull(launch.hourlyPrice()), 1))
+                .reduce(PaymentTerms.Usage::plus)
+                .map(PaymentTerms.Usage::price)
+                .or(() -> groups.stream()
+                        .filter(each -> each.name().equals(group))
+                        .findFirst()
+                        .map(each -> each.status().hourlyPrice()));
     }
 
     public Optional<RollStatus> rollOf(@Nullable String group) {

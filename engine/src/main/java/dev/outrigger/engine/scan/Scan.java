@@ -9,11 +9,12 @@ import dev.outrigger.engine.execution.StateWriter;
 import dev.outrigger.engine.execution.TimeLimit;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
+import dev.outrigger.engine.history.FinishedScan;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Lists;
 import dev.outrigger.engine.model.ServiceException;
-import dev.outrigger.engine.plan.Engine;
+import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.ports.NodeGroups;
 import dev.outrigger.engine.state.ConsistencyDelay;
@@ -28,12 +29,12 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One invocation: lease, read, decide, store the commands, execute, store the result and release, publish. */
+/** One invocation: lease, read, decide, store the commands, execute, store the result and release, publish, record. */
 public final class Scan {
     /** The lease outlasts the deadline by this much, to allow for clock skew and calls that take effect late. */
     static final Duration LEASE_MARGIN = Duration.ofSeconds(45);
 
-    private record Observation(Instant began, Cluster cluster, GroupListing groups, Plan plan) {
+    private record Observation(Instant began, Inputs inputs, Plan plan) {
         /**
          * Uses the time from before the reads, so that timers do not count time during which the invocation was frozen.
          */
@@ -92,26 +93,38 @@ public final class Scan {
                 settings,
                 invocation.clock(),
                 time.forPlanOf(plan.now(), settings, invocation.clock()),
-                seen.cluster(),
-                seen.groups(),
+                seen.inputs().cluster(),
+                seen.inputs().groups(),
                 plan,
                 writer));
         executor.recordIntent();
-        Optional<Reason> outOfTime = executor.act();
+        Optional<Reason> outOfTime;
+        try {
+            outOfTime = executor.act();
+            // If the scan is killed before this write, its expired lease makes the next tick run a scan.
+            boolean again = outOfTime.isPresent() || writer.wantsAnotherScan();
+            store(state ->
+                    state.withLease(null).withCadence(again ? state.cadence().wakingAt(plan.now()) : state.cadence()));
+        } catch (ServiceException | BadInputException | StateWriter.Superseded failure) {
+            // The state could not be stored, but what was done in the cloud and the cluster belongs in the history.
+            if (!writer.actions().isEmpty()) {
+                record(completed(seen, Optional.empty()));
+            }
+            throw failure;
+        }
+        ScanResult.Completed result = completed(seen, outOfTime);
+        return record(result.mode() == Mode.ACT && outOfTime.isEmpty() ? publish(result) : result);
+    }
 
-        // If the scan is killed before this write, its expired lease makes the next tick run a scan.
-        boolean again = outOfTime.isPresent() || writer.wantsAnotherScan();
-        store(state ->
-                state.withLease(null).withCadence(again ? state.cadence().wakingAt(plan.now()) : state.cadence()));
-        Mode mode = plan.permissions().allow(Permission.PUBLISH) ? Mode.ACT : Mode.OBSERVE;
-        ScanResult.Completed result = new ScanResult.Completed(
-                mode,
-                seen.cluster(),
+    private ScanResult.Completed completed(Observation seen, Optional<Reason> outOfTime) {
+        Plan plan = seen.plan();
+        return new ScanResult.Completed(
+                plan.permissions().allow(Permission.PUBLISH) ? Mode.ACT : Mode.OBSERVE,
+                seen.inputs(),
                 plan,
                 writer.actions(),
                 Lists.join(plan.notices(), writer.denials(), outOfTime.stream().toList()),
                 writer.state());
-        return mode == Mode.ACT && outOfTime.isEmpty() ? publish(result) : result;
     }
 
     private ScanResult observeOnly() {
@@ -123,13 +136,14 @@ public final class Scan {
                 // The invocation that wrote first stored equivalent timers, and the plan is still valid.
             }
         }
-        return new ScanResult.Completed(
+        ScanResult.Completed result = new ScanResult.Completed(
                 invocation.mode(),
-                seen.cluster(),
+                seen.inputs(),
                 seen.plan(),
                 List.of(),
                 seen.plan().notices(),
                 writer.state());
+        return invocation.mode() == Mode.OBSERVE ? record(result) : result;
     }
 
     /** After a long stall everything is read again, or the nodes that were starting would all seem to be overdue. */
@@ -148,7 +162,8 @@ public final class Scan {
             writer.change(state -> LostState.noted(state, cloud, settings, now(), time.forCalls()));
         }
         writer.change(state -> Prices.refreshed(state, groups, cloud::price, settings, now(), time.forCalls()));
-        return new Observation(began, cluster, groups, Engine.decide(cluster, groups, writer.state(), settings, now()));
+        Inputs inputs = new Inputs(cluster, groups, writer.state(), settings, now());
+        return new Observation(began, inputs, inputs.decide());
     }
 
     /** Releases the lease if a read fails, so that the next tick can retry without waiting for the lease to expire. */
@@ -165,7 +180,26 @@ public final class Scan {
         }
     }
 
-    private ScanResult publish(ScanResult.Completed result) {
+    private ScanResult.Completed record(ScanResult.Completed result) {
+        try {
+            ports.recorder()
+                    .record(
+                            new FinishedScan(
+                                    result.mode() == Mode.ACT,
+                                    result.inputs(),
+                                    result.plan(),
+                                    result.report(),
+                                    result.state()),
+                            invocation.deadline());
+            return result;
+        } catch (ServiceException | BadInputException failure) {
+            Reason notice =
+                    ReasonCode.HISTORY_NOT_WRITTEN.because("the history could not be written: " + failure.getMessage());
+            return result.amended(List.of(), Lists.join(result.notices(), List.of(notice)));
+        }
+    }
+
+    private ScanResult.Completed publish(ScanResult.Completed result) {
         try {
             ports.publisher().publish(result.report(), settings, time.forCalls());
             return result;

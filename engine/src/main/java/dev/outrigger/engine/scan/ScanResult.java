@@ -2,6 +2,7 @@ package dev.outrigger.engine.scan;
 
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.model.Cluster;
+import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.report.Report;
 import dev.outrigger.engine.state.Action;
@@ -16,10 +17,20 @@ public sealed interface ScanResult {
      * @param mode as it ran: {@code OBSERVE} if it was to act but found another autoscaler running
      * @param state as the scan left it
      */
-    record Completed(Mode mode, Plan plan, State state, Report report) implements ScanResult {
-        public Completed(
-                Mode mode, Cluster cluster, Plan plan, List<Action> actions, List<Reason> notices, State state) {
-            this(mode, plan, state, Report.of(cluster, plan, actions, notices, state));
+    record Completed(Mode mode, Inputs inputs, Plan plan, State state, Report report) implements ScanResult {
+        public Completed(Mode mode, Inputs inputs, Plan plan, List<Action> actions, List<Reason> notices, State state) {
+            this(mode, inputs, plan, state, Report.of(inputs.cluster(), plan, actions, notices, state));
+        }
+
+        /** Decides from these inputs, and reads and changes nothing. */
+        public static Completed dryRun(Inputs inputs) {
+            Plan plan = inputs.decide();
+            return new Completed(Mode.DRY_RUN, inputs, plan, List.of(), plan.notices(), plan.state());
+        }
+
+        /** The same decision, with nothing done. */
+        public Completed asDryRun() {
+            return new Completed(Mode.DRY_RUN, inputs, plan, List.of(), plan.notices(), plan.state());
         }
 
         public Cluster cluster() {
@@ -37,7 +48,7 @@ public sealed interface ScanResult {
 
         /** See {@link Report#amended}. */
         public Completed amended(List<Action> earlierActions, List<Reason> allNotices) {
-            return new Completed(mode, plan, state, report.amended(earlierActions, allNotices));
+            return new Completed(mode, inputs, plan, state, report.amended(earlierActions, allNotices));
         }
     }
 

@@ -214,6 +214,14 @@ public final class PlannedNodes {
                 : 0;
     }
 
+    /** The pods that are planned onto the nodes that the pool launches now. */
+    public List<PodInfo> podsOnLaunches(NodePool pool) {
+        return nodes().stream()
+                .filter(node -> of(node).pool().equals(pool) && of(node).kind() != Kind.ON_ORDER)
+                .flatMap(node -> node.assumedPods().stream())
+                .toList();
+    }
+
     /** Whether some pool grows by {@code maxNodesPerScaleup}. */
     public boolean hasReachedLimitOfOneScan() {
         return plans.values().stream().anyMatch(plan -> plan.launching >= plan.mostInOneScan);

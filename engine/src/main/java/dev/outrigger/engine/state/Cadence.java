@@ -14,10 +14,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pendingDigest a digest of the pods that were unschedulable
  * @param clusterVersion the {@link Cluster#version()} that it read
+ * @param halted why it found scaling halted or paused; null if it did not
  */
 public record Cadence(
-        @Nullable Instant lastScan, @Nullable Instant wakeAt, String pendingDigest, String clusterVersion) {
-    public static final Cadence NEVER_SCANNED = new Cadence(null, null, "", "");
+        @Nullable Instant lastScan,
+        @Nullable Instant wakeAt,
+        String pendingDigest,
+        String clusterVersion,
+        @Nullable String halted) {
+    public static final Cadence NEVER_SCANNED = new Cadence(null, null, "", "", null);
 
     /** The largest assumed clock difference between two invocations, or between Outrigger and a cloud. */
     public static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
@@ -32,16 +37,22 @@ public record Cadence(
      * Whether the last scan is recent enough for timers to keep running. Time during which no scan ran does not count.
      */
     public boolean scannedRecently(Instant now, Settings settings) {
-        Duration longest = Collections.max(
+        return lastScan != null
+                && !now.isAfter(lastScan.plus(longestGap(settings)))
+                && !lastScan.isAfter(now.plus(CLOCK_SKEW));
+    }
+
+    /** A longer time between two scans is an outage. */
+    public static Duration longestGap(Settings settings) {
+        return Collections.max(
                 List.of(LONGEST_GAP, settings.get(GeneralOptions.SCAN_INTERVAL).multipliedBy(3)));
-        return lastScan != null && !now.isAfter(lastScan.plus(longest)) && !lastScan.isAfter(now.plus(CLOCK_SKEW));
     }
 
     public Cadence scannedAt(Instant time) {
-        return new Cadence(time, wakeAt, pendingDigest, clusterVersion);
+        return new Cadence(time, wakeAt, pendingDigest, clusterVersion, halted);
     }
 
     public Cadence wakingAt(Instant time) {
-        return new Cadence(lastScan, time, pendingDigest, clusterVersion);
+        return new Cadence(lastScan, time, pendingDigest, clusterVersion, halted);
     }
 }

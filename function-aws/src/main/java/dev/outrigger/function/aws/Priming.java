@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.ServiceException;
-import dev.outrigger.engine.plan.Engine;
-import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.StateStore;
-import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.state.State;
 import dev.outrigger.groups.aws.AwsNodeGroups;
@@ -86,13 +84,12 @@ final class Priming {
             Cluster cluster = Snapshots.read(List.of("-"), snapshot).cluster();
             Settings settings = Configuration.parse(
                     NAME, "nodeGroups: [{name: general, min: 0, max: 9, nodeSelector: {pool: general}}]");
-            Plan plan = Engine.decide(
+            return ScanResult.Completed.dryRun(new Inputs(
                     cluster,
                     new StaticGroups(settings).list(cluster.nodes(), DEADLINE),
                     State.EMPTY,
                     settings,
-                    Instant.parse("2026-06-01T12:00:00Z"));
-            return new ScanResult.Completed(Mode.DRY_RUN, cluster, plan, List.of(), plan.notices(), plan.state());
+                    Instant.parse("2026-06-01T12:00:00Z")));
         }
     }
 

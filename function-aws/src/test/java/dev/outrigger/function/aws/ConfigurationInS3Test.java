@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.outrigger.engine.config.GeneralOptions;
+import dev.outrigger.engine.config.Pause;
 import dev.outrigger.engine.config.ProviderOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.BadInputException;
@@ -38,7 +39,7 @@ class ConfigurationInS3Test {
         assertThat(settings().get(ProviderOptions.NODES)).hasSize(1000);
 
         AWS.account().putObject(ADDRESS, "\uFEFFpaused: true\r\n");
-        assertThat(settings().get(GeneralOptions.PAUSED)).isTrue();
+        assertThat(settings().get(GeneralOptions.PAUSED)).isEqualTo(Pause.EVERYTHING);
     }
 
     @ParameterizedTest(name = "{0}")

@@ -26,7 +26,9 @@ import dev.outrigger.runtime.Configuration;
 import dev.outrigger.runtime.Doctor;
 import dev.outrigger.runtime.JsonReport;
 import dev.outrigger.runtime.JsonStateStore;
+import dev.outrigger.runtime.SavedInputs;
 import dev.outrigger.runtime.Setup;
+import dev.outrigger.runtime.history.HistoryWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -58,6 +60,7 @@ public final class ClusterFunction {
 
     private final Host host;
     private final StateStore store;
+    private final HistoryWriter history;
     private final ScanLog log;
     private @Nullable Connected warm;
 
@@ -70,6 +73,7 @@ public final class ClusterFunction {
     public ClusterFunction(Host host) {
         this.host = host;
         this.store = new JsonStateStore(host.store());
+        this.history = new HistoryWriter(host.store().history());
         this.log = new ScanLog(host.log());
     }
 
@@ -137,7 +141,10 @@ public final class ClusterFunction {
     /** A manual invocation, which always runs. The reply is JSON in UTF-8. */
     public byte[] invoke(Payload payload, String id, int maxReplyBytes, Deadline deadline) {
         if (payload instanceof Payload.DryRun dryRun) {
-            return JsonReport.within(maxReplyBytes, dryRun(dryRun.trial(), id, deadline));
+            ScanResult.Completed scan = dryRun(dryRun, id, deadline);
+            return dryRun.saveInputs()
+                    ? SavedInputs.within(maxReplyBytes, scan)
+                    : JsonReport.within(maxReplyBytes, scan);
         }
         if (payload instanceof Payload.Diagnosis) {
             return diagnose(List.of(), deadline);
@@ -213,21 +220,22 @@ public final class ClusterFunction {
         Undo.Result undone = mode == Mode.OBSERVE && hasActed(deadline)
                 ? undo(connected.adapters(), settings, id, deadline)
                 : Undo.Result.NOTHING;
-        Ports ports = connected.adapters().ports(storingSetup(connected.effective()), mode);
-        ScanResult result = amended(
-                Scan.run(ports, settings, new Invocation(id, mode, host.clock(), deadline), received),
-                undone.actions(),
-                Lists.join(connected.effective().notices(), undone.notices()),
-                settings);
-        if (result instanceof ScanResult.Completed completed) {
+        Ports ports = connected
+                .adapters()
+                .ports(storingSetup(connected.effective()), mode)
+                .recordingTo(history);
+        ScanResult result = Scan.run(ports, settings, new Invocation(id, mode, host.clock(), deadline), received);
+        if (result instanceof ScanResult.Completed scan) {
+            ScanResult.Completed completed = amended(
+                    scan, undone.actions(), Lists.join(connected.effective().notices(), undone.notices()), settings);
             List<Metric.Value> metrics =
-                    ScanMetrics.of(completed.report(), settings, Duration.ofNanos(System.nanoTime() - start));
+                    ScanMetrics.of(completed.report(), mode, settings, Duration.ofNanos(System.nanoTime() - start));
             podsProgressing = hasProgressingPods(completed, settings);
             log.completed(completed, settings, metrics);
             emit(metrics, deadline);
-        } else if (result instanceof ScanResult.Yielded yielded) {
-            log.yielded(yielded);
+            return completed;
         }
+        log.yielded((ScanResult.Yielded) result);
         return result;
     }
 
@@ -256,7 +264,7 @@ public final class ClusterFunction {
     }
 
     /** A dry run emits no metrics, so that it can neither raise nor clear an alarm. */
-    private ScanResult dryRun(String trial, String id, Deadline deadline) {
+    private ScanResult.Completed dryRun(Payload.DryRun request, String id, Deadline deadline) {
         warm = null;
         EffectiveSetup effective;
         try {
@@ -265,20 +273,21 @@ public final class ClusterFunction {
             throw missing.fault;
         }
         Settings own = effective.setup().settings();
-        Settings settings = trial.isBlank() ? own : Configuration.parse("settings", trial, own);
+        Settings settings = request.trial().isBlank() ? own : Configuration.parse("settings", request.trial(), own);
         Ports ports = host.connector().connect(settings, deadline).ports(store, Mode.DRY_RUN);
+        // Only an acting scan can yield to another invocation.
+        ScanResult.Completed scan = (ScanResult.Completed)
+                Scan.run(ports, settings, new Invocation(id, Mode.DRY_RUN, host.clock(), deadline));
         return amended(
-                Scan.run(ports, settings, new Invocation(id, Mode.DRY_RUN, host.clock(), deadline)),
+                request.unpaused() ? ScanResult.Completed.dryRun(scan.inputs().unpaused()) : scan,
                 List.of(),
                 effective.notices(),
                 settings);
     }
 
     /** Adds the function's own actions and notices, and those on ignored keys, since it has no stderr. */
-    private static ScanResult amended(ScanResult result, List<Action> actions, List<Reason> own, Settings settings) {
-        if (!(result instanceof ScanResult.Completed scan)) {
-            return result;
-        }
+    private static ScanResult.Completed amended(
+            ScanResult.Completed scan, List<Action> actions, List<Reason> own, Settings settings) {
         List<Reason> notices = Stream.concat(
                         Lists.join(own, scan.notices()).stream(),
                         settings.notices().stream().map(ReasonCode.CONFIGURATION::because))

@@ -2,6 +2,7 @@ package dev.outrigger.runtime.function;
 
 import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.Options;
+import dev.outrigger.engine.config.Pause;
 import dev.outrigger.engine.config.ScaleDownOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.Reason;
@@ -126,7 +127,7 @@ record EffectiveSetup(Setup setup, @Nullable LastGood lastGood, List<Reason> not
         Settings settings = source.parse(kept.configuration(), mode);
         String limits = kept.acts() ? "" : ", observing";
         if (kept.paused()) {
-            settings = settings.with(GeneralOptions.PAUSED, true);
+            settings = settings.with(GeneralOptions.PAUSED, Pause.EVERYTHING);
             limits += ", paused";
         }
         if (kept.scaleDownDisabled()) {

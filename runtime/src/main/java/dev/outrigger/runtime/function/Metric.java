@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public enum Metric {
     /** One for a completed scan, zero for a failed invocation. */
     SCAN_SUCCEEDED("ScanSucceeded", Unit.COUNT),
-    /** One while another autoscaler, an outage, a wrong cluster or an incomplete read halts scaling. */
+    /** One while scaling is paused, has no group, or is halted by another autoscaler, an outage, a wrong cluster or an incomplete read. */
     HALTED("Halted", Unit.COUNT),
     /** One while the stored configuration is invalid or cannot be read. */
     BAD_CONFIGURATION("BadConfiguration", Unit.COUNT),

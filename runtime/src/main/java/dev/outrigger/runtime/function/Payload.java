@@ -14,8 +14,18 @@ public sealed interface Payload {
     /** A scan in the function's own mode. */
     record RealScan() implements Payload {}
 
-    /** {@code trial} is configuration text that overrides the function's own, or empty. */
-    record DryRun(String trial) implements Payload {}
+    /**
+     * A scan that changes nothing.
+     *
+     * @param trial configuration text that overrides the function's own, or empty
+     * @param unpaused whether to decide as if nothing were paused
+     * @param saveInputs whether to reply with the decision's inputs in place of its report
+     */
+    record DryRun(String trial, boolean unpaused, boolean saveInputs) implements Payload {
+        public DryRun(String trial) {
+            this(trial, false, false);
+        }
+    }
 
     record Diagnosis() implements Payload {}
 
@@ -40,16 +50,23 @@ public sealed interface Payload {
     static Payload of(ObjectNode payload) {
         List<String> unknown = payload.propertyStream()
                 .map(Map.Entry::getKey)
-                .filter(key -> !List.of("dryRun", "settings", "doctor").contains(key))
+                .filter(key -> !List.of("dryRun", "settings", "unpaused", "saveInputs", "doctor")
+                        .contains(key))
                 .toList();
         if (!unknown.isEmpty()) {
             throw new BadInputException("the payload has the unknown key " + String.join(", ", unknown)
-                    + ", so nothing was run; the keys are dryRun, settings and doctor");
+                    + ", so nothing was run; the keys are dryRun, settings, unpaused, saveInputs and doctor");
         }
         boolean dryRun = isSet(payload, "dryRun");
         JsonNode settings = payload.path("settings");
         if (!settings.isMissingNode() && !dryRun) {
             throw new BadInputException("the payload's settings can only be tried with \"dryRun\": true");
+        }
+        boolean unpaused = isSet(payload, "unpaused");
+        boolean saveInputs = isSet(payload, "saveInputs");
+        if ((unpaused || saveInputs) && !dryRun) {
+            throw new BadInputException(
+                    "the payload's " + (unpaused ? "unpaused" : "saveInputs") + " needs \"dryRun\": true");
         }
         if (isSet(payload, "doctor")) {
             if (dryRun) {
@@ -57,7 +74,9 @@ public sealed interface Payload {
             }
             return new Diagnosis();
         }
-        return dryRun ? new DryRun(settings.isTextual() ? settings.asText() : settings.toString()) : new RealScan();
+        return dryRun
+                ? new DryRun(settings.isTextual() ? settings.asText() : settings.toString(), unpaused, saveInputs)
+                : new RealScan();
     }
 
     private static boolean isSet(ObjectNode payload, String key) {

@@ -5,6 +5,7 @@ import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.PodDecision;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.RollStatus;
+import dev.outrigger.engine.explain.Words;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.report.Changes;
@@ -14,7 +15,6 @@ import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.state.Action;
 import dev.outrigger.engine.state.Interruption;
-import dev.outrigger.runtime.JsonReport;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,10 +82,10 @@ final class ScanLog {
         }
         Map<String, Object> summary = new LinkedHashMap<>();
         summary.put("event", "scan");
-        summary.put("mode", JsonReport.spelling(scan.mode()));
+        summary.put("mode", Words.spelling(scan.mode()));
         metrics.stream()
                 .filter(value -> value.group() == null)
-                .forEach(value -> summary.put(JsonReport.spelling(value.metric()), value.amount()));
+                .forEach(value -> summary.put(Words.spelling(value.metric()), value.amount()));
         log.write(Log.Level.INFO, "scan completed", summary);
     }
 
@@ -102,7 +102,7 @@ final class ScanLog {
                     Report.isFailure(action) ? Log.Level.WARN : Log.Level.INFO,
                     action.message(),
                     "event",
-                    JsonReport.spelling(action.kind()),
+                    Words.spelling(action.kind()),
                     "nodeGroup",
                     action.group(),
                     "subject",
@@ -121,7 +121,7 @@ final class ScanLog {
                 "subject",
                 interruption.instanceId(),
                 "kind",
-                JsonReport.spelling(interruption.kind()));
+                Words.spelling(interruption.kind()));
     }
 
     private void wave(Changes.NodeReplacement wave, Mode mode) {
@@ -131,7 +131,7 @@ final class ScanLog {
                 "event",
                 mode == Mode.ACT ? "replacing" : "wouldReplace",
                 "cause",
-                JsonReport.spelling(wave.reason()),
+                Words.spelling(wave.reason()),
                 "count",
                 wave.remove().size());
     }
@@ -205,7 +205,7 @@ final class ScanLog {
                     "subject",
                     removal.subject(),
                     "cause",
-                    JsonReport.spelling(removal.reason()));
+                    Words.spelling(removal.reason()));
         }
     }
 

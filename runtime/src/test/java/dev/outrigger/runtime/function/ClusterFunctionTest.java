@@ -168,7 +168,7 @@ class ClusterFunctionTest {
     private void givenAScanJustEnded() {
         Instant now = world.timeline().now();
         new JsonStateStore(documents)
-                .save(State.EMPTY.withCadence(new Cadence(now, now.plusSeconds(60), "", "")), null, DEADLINE);
+                .save(State.EMPTY.withCadence(new Cadence(now, now.plusSeconds(60), "", "", null)), null, DEADLINE);
     }
 
     private JsonNode invoke(Payload payload) throws IOException {

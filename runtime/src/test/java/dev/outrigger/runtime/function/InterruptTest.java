@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.outrigger.engine.cloud.Instance;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.ports.DocumentStore.Document;
+import dev.outrigger.engine.ports.HistoryStore;
 import dev.outrigger.engine.state.Interruption;
 import dev.outrigger.engine.state.Interruption.Kind;
 import dev.outrigger.engine.state.Lease;
@@ -126,6 +128,11 @@ class InterruptTest extends SimulatedFunction {
             @Override
             public Optional<String> replace(String expected, byte[] bytes, Deadline deadline) {
                 return documents.replace(expected, bytes, deadline);
+            }
+
+            @Override
+            public HistoryStore history() {
+                return documents.history();
             }
 
             @Override

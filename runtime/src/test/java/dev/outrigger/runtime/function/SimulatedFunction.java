@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.engine.config.Settings;
+import dev.outrigger.engine.history.Period;
 import dev.outrigger.engine.model.Annotations;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.Node;
@@ -12,6 +13,7 @@ import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.engine.ports.ClusterApi;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.ports.NodeGroups;
 import dev.outrigger.engine.scan.Mode;
 import dev.outrigger.engine.state.State;
 import dev.outrigger.runtime.Adapters;
@@ -19,9 +21,11 @@ import dev.outrigger.runtime.Configuration;
 import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.runtime.MemoryDocuments;
 import dev.outrigger.runtime.Setup;
+import dev.outrigger.runtime.history.HistoryReader;
 import dev.outrigger.simulator.Simulation;
-import dev.outrigger.simulator.cloud.Group;
+import dev.outrigger.simulator.cloud.TestGroup;
 import dev.outrigger.simulator.cluster.SimulatedNode;
+import dev.outrigger.simulator.time.Timeline;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,11 +39,12 @@ abstract class SimulatedFunction {
     static final Deadline DEADLINE = () -> Duration.ofMinutes(2);
 
     final Simulation world = new Simulation();
-    final Group general = world.group("general", 1, 9).size("4", "16Gi").withNodes(2);
+    final TestGroup general = world.group("general", 1, 9).size("4", "16Gi").withNodes(2);
     final Map<Metric, Long> metrics = new EnumMap<>(Metric.class);
     final List<Map<String, Object>> logged = new ArrayList<>();
     MemoryDocuments documents = new MemoryDocuments();
     ClusterApi api = world.ports().cluster();
+    NodeGroups groups = world.ports().groups();
     String mode = "act";
 
     /** Null while it cannot be fetched. */
@@ -75,8 +80,7 @@ abstract class SimulatedFunction {
                         return Configuration.parse("stored", text);
                     }
                 },
-                (settings, deadline) ->
-                        new Adapters(api, world.ports().groups(), world.ports().publisher()),
+                (settings, deadline) -> new Adapters(api, groups, world.ports().publisher()),
                 store,
                 (level, message, fields) -> logged.add(fields),
                 (values, deadline) -> values.forEach(value -> metrics.put(value.metric(), value.amount())),
@@ -141,6 +145,14 @@ abstract class SimulatedFunction {
                         || !node.taints().isEmpty()
                         || node.annotations().has(Annotations.MARK))
                 .toList();
+    }
+
+    HistoryReader history() {
+        return new HistoryReader(documents.history(), DEADLINE);
+    }
+
+    Period soFar() {
+        return new Period(Timeline.START, world.timeline().now().plusSeconds(1));
     }
 
     State state() {

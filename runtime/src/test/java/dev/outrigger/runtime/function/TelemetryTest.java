@@ -99,7 +99,7 @@ class TelemetryTest {
     }
 
     private static List<String> metrics(ScanResult.Completed scan, Settings settings) {
-        return ScanMetrics.of(scan.report(), settings, Duration.ofMillis(250)).stream()
+        return ScanMetrics.of(scan.report(), scan.mode(), settings, Duration.ofMillis(250)).stream()
                 .map(value -> value.metric().label() + "=" + value.amount()
                         + (value.group() == null ? "" : "@" + value.group()))
                 .toList();

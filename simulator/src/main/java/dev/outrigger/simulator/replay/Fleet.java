@@ -98,6 +98,6 @@ final class Fleet {
     }
 
     private long second() {
-        return timeline.since(Timeline.START).toSeconds();
+        return timeline.elapsed().toSeconds();
     }
 }

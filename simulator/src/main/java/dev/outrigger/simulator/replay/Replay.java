@@ -6,6 +6,7 @@ import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.ProviderOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.model.BadInputException;
+import dev.outrigger.engine.scan.Recorder;
 import dev.outrigger.simulator.BasicSimulation;
 import dev.outrigger.simulator.cloud.DescribedCloud;
 import dev.outrigger.simulator.cluster.SimulatedCluster;
@@ -35,25 +36,35 @@ public record Replay(Duration warmUp, Duration bootTime, boolean deletionCosts, 
         Catalog.check(settings);
     }
 
+    public static void checkWarmUp(Duration warmUp, Trace trace) {
+        if (warmUp.compareTo(trace.length()) >= 0) {
+            throw new BadInputException("the warm-up of " + Durations.format(warmUp)
+                    + " leaves nothing to measure, since the trace ends at " + Durations.format(trace.length()));
+        }
+    }
+
     public ReplayResult run(Settings settings, Trace trace) {
         return run(settings, trace, done -> {});
     }
 
     /** Tells {@code progress} what share of the trace's time has passed. */
     public ReplayResult run(Settings settings, Trace trace, DoubleConsumer progress) {
+        return run(settings, trace, progress, Recorder.NONE);
+    }
+
+    /** The same, with scans that keep a history. */
+    public ReplayResult run(Settings settings, Trace trace, DoubleConsumer progress, Recorder recorder) {
         check(settings);
         Duration length = trace.length();
-        if (warmUp.compareTo(length) >= 0) {
-            throw new BadInputException("the warm-up of " + Durations.format(warmUp)
-                    + " leaves nothing to measure, since the trace ends at " + Durations.format(length));
-        }
+        checkWarmUp(warmUp, trace);
         Catalog catalog = new Catalog(settings);
-        Timeline timeline = new Timeline();
+        Timeline timeline = new Timeline(trace.start());
         SimulatedCluster cluster = new SimulatedCluster(timeline, seed);
         cluster.allowPatchingPods(deletionCosts);
         DescribedCloud cloud = new DescribedCloud(timeline, cluster);
         BasicSimulation simulation = new BasicSimulation(timeline, cluster, cloud, settings);
 
+        simulation.recordTo(recorder);
         Demand demand = new Demand(timeline, catalog);
         Meter meter = new Meter(timeline, catalog, demand, warmUp, length);
         for (DescribedGroup group : catalog.groups()) {
@@ -64,11 +75,11 @@ public record Replay(Duration warmUp, Duration bootTime, boolean deletionCosts, 
 
         Duration interval = settings.get(GeneralOptions.SCAN_INTERVAL);
         timeline.pass(Duration.ZERO);
-        Instant end = Timeline.START.plus(length);
+        Instant end = trace.start().plus(length);
         while (timeline.now().isBefore(end)) {
             simulation.tick();
             timeline.pass(Collections.min(List.of(interval, Duration.between(timeline.now(), end))));
-            progress.accept((double) timeline.since(Timeline.START).toMillis() / length.toMillis());
+            progress.accept((double) timeline.elapsed().toMillis() / length.toMillis());
         }
         return meter.result();
     }

@@ -1,10 +1,12 @@
 package dev.outrigger.simulator.replay;
 
+import dev.outrigger.simulator.time.Timeline;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 
-/** A recorded load: when each pod was wanted, and what it requested. The rows may be in any order. */
-public record Trace(List<Row> rows) {
+/** A recorded load: when each pod was wanted, and what it requested. The rows may be in any order. {@code start} is the time of second 0, which schedules go by. */
+public record Trace(List<Row> rows, Instant start) {
     public enum Kind {
         /** A replica of a Deployment. */
         SERVICE,
@@ -22,6 +24,10 @@ public record Trace(List<Row> rows) {
 
     public Trace {
         rows = List.copyOf(rows);
+    }
+
+    public Trace(List<Row> rows) {
+        this(rows, Timeline.START);
     }
 
     /** The time from second 0 to the last end. */

@@ -21,8 +21,22 @@ public class Timeline {
     private final PriorityQueue<Task> queue =
             new PriorityQueue<>(Comparator.comparing(Task::due).thenComparingLong(Task::order));
     private final List<Consumer<Event>> listeners = new ArrayList<>();
-    private Instant now = START;
+    private final Instant start;
+    private Instant now;
     private long tasks;
+
+    public Timeline() {
+        this(START);
+    }
+
+    public Timeline(Instant start) {
+        this.start = start;
+        now = start;
+    }
+
+    public Duration elapsed() {
+        return since(start);
+    }
 
     public Instant now() {
         return now;

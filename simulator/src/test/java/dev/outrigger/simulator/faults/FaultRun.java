@@ -8,6 +8,7 @@ import dev.outrigger.engine.scan.Ports;
 import dev.outrigger.engine.scan.ScanResult;
 import dev.outrigger.engine.state.Interruption;
 import dev.outrigger.simulator.Simulation;
+import dev.outrigger.simulator.time.Event;
 import dev.outrigger.simulator.time.Timeline;
 import java.time.Clock;
 import java.time.Duration;
@@ -15,6 +16,8 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one seed: ten to thirty rounds of load changes and injected faults, then time for the cluster to converge. */
@@ -69,6 +72,15 @@ final class FaultRun {
         return safeguard.mattersUnder(run.simulation.settings()) ? run.run() : run;
     }
 
+    /** The part of a run that has faults, with these settings changed. It is not expected to converge. */
+    static FaultRun underFaults(long seed, World world, UnaryOperator<Settings> change, Consumer<Event> listener) {
+        FaultRun run = new FaultRun(seed, world, null, new Counters());
+        run.simulation.use(change.apply(run.simulation.settings()));
+        run.simulation.timeline().listen(listener);
+        run.injectFaults();
+        return run;
+    }
+
     Optional<Violation> violation() {
         return checker.violation();
     }
@@ -120,7 +132,7 @@ final class FaultRun {
         return false;
     }
 
-    private FaultRun run() {
+    private void injectFaults() {
         simulation.timeline().after(Duration.ofSeconds(10), this::tick);
         int rounds = random.between(10, 30);
         round(rounds);
@@ -128,6 +140,10 @@ final class FaultRun {
                 && simulation.timeline().since(Timeline.START).toMinutes() <= (long) rounds * profile.roundMinutes()) {
             simulation.pass(Duration.ofSeconds(10));
         }
+    }
+
+    private FaultRun run() {
+        injectFaults();
         faultSchedule.clear();
         outsideActors.stop();
         lifecycleActors.stop();

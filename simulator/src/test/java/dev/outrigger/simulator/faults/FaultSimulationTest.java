@@ -83,6 +83,7 @@ class FaultSimulationTest {
         "30635, a resize with no answer lands late",
         "61989, a node of the declared size joins cordoned after smaller ones",
         "74927, someone else sets the target that an unanswered resize asked for",
+        "45178, a node that ran its pods is terminated by someone else, and its Node object stays",
         "39222, new nodes join tainted and run those pods of their order that tolerate everything"
     })
     void everyInvariantHoldsInARareRunWithNodeGroups(long seed, String situation) {

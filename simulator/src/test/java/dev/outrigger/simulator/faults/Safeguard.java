@@ -500,7 +500,8 @@ record Safeguard(
                     simulation.timeline().now().minusSeconds(1),
                     cadence.wakeAt(),
                     cadence.pendingDigest(),
-                    cadence.clusterVersion()));
+                    cadence.clusterVersion(),
+                    null));
         });
     }
 

@@ -9,6 +9,7 @@ import dev.outrigger.engine.model.Labels;
 import dev.outrigger.engine.model.Node;
 import dev.outrigger.engine.model.NodeEdit;
 import dev.outrigger.engine.model.Taint;
+import dev.outrigger.engine.model.WellKnownTaints;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.BootOutcome;
 import dev.outrigger.simulator.cloud.CloudEvent;
@@ -180,10 +181,11 @@ final class WastedLaunchInvariant {
                         .isPresent();
     }
 
-    /** A taint or cordon that someone put on a node later says nothing about what its group launches. */
+    /** A later taint or cordon, by a person or because the kubelet stopped, says nothing about what the group launches. */
     private static Node asLaunched(SimulatedInstance instance, Node node) {
         List<Taint> taints = node.taints().stream()
-                .filter(taint -> !taint.key().equals(OutsideActors.THIRD_PARTY_TAINT.key()))
+                .filter(taint -> !taint.key().equals(OutsideActors.THIRD_PARTY_TAINT.key())
+                        && !taint.key().equals(WellKnownTaints.UNREACHABLE))
                 .toList();
         boolean cordoned = node.cordoned() && instance.bootOutcome() == BootOutcome.JOINS_CORDONED;
         return new NodeEdit(taints, cordoned, Labels.NONE, List.of(), Labels.NONE, List.of()).applyTo(node);

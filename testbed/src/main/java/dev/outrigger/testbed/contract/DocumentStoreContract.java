@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore;
 import dev.outrigger.engine.ports.DocumentStore.Document;
+import dev.outrigger.engine.ports.HistoryStore;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -124,6 +126,30 @@ public abstract class DocumentStoreContract {
         } finally {
             threads.shutdownNow();
         }
+    }
+
+    @Test
+    void pagesOfTheHistoryAreApartFromTheStateAndFromEachOther() {
+        HistoryStore.PageId page = new HistoryStore.PageId(Instant.parse("2026-06-01T03:00:00Z"), 0);
+        Duration retention = Duration.ofDays(30);
+        byte[] largest = new byte[HistoryStore.MOST_BYTES];
+        new Random(1).nextBytes(largest);
+        HistoryStore history = open("a").history();
+        assertThat(history.read(page, deadline)).isEmpty();
+
+        String first = history.replace(page, null, "first".getBytes(UTF_8), retention, deadline)
+                .orElseThrow();
+        assertThat(history.replace(page, null, "late".getBytes(UTF_8), retention, deadline))
+                .isEmpty();
+        assertThat(history.replace(page, first, largest, retention, deadline)).isPresent();
+        assertThat(history.replace(page, first, "stale".getBytes(UTF_8), retention, deadline))
+                .isEmpty();
+
+        assertThat(open("a").history().read(page, deadline).orElseThrow().bytes())
+                .isEqualTo(largest);
+        assertThat(history.read(page.next(), deadline)).isEmpty();
+        assertThat(open("b").history().read(page, deadline)).isEmpty();
+        assertThat(open("a").read(deadline)).isEmpty();
     }
 
     private Optional<String> write(String cluster, @Nullable String expected, String text) {

@@ -22,6 +22,7 @@ public final class FakeTable {
 
     private final String id;
     private final Map<String, Stored> rows = new HashMap<>();
+    private final Map<String, Integer> daysToLive = new HashMap<>();
     private Dialect dialect = Dialect.IN_BODY;
 
     FakeTable(String id) {
@@ -39,6 +40,11 @@ public final class FakeTable {
 
     public synchronized void store(String key, String document) {
         store(key, OciReply.JSON.createObjectNode().put("id", key).put("document", document));
+    }
+
+    /** By key, as the latest write gave them. Zero is for ever. */
+    public synchronized Map<String, Integer> daysToLive() {
+        return Map.copyOf(daysToLive);
     }
 
     public synchronized void clear() {
@@ -76,6 +82,7 @@ public final class FakeTable {
             return notWritten(row);
         }
         String etag = store(value.path("id").asText(), value);
+        daysToLive.put(value.path("id").asText(), details.path("ttl").asInt());
         return OciReply.json(200, Map.of("version", "version-" + etag)).with("etag", etag);
     }
 

@@ -6,6 +6,10 @@ import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.Diagnosable;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.ports.DocumentStore.Document;
+import dev.outrigger.engine.ports.HistoryStore;
+import dev.outrigger.engine.ports.HistoryStore.PageId;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -68,14 +72,7 @@ public final class DynamoDbDocumentStore implements DocumentStore, Diagnosable {
 
     @Override
     public Optional<Document> read(Deadline deadline) {
-        StateItem item;
-        try {
-            item = items(deadline)
-                    .getItem(request ->
-                            request.key(key -> key.partitionValue(cluster)).consistentRead(true));
-        } catch (SdkException failure) {
-            throw translate(READ, failure);
-        }
+        StateItem item = get(cluster, deadline);
         if (item == null) {
             return Optional.empty();
         }
@@ -88,6 +85,46 @@ public final class DynamoDbDocumentStore implements DocumentStore, Diagnosable {
 
     @Override
     public Optional<String> replace(@Nullable String expected, byte[] bytes, Deadline deadline) {
+        return replace(cluster, expected, bytes, null, deadline);
+    }
+
+    /** The pages are further items of the table. Its time to live, on the attribute {@code expires}, deletes them. */
+    @Override
+    public HistoryStore history() {
+        return new HistoryStore() {
+            @Override
+            public Optional<Document> read(PageId page, Deadline deadline) {
+                return Optional.ofNullable(get(keyOf(page), deadline))
+                        .map(item -> new Document(
+                                item.document == null ? new byte[0] : item.document.asByteArray(),
+                                String.valueOf(item.version)));
+            }
+
+            @Override
+            public Optional<String> replace(
+                    PageId page, @Nullable String expected, byte[] bytes, Duration retention, Deadline deadline) {
+                return DynamoDbDocumentStore.this.replace(
+                        keyOf(page), expected, bytes, page.expiry(retention).getEpochSecond(), deadline);
+            }
+        };
+    }
+
+    private String keyOf(HistoryStore.PageId page) {
+        return cluster + "/history/" + page;
+    }
+
+    private @Nullable StateItem get(String key, Deadline deadline) {
+        try {
+            return items(deadline)
+                    .getItem(
+                            request -> request.key(by -> by.partitionValue(key)).consistentRead(true));
+        } catch (SdkException failure) {
+            throw translate(READ, key, failure);
+        }
+    }
+
+    private Optional<String> replace(
+            String key, @Nullable String expected, byte[] bytes, @Nullable Long expires, Deadline deadline) {
         String version = UUID.randomUUID().toString();
         // The new version also satisfies the condition, because the SDK retries a write whose response was lost.
         Expression.Builder condition = Expression.builder()
@@ -102,14 +139,18 @@ public final class DynamoDbDocumentStore implements DocumentStore, Diagnosable {
                     .expression("#version = :expected OR #version = :new")
                     .putExpressionValue(":expected", AttributeValue.fromS(expected));
         }
-        return put(StateItem.of(cluster, version, SdkBytes.fromByteArray(bytes)), condition.build(), deadline)
-                ? Optional.of(version)
-                : Optional.empty();
+        StateItem item = StateItem.of(key, version, SdkBytes.fromByteArray(bytes));
+        item.expires = expires;
+        return put(item, condition.build(), deadline) ? Optional.of(version) : Optional.empty();
     }
 
     @Override
     public String location() {
-        return "item '" + cluster + "' of DynamoDB table " + table;
+        return locationOf(cluster);
+    }
+
+    private String locationOf(String key) {
+        return "item '" + key + "' of DynamoDB table " + table;
     }
 
     @Override
@@ -151,7 +192,7 @@ public final class DynamoDbDocumentStore implements DocumentStore, Diagnosable {
         } catch (ConditionalCheckFailedException conflict) {
             return false;
         } catch (SdkException failure) {
-            throw translate(WRITE, failure);
+            throw translate(WRITE, String.valueOf(item.cluster), failure);
         }
     }
 
@@ -163,8 +204,8 @@ public final class DynamoDbDocumentStore implements DocumentStore, Diagnosable {
                 .table(table, StateItem.SCHEMA);
     }
 
-    private RuntimeException translate(String action, SdkException failure) {
-        String call = action + " on " + location() + " in "
+    private RuntimeException translate(String action, String key, SdkException failure) {
+        String call = action + " on " + locationOf(key) + " in "
                 + client.serviceClientConfiguration().region();
         if (!(failure instanceof AwsServiceException error)) {
             return String.valueOf(failure.getMessage()).contains("Unable to load credentials")

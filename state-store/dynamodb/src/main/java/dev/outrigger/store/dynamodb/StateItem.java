@@ -33,6 +33,12 @@ final class StateItem {
                             .name("document")
                             .getter(item -> item.document)
                             .setter((item, value) -> item.document = value))
+            .addAttribute(
+                    Long.class,
+                    attribute -> attribute
+                            .name("expires")
+                            .getter(item -> item.expires)
+                            .setter((item, value) -> item.expires = value))
             .build();
 
     @Nullable
@@ -43,6 +49,10 @@ final class StateItem {
 
     @Nullable
     SdkBytes document;
+
+    /** In seconds since 1970, for a page of the history. */
+    @Nullable
+    Long expires;
 
     static StateItem of(String cluster, String version, SdkBytes document) {
         StateItem item = new StateItem();

@@ -3,17 +3,20 @@ package dev.outrigger.store.dynamodb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore.Document;
+import dev.outrigger.engine.ports.HistoryStore;
 import dev.outrigger.testbed.aws.AwsCall;
 import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.aws.AwsReply;
 import dev.outrigger.testbed.contract.DocumentStoreContract;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -142,5 +145,29 @@ class DynamoDbDocumentStoreTest extends DocumentStoreContract {
                 .extracting(Check::remedy)
                 .asString()
                 .contains("dynamodb:" + action, table);
+    }
+
+    @Test
+    void aPageOfTheHistoryExpiresAndTheStateDoesNot() {
+        open("prod").replace(null, TEXT, deadline);
+        open("prod")
+                .history()
+                .replace(
+                        new HistoryStore.PageId(Instant.parse("2026-06-01T03:00:00Z"), 0),
+                        null,
+                        TEXT,
+                        Duration.ofDays(30),
+                        deadline);
+
+        assertThat(client.scan(request -> request.tableName(table)).items())
+                .extracting(
+                        item -> item.get("cluster").s(),
+                        item -> item.containsKey("expires")
+                                ? Instant.ofEpochSecond(
+                                        Long.parseLong(item.get("expires").n()))
+                                : null)
+                .containsExactlyInAnyOrder(
+                        tuple("prod", null),
+                        tuple("prod/history/2026-06-01T03.0", Instant.parse("2026-07-01T04:00:00Z")));
     }
 }

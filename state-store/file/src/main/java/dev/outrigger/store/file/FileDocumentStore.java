@@ -6,6 +6,8 @@ import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.ports.DocumentStore.Document;
+import dev.outrigger.engine.ports.HistoryStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -63,7 +65,7 @@ public final class FileDocumentStore implements DocumentStore {
         } catch (NoSuchFileException absent) {
             return Optional.empty();
         } catch (IOException failure) {
-            throw translate("read", failure);
+            throw translate("read the state file " + path, failure);
         }
     }
 
@@ -79,13 +81,18 @@ public final class FileDocumentStore implements DocumentStore {
                 return hasVersion(expected, deadline) ? Optional.of(write(file, bytes)) : Optional.empty();
             }
         } catch (IOException failure) {
-            throw translate("write", failure);
+            throw translate("write the state file " + path, failure);
         }
     }
 
     @Override
     public String location() {
         return path.toString();
+    }
+
+    @Override
+    public HistoryStore history() {
+        return new FileHistoryStore(path.resolveSibling(path.getFileName() + ".history"));
     }
 
     private boolean hasVersion(@Nullable String version, Deadline deadline) {
@@ -127,8 +134,8 @@ public final class FileDocumentStore implements DocumentStore {
         return file.resolveSibling("." + file.getFileName() + ".outrigger-" + purpose);
     }
 
-    private RuntimeException translate(String verb, IOException failure) {
-        String message = "cannot " + verb + " the state file " + path + ": "
+    static RuntimeException translate(String attempt, IOException failure) {
+        String message = "cannot " + attempt + ": "
                 + (failure instanceof AccessDeniedException ? "permission denied for " : "") + failure.getMessage();
         return failure instanceof FileSystemException
                 ? new BadInputException(message, failure)

@@ -8,6 +8,7 @@ import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore;
 import dev.outrigger.engine.ports.DocumentStore.Document;
+import dev.outrigger.engine.ports.HistoryStore;
 import dev.outrigger.testbed.Programs;
 import dev.outrigger.testbed.contract.DocumentStoreContract;
 import java.io.BufferedReader;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -161,5 +163,26 @@ class FileDocumentStoreTest extends DocumentStoreContract {
         }
 
         private Counter() {}
+    }
+
+    @Test
+    void aNewHourDeletesThePagesThatHaveExpiredAndNothingElse() throws IOException {
+        Instant start = Instant.parse("2026-06-01T03:00:00Z");
+        Path pages = Files.createDirectory(folder.resolve("state.history"));
+        Files.writeString(pages.resolve("0-notes.txt"), "mine");
+        for (int hours : List.of(0, 1, 25)) {
+            open("state")
+                    .history()
+                    .replace(
+                            new HistoryStore.PageId(start.plus(Duration.ofHours(hours)), 0),
+                            null,
+                            TEXT,
+                            Duration.ofDays(1),
+                            deadline);
+        }
+
+        assertThat(pages.toFile().list())
+                .containsExactlyInAnyOrder(
+                        ".lock", "0-notes.txt", "2026-06-01T04.0.jsonl.gz", "2026-06-02T04.0.jsonl.gz");
     }
 }

@@ -13,14 +13,19 @@ import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.Diagnosable;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.ports.DocumentStore.Document;
+import dev.outrigger.engine.ports.HistoryStore;
+import dev.outrigger.engine.ports.HistoryStore.PageId;
 import dev.outrigger.oci.Call;
 import dev.outrigger.oci.OciSession;
 import dev.outrigger.oci.Ocid;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the state document in one row of an OCI NoSQL table. Writes are conditional on the row's etag. */
@@ -28,6 +33,7 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
     /** A primary key holds at most 64 bytes, too few for a cluster's OCID, so each cluster has its own table. */
     private static final String KEY = "state";
 
+    private static final String PAGE = "history-";
     private static final String KEY_COLUMN = "id";
     private static final String DOCUMENT_COLUMN = "document";
 
@@ -47,19 +53,61 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
 
     @Override
     public Optional<Document> read(Deadline deadline) {
+        return read(
+                KEY,
+                () -> requireTable(deadline),
+                column -> decode(column)
+                        .orElseThrow(
+                                () -> new BadInputException(
+                                        location()
+                                                + " is not Outrigger's state; delete the row to reset the state, which restarts the timers")),
+                deadline);
+    }
+
+    @Override
+    public Optional<String> replace(@Nullable String expected, byte[] bytes, Deadline deadline) {
+        return replace(KEY, expected, bytes, UpdateRowDetails.builder(), deadline);
+    }
+
+    /** The pages are further rows of the table, each with a time to live. */
+    @Override
+    public HistoryStore history() {
+        return new HistoryStore() {
+            @Override
+            public Optional<Document> read(PageId page, Deadline deadline) {
+                return NoSqlStore.this.read(
+                        PAGE + page, () -> {}, column -> decode(column).orElse(new byte[0]), deadline);
+            }
+
+            @Override
+            public Optional<String> replace(
+                    PageId page, @Nullable String expected, byte[] bytes, Duration retention, Deadline deadline) {
+                // The time to live counts in whole days from the write.
+                return NoSqlStore.this.replace(
+                        PAGE + page,
+                        expected,
+                        bytes,
+                        UpdateRowDetails.builder().ttl((int) retention.toDays() + 1),
+                        deadline);
+            }
+        };
+    }
+
+    private Optional<Document> read(
+            String key, Runnable onNotFound, Function<@Nullable Object, byte[]> decoder, Deadline deadline) {
         GetRowRequest request = GetRowRequest.builder()
                 .tableNameOrId(table)
-                .key(List.of(KEY_COLUMN + ":" + KEY))
+                .key(List.of(KEY_COLUMN + ":" + key))
                 .consistency(GetRowRequest.Consistency.Absolute)
                 .build();
         GetRowResponse response;
         try {
-            response = session.read(call("read"), deadline, () -> client.getRow(request));
+            response = session.read(call("read", key), deadline, () -> client.getRow(request));
         } catch (BadInputException e) {
             // A missing row may also give a 404. If the cause is a missing permission instead, the first write reports
             // it.
             if (OciSession.failedWithStatus(e, 404)) {
-                requireTable(deadline);
+                onNotFound.run();
                 return Optional.empty();
             }
             throw e;
@@ -70,20 +118,19 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
             return Optional.empty();
         }
         if (response.getEtag() == null) {
-            throw new ServiceException(location() + " has no etag, so it cannot be replaced safely");
+            throw new ServiceException(locationOf(key) + " has no etag, so it cannot be replaced safely");
         }
-        return Optional.of(new Document(decode(row.get(DOCUMENT_COLUMN)), response.getEtag()));
+        return Optional.of(new Document(decoder.apply(row.get(DOCUMENT_COLUMN)), response.getEtag()));
     }
 
-    @Override
-    public Optional<String> replace(@Nullable String expected, byte[] bytes, Deadline deadline) {
+    private Optional<String> replace(
+            String key, @Nullable String expected, byte[] bytes, UpdateRowDetails.Builder details, Deadline deadline) {
         if (bytes.length > MAX_DOCUMENT_BYTES) {
             throw new ServiceException("the state has %d bytes, over the limit of %d for %s"
-                    .formatted(bytes.length, MAX_DOCUMENT_BYTES, location()));
+                    .formatted(bytes.length, MAX_DOCUMENT_BYTES, locationOf(key)));
         }
-        UpdateRowDetails.Builder details = UpdateRowDetails.builder()
-                .value(Map.of(
-                        KEY_COLUMN, KEY, DOCUMENT_COLUMN, Base64.getEncoder().encodeToString(bytes)))
+        details.value(Map.of(
+                        KEY_COLUMN, key, DOCUMENT_COLUMN, Base64.getEncoder().encodeToString(bytes)))
                 .isExactMatch(true);
         if (expected == null) {
             details.option(UpdateRowDetails.Option.IfAbsent);
@@ -94,7 +141,7 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
                 .updateRowDetails(details.build())
                 .build();
         try {
-            UpdateRowResponse response = session.write(call("write"), deadline, () -> client.updateRow(request));
+            UpdateRowResponse response = session.write(call("write", key), deadline, () -> client.updateRow(request));
             // A failed condition may be reported as a 200 whose body has no version.
             return Optional.ofNullable(response.getUpdateRowResult().getVersion())
                     .map(version -> Objects.requireNonNullElse(response.getEtag(), version));
@@ -102,7 +149,8 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
             if (OciSession.failedWithStatus(e, 412)
                     || (OciSession.failedWithStatus(e, 404)
                             && expected != null
-                            && read(deadline).isEmpty())) {
+                            && read(key, () -> requireTable(deadline), column -> new byte[0], deadline)
+                                    .isEmpty())) {
                 return Optional.empty();
             }
             throw e;
@@ -111,7 +159,11 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
 
     @Override
     public String location() {
-        return "row '" + KEY + "' of NoSQL table " + table;
+        return locationOf(KEY);
+    }
+
+    private String locationOf(String key) {
+        return "row '" + key + "' of NoSQL table " + table;
     }
 
     @Override
@@ -129,31 +181,27 @@ public final class NoSqlStore implements DocumentStore, Diagnosable {
                                     .option(UpdateRowDetails.Option.IfPresent)
                                     .build())
                             .build();
-                    session.write(call("write"), deadline, () -> client.updateRow(request));
+                    session.write(call("write", KEY), deadline, () -> client.updateRow(request));
                     return "a conditional write was allowed";
                 }));
     }
 
     private void requireTable(Deadline deadline) {
         GetTableRequest request = GetTableRequest.builder().tableNameOrId(table).build();
-        session.read(call("read"), deadline, () -> client.getTable(request));
+        session.read(call("read", KEY), deadline, () -> client.getTable(request));
     }
 
-    private byte[] decode(@Nullable Object column) {
+    private static Optional<byte[]> decode(@Nullable Object column) {
         try {
-            if (column instanceof String text) {
-                return Base64.getDecoder().decode(text);
-            }
-            throw new IllegalArgumentException("no text in column " + DOCUMENT_COLUMN);
-        } catch (IllegalArgumentException e) {
-            throw new BadInputException(
-                    location()
-                            + " is not Outrigger's state; delete the row to reset the state, which restarts the timers",
-                    e);
+            return column instanceof String text
+                    ? Optional.of(Base64.getDecoder().decode(text))
+                    : Optional.empty();
+        } catch (IllegalArgumentException notBase64) {
+            return Optional.empty();
         }
     }
 
-    private Call call(String verb) {
-        return Call.to(verb + " " + location(), null, "use nosql-rows", "read nosql-tables");
+    private Call call(String verb, String key) {
+        return Call.to(verb + " " + locationOf(key), null, "use nosql-rows", "read nosql-tables");
     }
 }

@@ -9,6 +9,7 @@ import dev.outrigger.engine.model.ServiceException;
 import dev.outrigger.engine.ports.Check;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.engine.ports.DocumentStore;
+import dev.outrigger.engine.ports.HistoryStore;
 import dev.outrigger.oci.OciSession;
 import dev.outrigger.testbed.contract.DocumentStoreContract;
 import dev.outrigger.testbed.oci.FakeOci;
@@ -16,6 +17,8 @@ import dev.outrigger.testbed.oci.FakeTable;
 import dev.outrigger.testbed.oci.OciReply;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -132,5 +135,19 @@ class NoSqlStoreTest {
 
         oci.deny("use nosql-rows");
         assertThat(store.diagnose(deadline)).extracting(Check::passed).containsExactly(true, false);
+    }
+
+    @Test
+    void aPageOfTheHistoryExpiresAndTheStateDoesNot() {
+        store.replace(null, BYTES, deadline);
+        store.history()
+                .replace(
+                        new HistoryStore.PageId(Instant.parse("2026-06-01T03:00:00Z"), 0),
+                        null,
+                        BYTES,
+                        Duration.ofDays(30),
+                        deadline);
+
+        assertThat(table.daysToLive()).isEqualTo(Map.of("state", 0, "history-2026-06-01T03.0", 31));
     }
 }

@@ -6,15 +6,15 @@ import dev.outrigger.engine.state.State;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The store of a plan without {@code --state}: every timer starts now, and no cool-down runs. */
-final class NoStore implements StateStore {
+/** The store of a dry run that has its state already. With the empty state, every timer starts now and no cool-down runs. */
+record FixedStore(State state) implements StateStore {
     @Override
     public Stored load(Deadline deadline) {
-        return new Stored(State.EMPTY, null);
+        return new Stored(state, null);
     }
 
     @Override
-    public Optional<String> save(State state, @Nullable String expectedVersion, Deadline deadline) {
+    public Optional<String> save(State next, @Nullable String expectedVersion, Deadline deadline) {
         throw new IllegalStateException("a dry run stores nothing");
     }
 }

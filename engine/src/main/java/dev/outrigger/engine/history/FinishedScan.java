@@ -1,0 +1,32 @@
+package dev.outrigger.engine.history;
+
+import dev.outrigger.engine.plan.Inputs;
+import dev.outrigger.engine.plan.Plan;
+import dev.outrigger.engine.report.Report;
+import dev.outrigger.engine.state.State;
+import java.util.List;
+
+/**
+ * A scan, as the history takes it down.
+ *
+ * @param state as the scan left it
+ */
+public record FinishedScan(boolean acted, Inputs inputs, Plan plan, Report report, State state) {
+
+    /** Entries for all that it did. An observing scan has none. */
+    public List<Entry> entries() {
+        return acted ? new ScanEntries(this).all() : List.of();
+    }
+
+    /** All figures after its actions. This reads every pod. */
+    public Sample sample() {
+        return new ScanSampler(this).sample();
+    }
+
+    /** Whether it found something that a sample a minute could miss: pods have begun or ceased to wait, or an observer sees others waiting. */
+    public boolean hasNewsSince(Gauges recorded) {
+        int pending = report.pendingPods().needingNodes().size();
+        double before = recorded.values().getOrDefault(Series.of(Series.Kind.PENDING, ""), 0.0);
+        return acted ? (pending == 0) != (before == 0) : pending != before;
+    }
+}
