@@ -150,6 +150,22 @@
           <version>3.5.0</version>
         </plugin>
         <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.3</version>
+          <configuration>
+            <projectType>application</projectType>
+            <outputFormat>json</outputFormat>
+            <outputReactorProjects>false</outputReactorProjects>
+            <includeProvidedScope>false</includeProvidedScope>
+            <skipNotDeployed>false</skipNotDeployed>
+            <excludeArtifactId>
+              <artifactId>outrigger-testbed</artifactId>
+              <artifactId>outrigger-acceptance</artifactId>
+            </excludeArtifactId>
+          </configuration>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>

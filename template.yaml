@@ -3,6 +3,8 @@ Transform: AWS::Serverless-2016-10-31
 Description: Outrigger, a Kubernetes node autoscaler that runs as a scheduled function.
 
 Metadata:
+  # cfn-lint holds FunctionRoleArn's empty default against the pattern of a role, although a condition leaves it unused.
+  cfn-lint: {config: {ignore_checks: [E3031]}}
   AWS::CloudFormation::Interface:
     ParameterGroups:
       - Label: {default: Cluster}
@@ -13,8 +15,10 @@ Metadata:
         Parameters: [CreateAccessEntry, KubeconfigSecretArn, ManyClusters]
       - Label: {default: Private API endpoint}
         Parameters: [SubnetIds, VpcId, ClusterSecurityGroupId]
+      - Label: {default: Security}
+        Parameters: [PermissionsBoundaryArn, FunctionRoleArn, SchedulerRoleArn, NodeInstanceProfileName, KmsKeyArn]
       - Label: {default: Operation}
-        Parameters: [InterruptionEvents, AlarmTopicArn, MaxFailingMinutes, MemorySize, SnapStart, LogRetentionDays]
+        Parameters: [InterruptionEvents, AlarmTopicArn, MaxFailingMinutes, OtlpHeadersSecretArn, MemorySize, SnapStart, LogRetentionDays]
 
 Parameters:
   ClusterName:
@@ -64,7 +68,7 @@ Parameters:
   SubnetIds:
     Type: CommaDelimitedList
     Default: ""
-    Description: Up to nine private subnets that reach the API server, and AWS through NAT or endpoints. Empty for a public endpoint.
+    Description: Private subnets that reach the API server, and AWS through NAT or endpoints. Empty for a public endpoint.
   VpcId:
     Type: String
     Default: ""
@@ -73,6 +77,36 @@ Parameters:
     Type: String
     Default: ""
     Description: The API server's security group, which is opened to the function on port 443.
+  PermissionsBoundaryArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:iam::.+:policy/.+)?"
+    Description: The permissions boundary of every role that the stack makes.
+  FunctionRoleArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:iam::[0-9]{12}:role/.+)?"
+    Description: A role of your own for the functions. The stack then makes none, and grants it nothing.
+  SchedulerRoleArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:iam::[0-9]{12}:role/.+)?"
+    Description: A role of your own, with which EventBridge Scheduler may invoke the function's alias live.
+  NodeInstanceProfileName:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9A-Za-z_+=,.@-]{0,128}"
+    Description: An instance profile of your own for the nodes of node pools. List its role in NodeRoleArns, and give it an access entry.
+  KmsKeyArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:kms:.+:key/.+)?"
+    Description: A customer managed key for the table, the queues, the logs and the functions. Its policy must admit CloudWatch Logs and EventBridge.
+  OtlpHeadersSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+-[0-9A-Za-z]{6})?"
+    Description: The complete ARN of a secret that holds the headers for the configuration's otlpEndpoint, as name=value,name=value.
   InterruptionEvents:
     Type: String
     Default: "true"
@@ -122,6 +156,11 @@ Rules:
     Assertions:
       - Assert: !EachMemberEquals [!Ref NodeRoleArns, ""]
         AssertDescription: NodeRoleArns needs NodePools=true.
+  OwnProfileNeedsItsRole:
+    RuleCondition: !Not [!Equals [!Ref NodeInstanceProfileName, ""]]
+    Assertions:
+      - Assert: !Not [!EachMemberEquals [!Ref NodeRoleArns, ""]]
+        AssertDescription: NodeInstanceProfileName needs the profile's role in NodeRoleArns.
   NodePoolsNeedEks:
     RuleCondition: !Equals [!Ref NodePools, "true"]
     Assertions:
@@ -141,8 +180,16 @@ Conditions:
   Notifies: !Not [!Equals [!Ref AlarmTopicArn, ""]]
   HasNodePools: !Equals [!Ref NodePools, "true"]
   HasNodeRoles: !Not [!Equals [!Join ["", !Ref NodeRoleArns], ""]]
-  HasNodeAccessEntry: !And [!Condition HasNodePools, !Condition HasAccessEntry]
-  LaunchesNodes: !And [!Condition HasNodePools, !Condition Acts]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  HasKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
+  HasOtlpSecret: !Not [!Equals [!Ref OtlpHeadersSecretArn, ""]]
+  MakesRole: !Equals [!Ref FunctionRoleArn, ""]
+  MakesSchedulerRole: !Equals [!Ref SchedulerRoleArn, ""]
+  MakesNodeRole: !And [!Condition HasNodePools, !Equals [!Ref NodeInstanceProfileName, ""]]
+  HasNodeAccessEntry: !And [!Condition MakesNodeRole, !Condition HasAccessEntry]
+  GrantsResizes: !And [!Condition MakesRole, !Condition Acts]
+  GrantsPoolReads: !And [!Condition MakesRole, !Condition HasNodePools]
+  GrantsLaunches: !And [!Condition GrantsPoolReads, !Condition Acts]
 
 Resources:
   Function:
@@ -156,14 +203,14 @@ Resources:
       Architectures: [arm64]
       MemorySize: !Ref MemorySize
       Timeout: 120
-      Role: !GetAtt Role.Arn
+      Role: !If [MakesRole, !GetAtt Role.Arn, !Ref FunctionRoleArn]
+      KmsKeyArn: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       SnapStart:
         ApplyOn: !If [UsesSnapStart, PublishedVersions, None]
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       # SAM does not see a changed parameter, but a version whose description changes is published anew.
-      # The description's limit of 256 characters allows nine subnets.
-      VersionDescription: !Join [" ", [!Ref MemorySize, MB, SnapStart, !Ref SnapStart, !Join [" ", !Ref SubnetIds]]]
+      VersionDescription: !Ref FunctionDigest
       LoggingConfig:
         LogGroup: !Ref Logs
       # Only values that are fixed for the life of the stack. The rest are in Parameter Store.
@@ -192,6 +239,7 @@ Resources:
             ScheduleExpression: rate(1 minute)
             Input: '{"schedule": true}'
             OmitName: true
+            RoleArn: !If [MakesSchedulerRole, !GetAtt SchedulerRole.Arn, !Ref SchedulerRoleArn]
             RetryPolicy:
               MaximumRetryAttempts: 0
               MaximumEventAgeInSeconds: 60
@@ -224,19 +272,51 @@ Resources:
       Architectures: [arm64]
       MemorySize: 1024
       Timeout: 300
-      Role: !GetAtt Role.Arn
+      Role: !If [MakesRole, !GetAtt Role.Arn, !Ref FunctionRoleArn]
+      KmsKeyArn: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       LoggingConfig:
         LogGroup: !Ref Logs
       Environment:
         Variables:
           OUTRIGGER_TABLE: !Ref Table
 
+  # Its ID is a digest of the parameters that are part of a version of the function.
+  FunctionDigest:
+    Type: Custom::Digest
+    Properties:
+      ServiceToken: !GetAtt DeploymentHook.Arn
+      ServiceTimeout: 360
+      Text: !Join [" ", [!Ref MemorySize, !Ref SnapStart, !Ref FunctionRoleArn, !Ref KmsKeyArn, !Ref VpcId, !Join [" ", !Ref SubnetIds]]]
+
+  SchedulerRole:
+    Type: AWS::IAM::Role
+    Condition: MakesSchedulerRole
+    Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: scheduler.amazonaws.com}
+            Action: sts:AssumeRole
+            Condition:
+              StringEquals: {aws:SourceAccount: !Ref AWS::AccountId}
+      Policies:
+        - PolicyName: invoke
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: lambda:InvokeFunction
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}:live
+
   Ticks:
     Type: AWS::SQS::Queue
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [HasKey, false, true]
+      KmsMasterKeyId: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       # A message expires before it could be delivered a second time.
       MessageRetentionPeriod: 180
       VisibilityTimeout: 720
@@ -247,7 +327,8 @@ Resources:
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
-      SqsManagedSseEnabled: true
+      SqsManagedSseEnabled: !If [HasKey, false, true]
+      KmsMasterKeyId: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       # After an hour only maintenance is still ahead, and scans look that up too.
       MessageRetentionPeriod: 3600
       # Lambda allows no less than the function's timeout. The function shortens it for each message.
@@ -309,11 +390,13 @@ Resources:
           eventTypeCategory: [scheduledChange]
       Targets: [{Id: queue, Arn: !GetAtt Interruptions.Arn}]
 
+  # The state, the history and the logs outlive the stack.
   Table:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Delete
-    UpdateReplacePolicy: Delete
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
     Properties:
+      SSESpecification: !If [HasKey, {SSEEnabled: true, SSEType: KMS, KMSMasterKeyId: !Ref KmsKeyArn}, !Ref AWS::NoValue]
       BillingMode: PAY_PER_REQUEST
       AttributeDefinitions: [{AttributeName: cluster, AttributeType: S}]
       KeySchema: [{AttributeName: cluster, KeyType: HASH}]
@@ -322,9 +405,10 @@ Resources:
 
   Logs:
     Type: AWS::Logs::LogGroup
-    DeletionPolicy: Delete
-    UpdateReplacePolicy: Delete
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
     Properties:
+      KmsKeyId: !If [HasKey, !Ref KmsKeyArn, !Ref AWS::NoValue]
       LogGroupName: !Sub /outrigger/${AWS::StackName}
       RetentionInDays: !Ref LogRetentionDays
 
@@ -355,10 +439,11 @@ Resources:
     Properties:
       Name: !Sub /outrigger/${AWS::StackName}/clusters/${ClusterName}
       Type: String
-      Value: !If
-        - HasNodePools
-        - !Sub '{"mode": "${Mode}", "instanceProfile": "${NodeInstanceProfile}"}'
-        - !Sub '{"mode": "${Mode}", "kubeconfigSecret": "${KubeconfigSecretArn}"}'
+      Value: !Sub
+        - '{"mode": "${Mode}", "${Key}": "${Value}"${Otlp}}'
+        - Key: !If [HasNodePools, instanceProfile, kubeconfigSecret]
+          Value: !If [MakesNodeRole, !Ref NodeInstanceProfile, !Sub "${NodeInstanceProfileName}${KubeconfigSecretArn}"]
+          Otlp: !If [HasOtlpSecret, !Sub ', "otlpHeadersSecret": "${OtlpHeadersSecretArn}"', ""]
 
   ConfigurationParameter:
     Type: AWS::SSM::Parameter
@@ -370,7 +455,9 @@ Resources:
 
   Role:
     Type: AWS::IAM::Role
+    Condition: MakesRole
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -408,6 +495,27 @@ Resources:
                   Effect: Allow
                   Action: s3:GetObject
                   Resource: !Sub arn:${AWS::Partition}:s3:::${ConfigurationBucket}/outrigger/${AWS::StackName}/*
+                - !Ref AWS::NoValue
+              - !If
+                - HasOtlpSecret
+                - Sid: OtlpHeaders
+                  Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref OtlpHeadersSecretArn
+                - !Ref AWS::NoValue
+              - !If
+                - HasKey
+                - Sid: UseKey
+                  Effect: Allow
+                  Action: [kms:Decrypt, kms:GenerateDataKey]
+                  Resource: !Ref KmsKeyArn
+                  Condition:
+                    StringEquals:
+                      kms:ViaService:
+                        - !Sub dynamodb.${AWS::Region}.amazonaws.com
+                        - !Sub s3.${AWS::Region}.amazonaws.com
+                        - !Sub secretsmanager.${AWS::Region}.amazonaws.com
+                        - !Sub sqs.${AWS::Region}.amazonaws.com
                 - !Ref AWS::NoValue
               # These actions cannot be limited to resources.
               - Sid: ReadGroups
@@ -487,7 +595,7 @@ Resources:
   # The write permissions for groups. The document is a string because the cluster's name is part of a condition key.
   ActPolicy:
     Type: AWS::IAM::ManagedPolicy
-    Condition: Acts
+    Condition: GrantsResizes
     Properties:
       Roles: [!Ref Role]
       PolicyDocument: !Sub |
@@ -514,10 +622,11 @@ Resources:
   # The nodes' role, profile and access entry outlive the stack, because running nodes would stop working without them.
   NodeRole:
     Type: AWS::IAM::Role
-    Condition: HasNodePools
+    Condition: MakesNodeRole
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       Description: !Sub The nodes that Outrigger launches for ${ClusterName}
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -541,7 +650,7 @@ Resources:
 
   NodeInstanceProfile:
     Type: AWS::IAM::InstanceProfile
-    Condition: HasNodePools
+    Condition: MakesNodeRole
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
@@ -559,7 +668,7 @@ Resources:
 
   PoolObservePolicy:
     Type: AWS::IAM::ManagedPolicy
-    Condition: HasNodePools
+    Condition: GrantsPoolReads
     Properties:
       Roles: [!Ref Role]
       PolicyDocument:
@@ -581,7 +690,7 @@ Resources:
             Resource:
               - !Sub arn:${AWS::Partition}:eks:${AWS::Region}:${AWS::AccountId}:access-entry/${ClusterName}/*
               - !Sub arn:${AWS::Partition}:iam::${AWS::AccountId}:instance-profile/*
-              - !GetAtt NodeRole.Arn
+              - !If [MakesNodeRole, !GetAtt NodeRole.Arn, !Ref AWS::NoValue]
           - !If
             - HasNodeRoles
             - Sid: CheckOtherNodeRoles
@@ -593,7 +702,7 @@ Resources:
   # All that is created must have the cluster's tag, and only what has it can be terminated.
   PoolActPolicy:
     Type: AWS::IAM::ManagedPolicy
-    Condition: LaunchesNodes
+    Condition: GrantsLaunches
     Properties:
       Roles: [!Ref Role]
       PolicyDocument:
@@ -646,12 +755,15 @@ Resources:
             Resource: !Sub arn:${AWS::Partition}:ec2:${AWS::Region}:${AWS::AccountId}:instance/*
             Condition:
               StringEquals: {aws:ResourceTag/outrigger.dev/cluster: !Ref ClusterName}
-          - Sid: PassNodeRole
-            Effect: Allow
-            Action: iam:PassRole
-            Resource: !GetAtt NodeRole.Arn
-            Condition:
-              StringEquals: {iam:PassedToService: [ec2.amazonaws.com, ec2.amazonaws.com.cn]}
+          - !If
+            - MakesNodeRole
+            - Sid: PassNodeRole
+              Effect: Allow
+              Action: iam:PassRole
+              Resource: !GetAtt NodeRole.Arn
+              Condition:
+                StringEquals: {iam:PassedToService: [ec2.amazonaws.com, ec2.amazonaws.com.cn]}
+            - !Ref AWS::NoValue
           - !If
             - HasNodeRoles
             - Sid: PassOtherNodeRoles
@@ -668,7 +780,7 @@ Resources:
     DependsOn: MarksUndone
     Properties:
       ClusterName: !Ref ClusterName
-      PrincipalArn: !GetAtt Role.Arn
+      PrincipalArn: !If [MakesRole, !GetAtt Role.Arn, !Ref FunctionRoleArn]
       Type: STANDARD
       KubernetesGroups: [!If [Acts, outrigger, outrigger-observer]]
 
@@ -811,7 +923,7 @@ Outputs:
     Value: !Sub ${Function}:live
   RoleArn:
     Description: The function's role.
-    Value: !GetAtt Role.Arn
+    Value: !If [MakesRole, !GetAtt Role.Arn, !Ref FunctionRoleArn]
   Table:
     Description: The table that holds the state.
     Value: !Ref Table
@@ -824,13 +936,14 @@ Outputs:
     Condition: IsEks
     Description: The entry to add to mapRoles in the aws-auth ConfigMap, if the cluster has no access entries.
     Value: !Sub
-      - '{"rolearn": "${Role.Arn}", "username": "outrigger", "groups": ["${Group}"]}'
-      - Group: !If [Acts, outrigger, outrigger-observer]
+      - '{"rolearn": "${RoleArn}", "username": "outrigger", "groups": ["${Group}"]}'
+      - RoleArn: !If [MakesRole, !GetAtt Role.Arn, !Ref FunctionRoleArn]
+        Group: !If [Acts, outrigger, outrigger-observer]
   NodeInstanceProfile:
-    Condition: HasNodePools
+    Condition: MakesNodeRole
     Description: The instance profile of the pools' nodes.
     Value: !Ref NodeInstanceProfile
   NodeMapRoles:
-    Condition: HasNodePools
+    Condition: MakesNodeRole
     Description: The entry for the pools' nodes to add to mapRoles, if the cluster has no access entries.
     Value: !Sub '{"rolearn": "${NodeRole.Arn}", "username": "system:node:{{EC2PrivateDNSName}}", "groups": ["system:bootstrappers", "system:nodes"]}'

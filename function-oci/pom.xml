@@ -40,6 +40,11 @@
     </dependency>
     <dependency>
       <groupId>com.oracle.oci.sdk</groupId>
+      <artifactId>oci-java-sdk-secrets</artifactId>
+      <version>${oci.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.oracle.oci.sdk</groupId>
       <artifactId>oci-java-sdk-objectstorage</artifactId>
       <version>${oci.version}</version>
     </dependency>

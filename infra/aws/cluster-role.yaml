@@ -33,6 +33,11 @@ Parameters:
     Default: "true"
     AllowedValues: ["true", "false"]
     Description: Lets the role into the EKS cluster. For an aws-auth cluster, say false and use the MapRoles output.
+  PermissionsBoundaryArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:iam::.+:policy/.+)?"
+    Description: The permissions boundary of every role that the stack makes.
 
 Rules:
   NodeRolesNeedNodePools:
@@ -42,6 +47,7 @@ Rules:
         AssertDescription: NodeRoleArns needs NodePools=true.
 
 Conditions:
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
   Acts: !Equals [!Ref Mode, act]
   HasAccessEntry: !Equals [!Ref CreateAccessEntry, "true"]
   HasNodePools: !Equals [!Ref NodePools, "true"]
@@ -53,6 +59,7 @@ Resources:
   Role:
     Type: AWS::IAM::Role
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       Path: !Sub /outrigger/${OutriggerStack}/
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
@@ -128,6 +135,7 @@ Resources:
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       Description: !Sub The nodes that Outrigger launches for ${ClusterName}
       AssumeRolePolicyDocument:
         Version: "2012-10-17"

@@ -41,6 +41,11 @@ Parameters:
     Default: ""
     AllowedPattern: "(outrigger/[0-9A-Za-z/_+=.@-]+)?"
     Description: For a cluster that is not EKS, the name of the secret that holds its kubeconfig, under outrigger/STACK/.
+  OtlpHeadersSecret:
+    Type: String
+    Default: ""
+    AllowedPattern: "(outrigger/[0-9A-Za-z/_+=.@-]+)?"
+    Description: The name of the secret that holds the headers for the configuration's otlpEndpoint, under outrigger/STACK/.
   AlarmTopicArn:
     Type: String
     Default: ""
@@ -54,6 +59,7 @@ Parameters:
     Description: An alarm fires after this long without a successful scan.
 
 Conditions:
+  HasOtlpSecret: !Not [!Equals [!Ref OtlpHeadersSecret, ""]]
   HasNodePools: !Not [!Equals [!Ref NodeInstanceProfile, ""]]
   Notifies: !Not [!Equals [!Ref AlarmTopicArn, ""]]
 
@@ -88,8 +94,9 @@ Resources:
       Name: !Sub /outrigger/${OutriggerStack}/clusters/${ClusterName}
       Type: String
       Value: !Sub
-        - '{"mode": "${Mode}", "kubeconfigSecret": "${KubeconfigSecret}", "role": "${RoleArn}", "region": "${Region}"${Pools}}'
+        - '{"mode": "${Mode}", "kubeconfigSecret": "${KubeconfigSecret}", "role": "${RoleArn}", "region": "${Region}"${Pools}${Otlp}}'
         - Pools: !If [HasNodePools, !Sub ', "instanceProfile": "${NodeInstanceProfile}"', ""]
+          Otlp: !If [HasOtlpSecret, !Sub ', "otlpHeadersSecret": "${OtlpHeadersSecret}"', ""]
 
   ConfigurationParameter:
     Type: AWS::SSM::Parameter

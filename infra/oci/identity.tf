@@ -30,7 +30,11 @@ locals {
     "read virtual-network-family ${local.in_network}",
   ]
 
-  permissions = distinct(concat(local.observe_permissions, var.mode == "act" ? local.act_permissions : []))
+  secret_permissions = var.otlp_headers_secret_ocid == "" ? [] : [
+    "read secret-bundles in tenancy where target.secret.id = '${var.otlp_headers_secret_ocid}'",
+  ]
+
+  permissions = distinct(concat(local.observe_permissions, local.secret_permissions, var.mode == "act" ? local.act_permissions : []))
 }
 
 resource "oci_identity_dynamic_group" "function" {

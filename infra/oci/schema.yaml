@@ -17,7 +17,7 @@ variableGroups:
   - title: Network
     variables: [network_compartment_ocid, vcn_ocid, subnet_ocid, cluster_endpoint, cluster_security_group_ocid]
   - title: Alarms
-    variables: [alarm_email, max_failing_minutes]
+    variables: [alarm_email, max_failing_minutes, otlp_headers_secret_ocid]
 
 variables:
   tenancy_ocid:
@@ -145,6 +145,10 @@ variables:
   alarm_email:
     type: string
     title: Email for alarms
+    required: false
+  otlp_headers_secret_ocid:
+    type: string
+    title: Secret with the OTLP headers
     required: false
   max_failing_minutes:
     type: integer

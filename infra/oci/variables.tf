@@ -158,6 +158,17 @@ variable "alarm_email" {
   default     = ""
 }
 
+variable "otlp_headers_secret_ocid" {
+  description = "The Vault secret that holds the headers for the configuration's otlpEndpoint, as name=value,name=value."
+  type        = string
+  default     = ""
+
+  validation {
+    condition     = can(regex("^(ocid1\\.vaultsecret\\.[0-9a-z.-]+)?$", var.otlp_headers_secret_ocid))
+    error_message = "This must be the OCID of a Vault secret."
+  }
+}
+
 variable "max_failing_minutes" {
   description = "Cluster Autoscaler's maxFailingTime. An alarm fires after this long without a successful scan."
   type        = number

@@ -38,7 +38,9 @@
         <include>CHANGELOG.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
+        <include>SECURITY.md</include>
         <include>infra/*.yaml</include>
+        <include>infra/monitoring/**</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -33,6 +33,7 @@ final class Outrigger implements Callable<Integer> {
             ExplainCommand.class,
             FixCommand.class,
             ScanCommand.class,
+            RunCommand.class,
             StatusCommand.class,
             HistoryCommand.class,
             CostCommand.class,

@@ -15,6 +15,7 @@ import dev.outrigger.engine.cloud.Catalog;
 import dev.outrigger.engine.cloud.GroupListing;
 import dev.outrigger.engine.cloud.PoolCatalog;
 import dev.outrigger.engine.config.AwsPoolSpec;
+import dev.outrigger.engine.config.GeneralOptions;
 import dev.outrigger.engine.config.Options;
 import dev.outrigger.engine.config.PoolSpec;
 import dev.outrigger.engine.config.ProviderOptions;
@@ -173,7 +174,9 @@ public record SavedInputs(Inputs inputs, String version, String decision) {
 
     private static Map<String, Object> withoutSecrets(Settings settings) {
         Map<String, Object> source = new TreeMap<>(settings.source());
-        source.keySet().removeIf(key -> Options.find(key).orElseThrow().replaced());
+        source.keySet()
+                .removeIf(key ->
+                        Options.find(key).orElseThrow().replaced() || key.equals(GeneralOptions.OTLP_ENDPOINT.key()));
         source.computeIfPresent(
                 ProviderOptions.NODE_POOLS.key(),
                 (key, pools) -> pools instanceof List<?> list

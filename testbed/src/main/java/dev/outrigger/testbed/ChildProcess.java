@@ -92,6 +92,12 @@ public final class ChildProcess implements AutoCloseable {
         return process.exitValue();
     }
 
+    /** Sends SIGTERM, and returns the exit code. */
+    public int stop() {
+        process.destroy();
+        return awaitExit();
+    }
+
     public boolean isAlive() {
         return process.isAlive();
     }

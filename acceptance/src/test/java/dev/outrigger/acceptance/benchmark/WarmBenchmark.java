@@ -16,6 +16,7 @@ import dev.outrigger.runtime.function.ClusterFunction;
 import dev.outrigger.runtime.function.Host;
 import dev.outrigger.runtime.function.Log;
 import dev.outrigger.runtime.function.SetupSource;
+import dev.outrigger.runtime.metrics.Measurements;
 import dev.outrigger.store.file.FileDocumentStore;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -74,6 +75,7 @@ public final class WarmBenchmark {
                 new FileDocumentStore(state),
                 Log.jsonLines(new PrintStream(OutputStream.nullOutputStream()), clock),
                 (values, deadline) -> {},
+                Measurements.Exporter.NONE,
                 clock));
     }
 

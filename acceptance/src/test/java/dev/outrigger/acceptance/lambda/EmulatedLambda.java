@@ -66,7 +66,7 @@ final class EmulatedLambda implements AutoCloseable {
                 .build();
     }
 
-    private JsonNode send(String payload) {
+    JsonNode send(String payload) {
         try {
             HttpResponse<String> reply = HTTP.send(request(payload), HttpResponse.BodyHandlers.ofString());
             assertThat(reply.body()).as(this::output).startsWith("{");

@@ -253,7 +253,7 @@ class LambdaPackageTest {
                     .always(
                             "GetSecretValue",
                             (call, forward) -> AwsReply.json("{\"SecretBinary\": \"a2luZDogQ29uZmln\"}"));
-            assertThat(function.invoke(DOCTOR).toString()).contains("store the kubeconfig with --secret-string");
+            assertThat(function.invoke(DOCTOR).toString()).contains("store its text with --secret-string");
 
             for (String action : List.of("GetSecretValue", "SendMessageBatch")) {
                 AWS.proxy().always(action, (call, forward) -> AwsReply.denied(call));

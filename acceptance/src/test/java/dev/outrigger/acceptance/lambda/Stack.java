@@ -74,6 +74,30 @@ final class Stack {
                 .toList();
     }
 
+    /** The template as the SAM transform leaves it. */
+    JsonNode template() {
+        return template.deepCopy();
+    }
+
+    /** The same with each {@code Fn::If} replaced by its branch, and all other functions left in it. */
+    JsonNode withBranchesTaken(JsonNode node) {
+        if (node.has("Fn::If")) {
+            return withBranchesTaken(node.get("Fn::If").get(holds(node.at("/Fn::If/0")) ? 1 : 2));
+        }
+        if (node.isArray()) {
+            return JSON.createArrayNode()
+                    .addAll(node.valueStream()
+                            .map(this::withBranchesTaken)
+                            .filter(item -> !item.isMissingNode())
+                            .toList());
+        }
+        ObjectNode taken = JSON.createObjectNode();
+        node.forEachEntry((key, value) -> taken.set(key, withBranchesTaken(value)));
+        return node.path("Ref").asText().equals("AWS::NoValue")
+                ? MissingNode.getInstance()
+                : node.isObject() ? taken.removeIf(JsonNode::isMissingNode) : node;
+    }
+
     JsonNode only(String type) {
         List<JsonNode> all = all(type);
         assertThat(all).as(type).hasSize(1);
@@ -179,6 +203,8 @@ final class Stack {
                     case "AWS::URLSuffix" -> "amazonaws.com";
                     case "AWS::Region" -> AwsEmulator.REGION;
                     case "AWS::AccountId" -> ACCOUNT;
+                    case "FunctionDigest" ->
+                        "digest of " + resource(id).get("Text").asText();
                     case "Ticks", "Interruptions" -> "http://" + Loopback.HOST + "/" + ACCOUNT + "/" + physicalName(id);
                     default -> physicalName(id);
                 });
@@ -188,7 +214,7 @@ final class Stack {
         return switch (id) {
             case "Table" -> arn("dynamodb", "table/" + physicalName(id));
             case "Ticks", "Interruptions" -> arn("sqs", physicalName(id));
-            case "NodeRole" -> "arn:aws:iam::" + ACCOUNT + ":role/" + physicalName(id);
+            case "NodeRole", "SchedulerRole" -> "arn:aws:iam::" + ACCOUNT + ":role/" + physicalName(id);
             case "Role" ->
                 "arn:aws:iam::" + ACCOUNT + ":role"
                         + resolve(template.at("/Resources/Role/Properties/Path"))

@@ -6,12 +6,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Programs;
 import dev.outrigger.testbed.aws.AwsEmulator;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,6 +25,9 @@ class TemplateTest {
     private static final Set<String> OWN_TAG = Set.of("aws:ResourceTag/k8s.io/cluster-autoscaler/prod");
     private static final Map<String, String> IN_VPC =
             Map.of("SubnetIds", "subnet-1,subnet-2", "VpcId", "vpc-1", "ClusterSecurityGroupId", "sg-1");
+
+    private static final String KEY = Stack.arn("kms", "key/1f2e");
+    private static final String OWN_ROLE = "arn:aws:iam::123456789012:role/own";
 
     private static Stack stack(Map<String, String> parameters) {
         Map<String, String> all = new HashMap<>(parameters);
@@ -219,6 +225,8 @@ class TemplateTest {
                 Map.of("MemorySize", "2048"),
                 Map.of("SnapStart", "false"),
                 IN_VPC,
+                Map.of("KmsKeyArn", KEY),
+                Map.of("FunctionRoleArn", OWN_ROLE),
                 Map.of("Mode", "act"),
                 Map.of("ConfigurationBucket", "settings"),
                 Map.of("Configuration", "v: 4"),
@@ -233,14 +241,92 @@ class TemplateTest {
     }
 
     @Test
-    void snapStartCanBeTurnedOffAndTheLongestVersionDescriptionFits() {
-        String nineSubnets = String.join(",", Collections.nCopies(9, "subnet-0123456789abcdef0"));
-        Stack stack =
-                stack(Map.of("SnapStart", "false", "MemorySize", "10240", "SubnetIds", nineSubnets, "VpcId", "vpc-1"));
+    void snapStartCanBeTurnedOff() {
+        assertThat(stack(Map.of("SnapStart", "false"))
+                        .resource("Function")
+                        .at("/SnapStart/ApplyOn")
+                        .asText())
+                .isEqualTo("None");
+    }
 
-        assertThat(stack.resource("Function").at("/SnapStart/ApplyOn").asText()).isEqualTo("None");
-        assertThat(stack.only("AWS::Lambda::Version").get("Description").asText())
-                .hasSizeLessThanOrEqualTo(256);
+    @Test
+    void everyRoleIsInTheTemplateAndHasTheBoundary() throws IOException {
+        String boundary = "arn:aws:iam::123456789012:policy/boundary";
+        String written = Files.readString(Programs.projectRoot().resolve(Stack.MAIN));
+
+        assertThat(stack(Map.of("PermissionsBoundaryArn", boundary, "NodePools", "true"))
+                        .all("AWS::IAM::Role"))
+                .hasSize((int) written.lines()
+                        .filter(line -> line.endsWith("Type: AWS::IAM::Role"))
+                        .count())
+                .allMatch(role -> role.path("PermissionsBoundary").asText().equals(boundary));
+    }
+
+    @Test
+    void withRolesOfItsOwnersTheStackMakesNothingInIam() {
+        Stack stack = stack(Map.of(
+                "Mode",
+                "act",
+                "NodePools",
+                "true",
+                "FunctionRoleArn",
+                OWN_ROLE,
+                "SchedulerRoleArn",
+                OWN_ROLE + "-scheduler",
+                "NodeInstanceProfileName",
+                "nodes",
+                "NodeRoleArns",
+                OWN_ROLE + "-nodes"));
+
+        assertThat(Stream.of("Role", "ManagedPolicy", "InstanceProfile")
+                        .flatMap(type -> stack.all("AWS::IAM::" + type).stream()))
+                .isEmpty();
+        assertThat(stack.all("AWS::Lambda::Function"))
+                .extracting(function -> function.get("Role").asText())
+                .containsOnly(OWN_ROLE);
+        assertThat(stack.only("AWS::EKS::AccessEntry").get("PrincipalArn").asText())
+                .isEqualTo(OWN_ROLE);
+        assertThat(stack.only("AWS::Scheduler::Schedule").at("/Target/RoleArn").asText())
+                .isEqualTo(OWN_ROLE + "-scheduler");
+        assertThat(stack.resource("ClusterParameter").get("Value").asText()).contains("\"instanceProfile\": \"nodes\"");
+    }
+
+    @Test
+    void aCustomerKeyEncryptsAllThatHoldsDataAndTheDataOutlivesTheStack() {
+        Stack stack = stack(Map.of("KmsKeyArn", KEY));
+
+        assertThat(List.of("Table", "Logs", "Ticks", "Interruptions", "Function", "DeploymentHook"))
+                .allMatch(id -> stack.resource(id).toString().contains(KEY));
+        assertThat(List.of("Table", "Logs"))
+                .allMatch(id -> stack.template()
+                        .at("/Resources/" + id + "/DeletionPolicy")
+                        .asText()
+                        .startsWith("Retain"));
+    }
+
+    @Test
+    void theSecurityPageGivesAReasonForEveryPermissionAndNamesNoOther() throws IOException {
+        Map<String, String> everything = new HashMap<>(IN_VPC);
+        everything.putAll(Map.of(
+                "Mode",
+                "act",
+                "NodePools",
+                "true",
+                "ManyClusters",
+                "true",
+                "KmsKeyArn",
+                KEY,
+                "ConfigurationBucket",
+                "settings"));
+        Set<String> granted = new IamPolicy(stack(everything)).actions();
+        granted.addAll(List.of("lambda:InvokeFunction", "ec2:AssignIpv6Addresses"));
+
+        assertThat(Pattern.compile("`([a-z0-9]+:[A-Z]\\w+)`")
+                        .matcher(Files.readString(Programs.projectRoot().resolve("docs/security.md")))
+                        .results()
+                        .map(match -> match.group(1))
+                        .distinct())
+                .containsExactlyInAnyOrderElementsOf(granted);
     }
 
     @Test
@@ -335,5 +421,17 @@ class TemplateTest {
 
         assertThat(further.all("AWS::CloudWatch::Alarm"))
                 .isEqualTo(stack(Map.of()).all("AWS::CloudWatch::Alarm"));
+    }
+
+    @Test
+    void theSecurityPageNamesEveryResourceOfTheKubernetesRoles() throws IOException {
+        String page = Files.readString(Programs.projectRoot().resolve("docs/security.md"));
+
+        assertThat(Pattern.compile("resources: \\[(.*)]")
+                        .matcher(Files.readString(Programs.projectRoot().resolve("infra/rbac.yaml")))
+                        .results()
+                        .flatMap(match -> Stream.of(match.group(1).split(", ", -1))))
+                .isNotEmpty()
+                .allMatch(resource -> page.contains("`" + resource + "`"));
     }
 }

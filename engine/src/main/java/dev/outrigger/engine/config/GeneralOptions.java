@@ -85,6 +85,14 @@ public final class GeneralOptions {
             "recordDuplicatedEvents", BOOLEAN, "false", "Records an event again in each scan that it applies to.");
     public static final Option<Boolean> EMIT_PER_NODEGROUP_METRICS =
             SECTION.add("emitPerNodegroupMetrics", BOOLEAN, "false", "Adds metrics for each group, which are billed.");
+    public static final Option<String> OTLP_ENDPOINT = SECTION.add(
+            "otlpEndpoint",
+            ValueType.TEXT.where(
+                    GeneralOptions::isEndpoint,
+                    "must be an http:// or https:// address with no password or query, such as https://collector.example:4318"),
+            "",
+            "Where each scan sends its [metrics](monitoring.md) by OTLP/HTTP. `/v1/metrics` is added unless the address ends in it.");
+
     public static final Option<Integer> HISTORY_DAYS = SECTION.add(
             "historyDays",
             ValueType.countUpTo(MOST_HISTORY_DAYS),
@@ -98,6 +106,13 @@ public final class GeneralOptions {
             "From 1, a function logs quiet ticks; from 4, every node that stays and every pod that gets no node, with the reasons.");
 
     private GeneralOptions() {}
+
+    /** The configuration is no place for a secret, and headers have their own. */
+    private static boolean isEndpoint(String text) {
+        return text.isEmpty()
+                || text.matches(
+                        "https?://([A-Za-z0-9][A-Za-z0-9.-]*|\\[[0-9A-Fa-f:]+])(:[0-9]{1,5})?(/[A-Za-z0-9._~/-]*)?");
+    }
 
     private static GpuLimit gpuLimit(String text) {
         List<String> fields = Scalars.fields(text, "type:min:max");

@@ -7,8 +7,8 @@ import dev.outrigger.engine.state.Action;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class CostMeter implements Consumer<HistoryItem> {
 
     /** The sums over one step of the period. */
     private static final class Step {
-        final double[] byKind = new double[Kind.values().length];
+        final Map<Kind, Double> byKind = new EnumMap<>(Kind.class);
         double hours;
         int evictions;
 
@@ -36,7 +36,7 @@ public final class CostMeter implements Consumer<HistoryItem> {
         }
 
         private double mean(Kind kind) {
-            return byKind[kind.ordinal()] / hours;
+            return byKind.getOrDefault(kind, 0.0) / hours;
         }
     }
 
@@ -47,7 +47,7 @@ public final class CostMeter implements Consumer<HistoryItem> {
     private final ReplacementSavings savings = new ReplacementSavings();
     private final List<Step> steps;
     private final List<Period> gaps = new ArrayList<>();
-    private final double[] levels = new double[Kind.values().length];
+    private final Map<Kind, Double> levels = new EnumMap<>(Kind.class);
 
     /** Each series' sum is this plus its current value times {@link #hours}, so that a sample costs only its changes. */
     private final Map<Series, Double> offsets = new HashMap<>();
@@ -75,7 +75,7 @@ public final class CostMeter implements Consumer<HistoryItem> {
             validUntil = sample.time().plus(sample.validFor());
         } else if (item instanceof Entry entry && period.contains(entry.time())) {
             stepAt(entry.time()).evictions += entry.is(Action.Kind.POD_EVICTED) ? 1 : 0;
-            savings.note(entry, levels[Kind.COST.ordinal()]);
+            savings.note(entry, levels.getOrDefault(Kind.COST, 0.0));
         }
     }
 
@@ -105,7 +105,7 @@ public final class CostMeter implements Consumer<HistoryItem> {
     private void changed(Series series, @Nullable Double before, @Nullable Double after) {
         if (SUMMED.contains(series.kind())) {
             double rise = Gauges.rise(before, after);
-            levels[series.kind().ordinal()] += rise;
+            levels.merge(series.kind(), rise, Double::sum);
             offsets.merge(series, -rise * hours, Double::sum);
         }
     }
@@ -124,8 +124,8 @@ public final class CostMeter implements Consumer<HistoryItem> {
             Period part = new Period(reached, nextStep.isBefore(end) ? nextStep : end);
             Step step = stepAt(reached);
             step.hours += part.hours();
-            Arrays.setAll(step.byKind, kind -> step.byKind[kind] + levels[kind] * part.hours());
-            savings.pass(part, levels[Kind.COST.ordinal()]);
+            levels.forEach((kind, level) -> step.byKind.merge(kind, level * part.hours(), Double::sum));
+            savings.pass(part, levels.getOrDefault(Kind.COST, 0.0));
             hours += part.hours();
             reached = part.until();
         }

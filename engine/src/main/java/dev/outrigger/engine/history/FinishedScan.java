@@ -4,7 +4,9 @@ import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.plan.Plan;
 import dev.outrigger.engine.report.Report;
 import dev.outrigger.engine.state.State;
+import dev.outrigger.engine.state.Totals;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A scan, as the history takes it down.
@@ -16,6 +18,16 @@ public record FinishedScan(boolean acted, Inputs inputs, Plan plan, Report repor
     /** Entries for all that it did. An observing scan has none. */
     public List<Entry> entries() {
         return acted ? new ScanEntries(this).all() : List.of();
+    }
+
+    /** The stored totals with this scan added. */
+    public Totals totals() {
+        return TotalsCounter.after(this);
+    }
+
+    /** What is paid for each group in an hour, after its actions. */
+    public Map<String, Double> hourlyCosts() {
+        return new GroupCosts(this).paid();
     }
 
     /** All figures after its actions. This reads every pod. */

@@ -9,7 +9,6 @@ import dev.outrigger.engine.execution.StateWriter;
 import dev.outrigger.engine.execution.TimeLimit;
 import dev.outrigger.engine.explain.Reason;
 import dev.outrigger.engine.explain.ReasonCode;
-import dev.outrigger.engine.history.FinishedScan;
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.model.Lists;
@@ -21,6 +20,7 @@ import dev.outrigger.engine.state.ConsistencyDelay;
 import dev.outrigger.engine.state.Interruption;
 import dev.outrigger.engine.state.Lease;
 import dev.outrigger.engine.state.State;
+import dev.outrigger.engine.state.Totals;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -103,8 +103,10 @@ public final class Scan {
             outOfTime = executor.act();
             // If the scan is killed before this write, its expired lease makes the next tick run a scan.
             boolean again = outOfTime.isPresent() || writer.wantsAnotherScan();
-            store(state ->
-                    state.withLease(null).withCadence(again ? state.cadence().wakingAt(plan.now()) : state.cadence()));
+            Totals totals = completed(seen, outOfTime).finished().totals();
+            store(state -> state.withLease(null)
+                    .withTotals(totals)
+                    .withCadence(again ? state.cadence().wakingAt(plan.now()) : state.cadence()));
         } catch (ServiceException | BadInputException | StateWriter.Superseded failure) {
             // The state could not be stored, but what was done in the cloud and the cluster belongs in the history.
             if (!writer.actions().isEmpty()) {
@@ -182,15 +184,7 @@ public final class Scan {
 
     private ScanResult.Completed record(ScanResult.Completed result) {
         try {
-            ports.recorder()
-                    .record(
-                            new FinishedScan(
-                                    result.mode() == Mode.ACT,
-                                    result.inputs(),
-                                    result.plan(),
-                                    result.report(),
-                                    result.state()),
-                            invocation.deadline());
+            ports.recorder().record(result.finished(), invocation.deadline());
             return result;
         } catch (ServiceException | BadInputException failure) {
             Reason notice =

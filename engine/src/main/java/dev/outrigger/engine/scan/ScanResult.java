@@ -1,6 +1,7 @@
 package dev.outrigger.engine.scan;
 
 import dev.outrigger.engine.explain.Reason;
+import dev.outrigger.engine.history.FinishedScan;
 import dev.outrigger.engine.model.Cluster;
 import dev.outrigger.engine.plan.Inputs;
 import dev.outrigger.engine.plan.Plan;
@@ -26,6 +27,10 @@ public sealed interface ScanResult {
         public static Completed dryRun(Inputs inputs) {
             Plan plan = inputs.decide();
             return new Completed(Mode.DRY_RUN, inputs, plan, List.of(), plan.notices(), plan.state());
+        }
+
+        public FinishedScan finished() {
+            return new FinishedScan(mode == Mode.ACT, inputs, plan, report, state);
         }
 
         /** The same decision, with nothing done. */

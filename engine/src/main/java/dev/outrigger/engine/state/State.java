@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param history the latest actions, oldest first
  * @param actingSince set by a function that acts, and cleared once it has stopped and taken its marks off the nodes
  * @param interruptions at most one for each instance
+ * @param totals absent until a scan has acted
  */
 public record State(
         @Nullable Lease lease,
@@ -31,9 +32,10 @@ public record State(
         List<Action> history,
         @Nullable LastGood lastGood,
         @Nullable Instant actingSince,
-        List<Interruption> interruptions) {
-    public static final State EMPTY =
-            new State(null, Cadence.NEVER_SCANNED, Timers.NONE, Map.of(), List.of(), List.of(), null, null, List.of());
+        List<Interruption> interruptions,
+        @Nullable Totals totals) {
+    public static final State EMPTY = new State(
+            null, Cadence.NEVER_SCANNED, Timers.NONE, Map.of(), List.of(), List.of(), null, null, List.of(), null);
 
     private static final int HISTORY_LENGTH = 40;
 
@@ -100,37 +102,43 @@ public record State(
     }
 
     public State withLease(@Nullable Lease value) {
-        return new State(value, cadence, timers, pools, commands, history, lastGood, actingSince, interruptions);
+        return new State(
+                value, cadence, timers, pools, commands, history, lastGood, actingSince, interruptions, totals);
     }
 
     public State withCadence(Cadence value) {
-        return new State(lease, value, timers, pools, commands, history, lastGood, actingSince, interruptions);
+        return new State(lease, value, timers, pools, commands, history, lastGood, actingSince, interruptions, totals);
     }
 
     public State withTimers(Timers value) {
-        return new State(lease, cadence, value, pools, commands, history, lastGood, actingSince, interruptions);
+        return new State(lease, cadence, value, pools, commands, history, lastGood, actingSince, interruptions, totals);
     }
 
     public State withPools(Map<String, PoolMemory> value) {
-        return new State(lease, cadence, timers, value, commands, history, lastGood, actingSince, interruptions);
+        return new State(
+                lease, cadence, timers, value, commands, history, lastGood, actingSince, interruptions, totals);
     }
 
     /** A command with nothing left to do is dropped. */
     public State withCommands(List<Command> value) {
         List<Command> open = value.stream().filter(Command::isOpen).toList();
-        return new State(lease, cadence, timers, pools, open, history, lastGood, actingSince, interruptions);
+        return new State(lease, cadence, timers, pools, open, history, lastGood, actingSince, interruptions, totals);
     }
 
     public State withLastGood(@Nullable LastGood value) {
-        return new State(lease, cadence, timers, pools, commands, history, value, actingSince, interruptions);
+        return new State(lease, cadence, timers, pools, commands, history, value, actingSince, interruptions, totals);
     }
 
     public State withActingSince(@Nullable Instant value) {
-        return new State(lease, cadence, timers, pools, commands, history, lastGood, value, interruptions);
+        return new State(lease, cadence, timers, pools, commands, history, lastGood, value, interruptions, totals);
     }
 
     public State withInterruptions(List<Interruption> value) {
-        return new State(lease, cadence, timers, pools, commands, history, lastGood, actingSince, value);
+        return new State(lease, cadence, timers, pools, commands, history, lastGood, actingSince, value, totals);
+    }
+
+    public State withTotals(Totals value) {
+        return new State(lease, cadence, timers, pools, commands, history, lastGood, actingSince, interruptions, value);
     }
 
     /** Whether the interruption is current, and says more than what is stored. */
@@ -158,7 +166,7 @@ public record State(
         List<Action> latest = Stream.concat(
                         history.stream().skip(Math.max(0, history.size() + 1 - HISTORY_LENGTH)), Stream.of(action))
                 .toList();
-        return new State(lease, cadence, timers, pools, commands, latest, lastGood, actingSince, interruptions);
+        return new State(lease, cadence, timers, pools, commands, latest, lastGood, actingSince, interruptions, totals);
     }
 
     public State editPool(String name, Consumer<PoolMemory.Draft> edit) {

@@ -47,7 +47,7 @@ import software.amazon.lambda.powertools.parameters.secrets.SecretsProvider;
 final class ClusterConnector implements Connector {
     private final String name;
     private final AwsClients functionClients;
-    private ClusterEntry entry = new ClusterEntry("", "", "", "", "");
+    private volatile ClusterEntry entry = new ClusterEntry("", "", "", "", "", "");
     private @Nullable Target target;
     private @Nullable Wiring wiring;
 
@@ -93,6 +93,12 @@ final class ClusterConnector implements Connector {
     /** Takes effect at the next {@link #connect}. */
     void follow(ClusterEntry latest) {
         entry = latest;
+    }
+
+    /** The stack names this secret, and not the configuration, whose editor could otherwise have the kubeconfig sent to a collector. */
+    String otlpHeaders() {
+        String secret = entry.otlpHeadersSecret();
+        return secret.isEmpty() ? "" : secretText(secret);
     }
 
     @Override
@@ -183,7 +189,7 @@ final class ClusterConnector implements Connector {
                     SecretsProvider.builder().withClient(client).build();
             return AwsClients.call("secretsmanager:GetSecretValue", secret, () -> secrets.get(secret));
         } catch (IllegalArgumentException binary) {
-            throw new BadInputException("secret " + secret + " is binary; store the kubeconfig with --secret-string");
+            throw new BadInputException("secret " + secret + " is binary; store its text with --secret-string");
         }
     }
 }

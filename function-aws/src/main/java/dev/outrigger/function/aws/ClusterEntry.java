@@ -12,8 +12,15 @@ import java.util.List;
  * @param role the role to assume for its API server and node groups
  * @param instanceProfile the one that a stack made for the nodes of pools
  */
-record ClusterEntry(String mode, String kubeconfigSecret, String role, String region, String instanceProfile) {
-    private static final List<String> KEYS = List.of("mode", "kubeconfigSecret", "role", "region", "instanceProfile");
+record ClusterEntry(
+        String mode,
+        String kubeconfigSecret,
+        String role,
+        String region,
+        String instanceProfile,
+        String otlpHeadersSecret) {
+    private static final List<String> KEYS =
+            List.of("mode", "kubeconfigSecret", "role", "region", "instanceProfile", "otlpHeadersSecret");
 
     static ClusterEntry parse(String parameter, String text) {
         JsonNode entry = Json.object(parameter, text);
@@ -28,6 +35,7 @@ record ClusterEntry(String mode, String kubeconfigSecret, String role, String re
                 entry.path("kubeconfigSecret").asText(),
                 entry.path("role").asText(),
                 entry.path("region").asText(),
-                entry.path("instanceProfile").asText());
+                entry.path("instanceProfile").asText(),
+                entry.path("otlpHeadersSecret").asText());
     }
 }

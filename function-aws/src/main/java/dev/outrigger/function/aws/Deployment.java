@@ -2,6 +2,7 @@ package dev.outrigger.function.aws;
 
 import dev.outrigger.engine.model.BadInputException;
 import dev.outrigger.runtime.function.Host;
+import dev.outrigger.runtime.metrics.OtlpExporter;
 import dev.outrigger.store.dynamodb.DynamoDbDocumentStore;
 import java.time.Clock;
 import java.util.function.Function;
@@ -45,6 +46,7 @@ record Deployment(String stack, String table, String queueUrl, String interrupti
                     new DynamoDbDocumentStore(dynamoDb, table, cluster),
                     cloudWatch,
                     cloudWatch,
+                    new OtlpExporter(cluster, deadline -> connector.otlpHeaders(), clock),
                     clock);
         };
         SqsClient sqs = aws.build(SqsClient.builder());

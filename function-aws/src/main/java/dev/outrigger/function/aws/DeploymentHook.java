@@ -84,6 +84,8 @@ public final class DeploymentHook implements RequestStreamHandler {
                 reason = "nothing to delete";
             } else if (request.path("ResourceType").asText().equals("Custom::ValidConfiguration")) {
                 id = validate(properties, id);
+            } else if (request.path("ResourceType").asText().equals("Custom::Digest")) {
+                id = Digest.of(properties.path("Text").asText());
             } else if (request.at("/OldResourceProperties/Mode").asText().equals("act")
                     && properties.path("Mode").asText().equals("observe")
                     && !awaitTaintsRemoved(properties.path("ClusterName").asText(), deadline)) {
@@ -95,9 +97,14 @@ public final class DeploymentHook implements RequestStreamHandler {
                     ? String.valueOf(failure.getMessage())
                     : "unexpected " + failure.getClass().getName();
         }
-        send(
-                URI.create(request.path("ResponseURL").asText()),
-                truncatedBody(response.put("PhysicalResourceId", id), reason));
+        // Terraform invokes the hook directly, and takes an error for its answer.
+        if (request.has("ResponseURL")) {
+            send(
+                    URI.create(request.path("ResponseURL").asText()),
+                    truncatedBody(response.put("PhysicalResourceId", id), reason));
+        } else if (response.path("Status").asText().equals("FAILED")) {
+            throw Handler.withoutSecrets(new BadInputException(reason));
+        }
         return response.put("Reason", reason).toString();
     }
 

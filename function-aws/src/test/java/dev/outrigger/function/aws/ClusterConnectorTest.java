@@ -39,7 +39,7 @@ class ClusterConnectorTest {
                         new NoNetwork(),
                         Region.US_EAST_1,
                         StaticCredentialsProvider.create(AwsBasicCredentials.create("test", "test"))));
-        connector.follow(new ClusterEntry("observe", "", "", ofEntry, ""));
+        connector.follow(new ClusterEntry("observe", "", "", ofEntry, "", ""));
         Settings settings = Settings.parse(Map.of("provider", "aws", "clusterName", "shop", "awsRegion", configured));
 
         assertThatThrownBy(() -> connector.connect(settings, SimulatedStack.deadline()))

@@ -13,6 +13,7 @@ import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.runtime.function.Host;
 import dev.outrigger.runtime.function.Json;
 import dev.outrigger.runtime.function.Log;
+import dev.outrigger.runtime.metrics.Measurements;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.store.dynamodb.DynamoDbDocumentStore;
 import dev.outrigger.testbed.aws.AwsEmulator;
@@ -123,6 +124,7 @@ final class SimulatedStack {
                 logOf(cluster),
                 (values, deadline) -> values.forEach(
                         value -> outputs.add(new Output(cluster, value.metric().label() + "=" + value.amount()))),
+                Measurements.Exporter.NONE,
                 clock);
         return new Dispatcher(
                 new KnownClusters(parameters::names, new DynamoDbDocumentStore(dynamoDb, stackName, KnownClusters.KEY)),

@@ -20,7 +20,8 @@ record Deployment(
         String namespace,
         String bucket,
         String mode,
-        Heartbeat.Cadence cadence) {
+        Heartbeat.Cadence cadence,
+        String otlpHeadersSecret) {
 
     static Deployment of(Map<String, String> environment) {
         return new Deployment(
@@ -42,7 +43,8 @@ record Deployment(
                         Map.of(
                                 "minute", Heartbeat.Cadence.MINUTE,
                                 "adaptive", Heartbeat.Cadence.ADAPTIVE,
-                                "continuous", Heartbeat.Cadence.CONTINUOUS)));
+                                "continuous", Heartbeat.Cadence.CONTINUOUS)),
+                environment.getOrDefault("OUTRIGGER_OTLP_HEADERS_SECRET", "").strip());
     }
 
     private static String text(Map<String, String> environment, String key) {

@@ -22,6 +22,7 @@ import dev.outrigger.runtime.function.Host;
 import dev.outrigger.runtime.function.Json;
 import dev.outrigger.runtime.function.Log;
 import dev.outrigger.runtime.function.Payload;
+import dev.outrigger.runtime.metrics.OtlpExporter;
 import dev.outrigger.store.ocinosql.NoSqlStore;
 import java.time.Clock;
 import java.time.Duration;
@@ -55,7 +56,7 @@ public final class Handler {
     Handler(Map<String, String> environment, Clock clock) {
         this.environment = environment;
         this.clock = clock;
-        this.log = Log.jsonLines(System.out, clock);
+        this.log = Log.jsonLines(System.out::println, clock);
     }
 
     /**
@@ -151,6 +152,7 @@ public final class Handler {
                     new NoSqlStore(session, deployment.table()),
                     log,
                     new MonitoringSink(session, deployment),
+                    new OtlpExporter(deployment.cluster(), new VaultSecret(session, deployment)::text, clock),
                     clock);
             started = new Started(
                     new ClusterFunction(host), new Heartbeat(deployment.cadence(), clock, Heartbeat::sleep, log));

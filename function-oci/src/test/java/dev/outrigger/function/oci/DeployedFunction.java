@@ -43,14 +43,24 @@ import java.util.function.Supplier;
  */
 final class DeployedFunction {
     static final Map<String, String> STACK_KEYS = Map.of(
-            "OUTRIGGER_BUCKET", "bucket",
-            "OUTRIGGER_CADENCE", "minute",
-            "OUTRIGGER_CLUSTER", FakeOci.CLUSTER,
-            "OUTRIGGER_CLUSTER_ENDPOINT", "private",
-            "OUTRIGGER_COMPARTMENT", FakeOci.COMPARTMENT,
-            "OUTRIGGER_MODE", "act",
-            "OUTRIGGER_NAMESPACE", "namespace",
-            "OUTRIGGER_TABLE", "ocid1.nosqltable.oc1.iad.aaaastate");
+            "OUTRIGGER_BUCKET",
+            "bucket",
+            "OUTRIGGER_CADENCE",
+            "minute",
+            "OUTRIGGER_CLUSTER",
+            FakeOci.CLUSTER,
+            "OUTRIGGER_CLUSTER_ENDPOINT",
+            "private",
+            "OUTRIGGER_COMPARTMENT",
+            FakeOci.COMPARTMENT,
+            "OUTRIGGER_MODE",
+            "act",
+            "OUTRIGGER_NAMESPACE",
+            "namespace",
+            "OUTRIGGER_OTLP_HEADERS_SECRET",
+            "",
+            "OUTRIGGER_TABLE",
+            "ocid1.nosqltable.oc1.iad.aaaastate");
 
     /** The FDK instantiates the handler by class name, so the clock can only be passed through a static field. */
     private static final AtomicReference<Clock> CLOCK = new AtomicReference<>();

@@ -8,6 +8,8 @@ import com.fnproject.fn.api.OutputEvent;
 import dev.outrigger.engine.ports.Deadline;
 import dev.outrigger.oci.OciSession;
 import dev.outrigger.runtime.function.Metric;
+import dev.outrigger.testbed.FakeCollector;
+import dev.outrigger.testbed.Poll;
 import dev.outrigger.testbed.cluster.Json;
 import dev.outrigger.testbed.oci.FakeOci;
 import dev.outrigger.testbed.oci.OciReply;
@@ -182,5 +184,23 @@ class HandlerTest {
 
     private String error(String payload) {
         return function.invoke(payload).path("errorMessage").asText();
+    }
+
+    @Test
+    void aFailureReachesTheCollectorWithTheHeadersFromTheVault() throws IOException {
+        try (FakeCollector collector = new FakeCollector()) {
+            oci.tenancy().putSecret("ocid1.vaultsecret.oc1.iad.a", "Authorization=Bearer hunter2");
+            function.environment.put("OUTRIGGER_OTLP_HEADERS_SECRET", "ocid1.vaultsecret.oc1.iad.a");
+            function.configure("{nodes: '0:1:ocid1.nodepool.oc1.iad.a', otlpEndpoint: '" + collector.endpoint() + "'}");
+
+            assertThat(error("")).isNotEmpty();
+
+            assertThat(Poll.until("the metrics arrive", collector::requests, requests -> !requests.isEmpty()))
+                    .singleElement()
+                    .satisfies(request -> {
+                        assertThat(request.headers().getFirst("Authorization")).isEqualTo("Bearer hunter2");
+                        assertThat(request.body()).contains("outrigger_scan_succeeded", FakeOci.CLUSTER);
+                    });
+        }
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.outrigger.runtime.function.Metric;
 import dev.outrigger.testbed.ChildProcess;
 import dev.outrigger.testbed.Programs;
+import dev.outrigger.testbed.TerraformProviders;
 import dev.outrigger.testbed.cluster.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -114,20 +115,9 @@ class StackTest {
     }
 
     private static String run(String program, String... arguments) throws IOException {
-        Path path = Programs.installed("terraform", program);
-        Path provider;
-        try (Stream<Path> files = Files.walk(path.getParent().resolveSibling("plugins"))) {
-            provider = files.filter(file -> file.getFileName().toString().startsWith("terraform-provider-oci"))
-                    .findFirst()
-                    .orElseThrow();
-        }
-        Path settings = Files.writeString(
-                folder.resolve("cli.tfrc"),
-                "provider_installation {\n  dev_overrides {\n    \"oracle/oci\" = \"%s\"\n  }\n}\n"
-                        .formatted(provider.getParent()));
-        ProcessBuilder command = ChildProcess.command(path, List.of(arguments)).directory(folder.toFile());
-        command.environment().put("TF_CLI_CONFIG_FILE", settings.toString());
-        command.environment().put("CHECKPOINT_DISABLE", "1");
+        ProcessBuilder command = ChildProcess.command(Programs.installed("terraform", program), List.of(arguments))
+                .directory(folder.toFile());
+        command.environment().putAll(TerraformProviders.environment("oracle/oci", folder));
         return succeeds(command);
     }
 

@@ -64,6 +64,9 @@ public final class ClusterFunction {
     private final ScanLog log;
     private @Nullable Connected warm;
 
+    /** Kept so that a failure can still be reported to the configured collector. */
+    private Settings latestSettings = Settings.DEFAULTS;
+
     /** Whether the latest scan found pending pods that are about to get a node. */
     private boolean podsProgressing;
 
@@ -182,6 +185,7 @@ public final class ClusterFunction {
         try {
             EffectiveSetup effective = readSetup(deadline);
             badConfiguration = effective.isLastGood();
+            latestSettings = effective.setup().settings();
             return effective;
         } catch (EffectiveSetup.Missing missing) {
             badConfiguration = true;
@@ -232,7 +236,9 @@ public final class ClusterFunction {
                     ScanMetrics.of(completed.report(), mode, settings, Duration.ofNanos(System.nanoTime() - start));
             podsProgressing = hasProgressingPods(completed, settings);
             log.completed(completed, settings, metrics);
-            emit(metrics, deadline);
+            emit(() -> host.metrics().emit(metrics, deadline));
+            emit(() -> host.exporter()
+                    .export(ScanMeasurements.of(completed, metrics, host.clock().instant()), settings, deadline));
             return completed;
         }
         log.yielded((ScanResult.Yielded) result);
@@ -303,11 +309,12 @@ public final class ClusterFunction {
             // Reconnect next time, in case a credential was rotated or an address changed.
             disconnect();
             log.failed("scanFailed", failure);
-            emit(
-                    badConfiguration
-                            ? List.of(Metric.SCAN_SUCCEEDED.of(0), Metric.BAD_CONFIGURATION.of(1))
-                            : List.of(Metric.SCAN_SUCCEEDED.of(0)),
-                    deadline);
+            List<Metric.Value> metrics = badConfiguration
+                    ? List.of(Metric.SCAN_SUCCEEDED.of(0), Metric.BAD_CONFIGURATION.of(1))
+                    : List.of(Metric.SCAN_SUCCEEDED.of(0));
+            emit(() -> host.metrics().emit(metrics, deadline));
+            emit(() -> host.exporter()
+                    .export(ScanMeasurements.ofFailure(metrics, host.clock().instant()), latestSettings, deadline));
             throw failure;
         }
     }
@@ -317,9 +324,9 @@ public final class ClusterFunction {
         host.connector().disconnect();
     }
 
-    private void emit(List<Metric.Value> values, Deadline deadline) {
+    private void emit(Runnable sending) {
         try {
-            host.metrics().emit(values, deadline);
+            sending.run();
         } catch (BadInputException | ServiceException failure) {
             log.failed("metricsFailed", failure);
         }

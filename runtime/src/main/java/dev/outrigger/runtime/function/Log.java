@@ -1,9 +1,9 @@
 package dev.outrigger.runtime.function;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.PrintStream;
 import java.time.Clock;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Where a function's structured log lines go. Values are strings, numbers and booleans. */
 @FunctionalInterface
@@ -17,7 +17,7 @@ public interface Log {
     void write(Level level, String message, Map<String, Object> fields);
 
     /** One JSON object to a line. */
-    static Log jsonLines(PrintStream out, Clock clock) {
+    static Log jsonLines(Consumer<String> out, Clock clock) {
         return (level, message, fields) -> {
             ObjectNode line = Json.MAPPER
                     .createObjectNode()
@@ -25,7 +25,7 @@ public interface Log {
                     .put("level", level.name())
                     .put("message", message);
             fields.forEach((name, value) -> line.set(name, Json.MAPPER.valueToTree(value)));
-            out.println(line);
+            out.accept(line.toString());
         };
     }
 }

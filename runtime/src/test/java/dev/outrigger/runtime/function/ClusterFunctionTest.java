@@ -16,6 +16,7 @@ import dev.outrigger.runtime.Configuration;
 import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.runtime.MemoryDocuments;
 import dev.outrigger.runtime.Setup;
+import dev.outrigger.runtime.metrics.Measurements;
 import dev.outrigger.simulator.Simulation;
 import java.io.IOException;
 import java.time.Duration;
@@ -65,6 +66,7 @@ class ClusterFunctionTest {
             documents,
             (level, message, fields) -> errors.addAll(level == Log.Level.ERROR ? List.of(message) : List.of()),
             this::emit,
+            Measurements.Exporter.NONE,
             world.timeline().clock()));
 
     @Test

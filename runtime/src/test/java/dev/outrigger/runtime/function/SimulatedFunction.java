@@ -22,6 +22,7 @@ import dev.outrigger.runtime.JsonStateStore;
 import dev.outrigger.runtime.MemoryDocuments;
 import dev.outrigger.runtime.Setup;
 import dev.outrigger.runtime.history.HistoryReader;
+import dev.outrigger.runtime.metrics.Measurements;
 import dev.outrigger.simulator.Simulation;
 import dev.outrigger.simulator.cloud.TestGroup;
 import dev.outrigger.simulator.cluster.SimulatedNode;
@@ -42,9 +43,11 @@ abstract class SimulatedFunction {
     final TestGroup general = world.group("general", 1, 9).size("4", "16Gi").withNodes(2);
     final Map<Metric, Long> metrics = new EnumMap<>(Metric.class);
     final List<Map<String, Object>> logged = new ArrayList<>();
+    final List<String> messages = new ArrayList<>();
     MemoryDocuments documents = new MemoryDocuments();
     ClusterApi api = world.ports().cluster();
     NodeGroups groups = world.ports().groups();
+    Measurements.Exporter exporter = Measurements.Exporter.NONE;
     String mode = "act";
 
     /** Null while it cannot be fetched. */
@@ -82,8 +85,12 @@ abstract class SimulatedFunction {
                 },
                 (settings, deadline) -> new Adapters(api, groups, world.ports().publisher()),
                 store,
-                (level, message, fields) -> logged.add(fields),
+                (level, message, fields) -> {
+                    logged.add(fields);
+                    messages.add(message);
+                },
                 (values, deadline) -> values.forEach(value -> metrics.put(value.metric(), value.amount())),
+                exporter,
                 world.timeline().clock()));
     }
 

@@ -89,7 +89,8 @@ class TelemetryTest {
     void aLogLineIsOneJsonObjectWhateverItsText() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         Log lines = Log.jsonLines(
-                new PrintStream(out, true, StandardCharsets.UTF_8), Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
+                new PrintStream(out, true, StandardCharsets.UTF_8)::println,
+                Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
 
         lines.write(Log.Level.WARN, "two\n\"lines\"", Map.of("count", 2));
 

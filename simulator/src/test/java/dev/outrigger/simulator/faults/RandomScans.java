@@ -13,7 +13,10 @@ public final class RandomScans {
     public static List<ScanResult.Completed> of(long seed) {
         List<ScanResult.Completed> scans = new ArrayList<>();
         FaultRun.underFaults(
-                seed, World.values()[(int) (seed % World.values().length)], settings -> settings, event -> {
+                seed,
+                List.of(World.values()).get((int) (seed % World.values().length)),
+                settings -> settings,
+                event -> {
                     if (event instanceof ScanCompleted completed) {
                         scans.add(completed.scan());
                     }

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 public final class AwsAccount {
     public static final String ZONE = AwsEmulator.REGION + "a";
 
-    private static final Map<String, String> API_VERSIONS =
-            Map.of("autoscaling", "2011-01-01", "ec2", "2016-11-15", "iam", "2010-05-08");
+    private static final Map<String, String> API_VERSIONS = Map.of(
+            "autoscaling", "2011-01-01", "ec2", "2016-11-15", "iam", "2010-05-08", "cloudformation", "2010-05-15");
 
     private final URI endpoint;
     private final HttpClient client =

@@ -22,6 +22,7 @@ public final class AwsEmulator implements BeforeAllCallback, AfterEachCallback, 
 
     private @Nullable AwsProxy proxy;
     private @Nullable AwsAccount account;
+    private @Nullable URI direct;
 
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
@@ -30,6 +31,7 @@ public final class AwsEmulator implements BeforeAllCallback, AfterEachCallback, 
                 .getOrComputeIfAbsent(AwsBackend.class, unused -> AwsBackend.start(), AwsBackend.class);
         account = new AwsAccount(backend.endpoint());
         account.send(HttpRequest.newBuilder(backend.endpoint().resolve(backend.resetPath())), "");
+        direct = backend.endpoint();
         proxy = new AwsProxy(backend.endpoint());
     }
 
@@ -65,6 +67,11 @@ public final class AwsEmulator implements BeforeAllCallback, AfterEachCallback, 
         account().tagGroup(group, "eks:nodegroup-name", "workers");
         proxy().always("DescribeNodegroup", (call, forward) -> AwsReply.json("""
                 {"nodegroup": {"nodegroupName": "workers", "status": "ACTIVE", "amiType": "AL2023_x86_64_STANDARD"}}"""));
+    }
+
+    /** The emulator itself, for a client that sends binary bodies or needs headers that the proxy drops. */
+    public URI directEndpoint() {
+        return Objects.requireNonNull(direct, "register the emulator as a static extension");
     }
 
     public AwsProxy proxy() {

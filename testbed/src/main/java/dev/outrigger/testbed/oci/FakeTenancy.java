@@ -36,6 +36,7 @@ public final class FakeTenancy {
     private final List<FakeNodePool> pools = new CopyOnWriteArrayList<>();
     private final Map<String, FakeTable> tables = new ConcurrentHashMap<>();
     private final Map<String, String> objects = new ConcurrentHashMap<>();
+    private final Map<String, String> secrets = new ConcurrentHashMap<>();
     private final List<JsonNode> metrics = new CopyOnWriteArrayList<>();
     private volatile String kubeconfig = "";
     private volatile OciReply autoscalerAddOn = OciReply.NOT_FOUND;
@@ -59,6 +60,25 @@ public final class FakeTenancy {
     }
 
     /** Sets the API server that the cluster's kubeconfig names. */
+    public void putSecret(String id, String text) {
+        secrets.put(id, text);
+    }
+
+    private OciReply getSecret(OciRequest request) {
+        String text = secrets.get(request.uri().getPath().replaceFirst(".*/", ""));
+        return text == null
+                ? OciReply.NOT_FOUND
+                : OciReply.json(
+                        200,
+                        Map.of(
+                                "secretBundleContent",
+                                Map.of(
+                                        "contentType",
+                                        "BASE64",
+                                        "content",
+                                        Base64.getEncoder().encodeToString(text.getBytes(UTF_8)))));
+    }
+
     public void clusterAt(String server, String authorityPem) {
         kubeconfig = """
                 apiVersion: v1
@@ -140,6 +160,8 @@ public final class FakeTenancy {
                         "inspect instances",
                         request -> OciReply.page(
                                 request, Json.parse(SHAPES).valueStream().toList())),
+                new Operation(
+                        "GetSecretBundle", "GET /20190301/secretbundles/*", "read secret-bundles", this::getSecret),
                 new Operation(
                         "GetTable",
                         "GET " + table,
