@@ -13,6 +13,12 @@
   <description>The command line.</description>
 
   <dependencies>
+    <!-- First on the class path: some of its classes cannot be archived, and finding them opens every jar before it. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
     <dependency>
       <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-runtime</artifactId>
@@ -57,11 +63,6 @@
       <groupId>dev.outrigger</groupId>
       <artifactId>outrigger-state-store-oci-nosql</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>com.samskivert</groupId>
@@ -157,6 +158,10 @@
       <resource>
         <directory>src/main/archive/bin</directory>
         <targetPath>../bin</targetPath>
+      </resource>
+      <resource>
+        <directory>../examples</directory>
+        <targetPath>../examples</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -40,10 +40,5 @@
       <artifactId>assertj-core</artifactId>
       <scope>compile</scope>
     </dependency>
-    <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers-localstack</artifactId>
-      <version>2.0.5</version>
-    </dependency>
   </dependencies>
 </project>

@@ -19,6 +19,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // picocli otherwise opens every jar in search of Groovy, and loads converters that no flag uses.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.exit(run(Console.system(), arguments));
     }
 

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.opentest4j.TestAbortedException;
 
 /** Finds the programs that {@code testbed/programs.txt} lists, in the cache that {@code ./check} fills. */
 public final class Programs {
@@ -16,10 +15,7 @@ public final class Programs {
         return Path.of(System.getProperty("outrigger.root"));
     }
 
-    /**
-     * A program in one folder of the list, such as {@code installed("aws", "moto_server")}. A missing one skips the
-     * test, or fails it under {@code CI=true}.
-     */
+    /** A program in one folder of the list, such as {@code installed("aws", "moto_server")}. */
     public static Path installed(String folder, String name) {
         Path program = cache().resolve(folder).resolve("bin").resolve(name);
         if (!Files.isExecutable(program)) {
@@ -28,10 +24,7 @@ public final class Programs {
         return program;
     }
 
-    /**
-     * Finds the first of these names on the PATH, for programs that conda-forge lacks. A missing one is handled as in
-     * {@link #installed}.
-     */
+    /** Finds the first of these names on the PATH, for programs that conda-forge lacks. */
     public static Path onPath(String... names) {
         return Stream.of(names)
                 .flatMap(name -> Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
@@ -52,12 +45,7 @@ public final class Programs {
         return Path.of(environment.getOrDefault("OUTRIGGER_PROGRAMS", caches + "/outrigger/programs"));
     }
 
-    private static RuntimeException missing(String program) {
-        String message = program + " is not installed";
-        if ("true".equals(System.getenv("CI"))) {
-            return new IllegalStateException(message + ", and tests may not be skipped in CI");
-        }
-        System.err.println("Skipping a test: " + message);
-        return new TestAbortedException(message);
+    private static IllegalStateException missing(String program) {
+        return new IllegalStateException(program + " is not installed; testbed/install-programs installs it");
     }
 }

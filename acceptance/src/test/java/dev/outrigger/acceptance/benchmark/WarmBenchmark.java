@@ -19,8 +19,6 @@ import dev.outrigger.runtime.function.SetupSource;
 import dev.outrigger.runtime.metrics.Measurements;
 import dev.outrigger.store.file.FileDocumentStore;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +71,7 @@ public final class WarmBenchmark {
                 },
                 new Wiring(Map.of(), deadline -> connection),
                 new FileDocumentStore(state),
-                Log.jsonLines(new PrintStream(OutputStream.nullOutputStream()), clock),
+                Log.jsonLines(line -> {}, clock),
                 (values, deadline) -> {},
                 Measurements.Exporter.NONE,
                 clock));

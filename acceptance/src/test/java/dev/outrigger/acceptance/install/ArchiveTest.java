@@ -82,6 +82,23 @@ class ArchiveTest {
     }
 
     @Test
+    void mapsItsClassesFromAnArchiveThatItMakesItself() throws IOException {
+        run("JAVA_OPTS=-Xlog:class+load:file=classes.log outrigger " + PLAN).output();
+
+        assertThat(folder.resolve("classes.log"))
+                .content()
+                .contains("dev.outrigger.engine.Engine source: shared objects file");
+    }
+
+    @Test
+    void runsWhereItCannotWriteACache() throws IOException {
+        Shell plan = run("touch file; XDG_CACHE_HOME=file outrigger " + PLAN);
+
+        assertThat(plan.output()).startsWith("5 nodes");
+        assertThat(plan.err()).doesNotContain("mkdir", "mktemp");
+    }
+
+    @Test
     void runningOutOfMemoryIsAShortMessage() throws IOException {
         Shell plan = run("""
                 seq -f '{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node-%.0f"}}' 300000 |

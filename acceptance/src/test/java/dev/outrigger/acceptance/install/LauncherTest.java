@@ -21,7 +21,7 @@ class LauncherTest {
             cat >/dev/null
             [ ! -e engine/src/main/Broken.java ]
             mkdir -p cli/target/lib
-            cp -R "$PROJECT/cli/target/bin" cli/target
+            cp -R "$PROJECT/cli/target/bin" "$PROJECT/cli/target/examples" cli/target
             cp "$PROJECT"/cli/target/lib/*.jar cli/target/lib
             """;
 

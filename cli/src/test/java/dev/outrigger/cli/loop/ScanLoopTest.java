@@ -18,6 +18,7 @@ import dev.outrigger.simulator.time.Timeline;
 import dev.outrigger.store.file.FileDocumentStore;
 import dev.outrigger.testbed.Loopback;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -60,7 +61,8 @@ class ScanLoopTest {
         loop.stop();
         loop.run();
 
-        try (StatusServer server = new StatusServer(new InetSocketAddress(Loopback.HOST, 0), page, loop::problem)) {
+        try (StatusServer server =
+                new StatusServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), page, loop::problem)) {
             assertThat(get(server, "/metrics")).contains("outrigger_scan_succeeded 0\n");
             assertThat(get(server, "/healthz")).isEqualTo("200 ok\n");
             time.pass(Duration.ofMinutes(6));

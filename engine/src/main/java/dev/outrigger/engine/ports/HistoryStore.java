@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface HistoryStore {
     /** No page may be larger, so that it fits an item of every store. */
-    int MOST_BYTES = 350_000;
+    int MOST_BYTES = 250_000;
 
     /** {@code hour} is a whole hour. */
     record PageId(Instant hour, int number) {

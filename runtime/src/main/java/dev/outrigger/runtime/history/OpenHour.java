@@ -22,7 +22,7 @@ final class OpenHour {
     private static final int FULL_AT_BYTES = 3000;
 
     /** With one more line of the greatest length, this still fits {@link HistoryStore#MOST_BYTES} when packed. */
-    private static final int FULL_AT_CHARACTERS = 150_000;
+    private static final int FULL_AT_CHARACTERS = 80_000;
 
     private final HistoryStore store;
     private final Gauges gauges = new Gauges();

@@ -13,6 +13,7 @@ import io.opentelemetry.proto.metrics.v1.HistogramDataPoint;
 import io.opentelemetry.proto.metrics.v1.NumberDataPoint;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -41,6 +42,7 @@ class OtlpTest extends SimulatedFunction {
         general.priced(0.5);
         givenANodeToDrain();
         run(15);
+        Instant burst = world.timeline().clock().instant();
         givenPodsThatNeedTwoMoreNodes();
         run(5);
 
@@ -56,7 +58,14 @@ class OtlpTest extends SimulatedFunction {
         HistogramDataPoint waits =
                 sent.get(Instrument.TIME_TO_SCHEDULE.label()).getHistogram().getDataPoints(0);
         assertThat(waits.getCount()).isEqualTo(4);
-        assertThat(waits.getSum() / 4).as("the simulated boot, and a tick").isBetween(90.0, 120.0);
+        double untilReady = world.cluster().nodes().stream()
+                .mapToLong(node ->
+                        Duration.between(burst, node.view().readinessSince()).toSeconds())
+                .filter(seconds -> seconds > 0)
+                .sum();
+        assertThat(waits.getSum())
+                .as("each pod is created within two seconds")
+                .isBetween(untilReady - 4 * 2, untilReady);
         assertThat(waits.getBucketCountsCount()).isEqualTo(waits.getExplicitBoundsCount() + 1);
     }
 

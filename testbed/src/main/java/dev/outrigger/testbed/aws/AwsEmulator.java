@@ -26,13 +26,13 @@ public final class AwsEmulator implements BeforeAllCallback, AfterEachCallback, 
 
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
-        AwsBackend backend = context.getRoot()
+        Moto moto = context.getRoot()
                 .getStore(ExtensionContext.Namespace.GLOBAL)
-                .getOrComputeIfAbsent(AwsBackend.class, unused -> AwsBackend.start(), AwsBackend.class);
-        account = new AwsAccount(backend.endpoint());
-        account.send(HttpRequest.newBuilder(backend.endpoint().resolve(backend.resetPath())), "");
-        direct = backend.endpoint();
-        proxy = new AwsProxy(backend.endpoint());
+                .getOrComputeIfAbsent(Moto.class, unused -> Moto.start(), Moto.class);
+        account = new AwsAccount(moto.endpoint());
+        account.send(HttpRequest.newBuilder(moto.endpoint().resolve("/moto-api/reset")), "");
+        direct = moto.endpoint();
+        proxy = new AwsProxy(moto.endpoint());
     }
 
     @Override
