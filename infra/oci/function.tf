@@ -32,7 +32,7 @@ resource "oci_functions_function" "this" {
     OUTRIGGER_COMPARTMENT      = var.compartment_ocid
     OUTRIGGER_MODE             = var.mode
     OUTRIGGER_NAMESPACE        = oci_objectstorage_object.configuration.namespace
-    OUTRIGGER_TABLE = oci_nosql_table.state.id
+    OUTRIGGER_TABLE            = oci_nosql_table.state.id
 
     OUTRIGGER_OTLP_HEADERS_SECRET = var.otlp_headers_secret_ocid
   }

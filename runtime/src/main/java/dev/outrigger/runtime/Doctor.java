@@ -1,5 +1,7 @@
 package dev.outrigger.runtime;
 
+import dev.outrigger.engine.config.ProviderName;
+import dev.outrigger.engine.config.ProviderOptions;
 import dev.outrigger.engine.config.Settings;
 import dev.outrigger.engine.explain.GroupStatus;
 import dev.outrigger.engine.explain.Reason;
@@ -88,7 +90,7 @@ public final class Doctor {
                             Instant.now()));
                 })
                 .ifPresent(report -> {
-                    checks.add(scaling(report));
+                    checks.add(scaling(report, settings));
                     report.groups().stream()
                             .map(GroupReport::status)
                             .forEach(
@@ -96,10 +98,12 @@ public final class Doctor {
                 });
     }
 
-    /** Another autoscaler has a check of its own. */
-    private static Check scaling(Report report) {
+    /** Another autoscaler has a check of its own. With no cloud configured, as when only permissions are checked, no group is expected. */
+    private static Check scaling(Report report, Settings settings) {
+        boolean expectsGroups = settings.get(ProviderOptions.PROVIDER) != ProviderName.STATIC;
         List<Reason> halts = report.halts().stream()
                 .filter(halt -> halt.code() != ReasonCode.OTHER_AUTOSCALER_RUNNING)
+                .filter(halt -> expectsGroups || halt.code() != ReasonCode.NO_GROUPS)
                 .toList();
         return halts.isEmpty()
                 ? Check.passed(

@@ -82,11 +82,11 @@ public final class TraceFile {
     }
 
     private Trace checked(List<Row> rows) {
+        TraceLimits.check(name, rows);
         if (rows.stream().noneMatch(row -> row.start() < row.end())) {
             throw wrong("the trace has no pods. It needs a header, " + TraceColumns.HEADER
                     + ", and a row that ends after it starts");
         }
-        TraceLimits.check(name, rows);
         return new Trace(rows);
     }
 

@@ -1,0 +1,4 @@
+provider: aws
+clusterName: prod
+nodes: 0:20:general
+consolidation: true

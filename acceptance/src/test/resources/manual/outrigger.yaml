@@ -1,0 +1,3 @@
+provider: aws
+clusterName: prod
+nodes: 0:20:general
