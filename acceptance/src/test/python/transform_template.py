@@ -17,7 +17,10 @@ def transform(template: dict[str, Any]) -> dict[str, Any]:
             resource["Properties"]["CodeUri"] = (
                 "s3://artifacts/" + resource["Properties"]["CodeUri"]
             )
-    return Translator({}, Parser()).translate(template, {})
+    # The transform puts in some parameters' values. Given as references, they stay
+    # open, so that one result serves every test's parameters.
+    references = {name: {"Ref": name} for name in template["Parameters"]}
+    return Translator({}, Parser()).translate(template, references)
 
 
 if __name__ == "__main__":

@@ -86,6 +86,15 @@ class KubernetesClusterTest {
         assertThat(snapshot.toString()).doesNotContain("hunter2").doesNotContain("managedFields");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void theEmptyNodeNameListsThePodsThatHaveNoNode(KubernetesVersion version) {
+        Live live = Live.on(version);
+        live.admin().create(Workload.named("bound").on("n1"), Workload.named("unbound"));
+
+        assertThat(live.cluster().podsOn("", soon())).extracting(Pod::name).containsExactly("unbound");
+    }
+
     @Test
     void readsWhenAPodWithDoNotDisruptStarted() {
         Live live = Live.on(KubernetesVersion.NEWEST);

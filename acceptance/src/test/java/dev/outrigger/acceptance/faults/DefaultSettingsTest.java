@@ -19,7 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,15 +39,10 @@ class DefaultSettingsTest {
     @TempDir
     Path folder;
 
+    @AutoClose
     private Installation outrigger;
-    private Admin admin;
 
-    @AfterEach
-    void uninstall() throws IOException {
-        if (outrigger != null) {
-            outrigger.close();
-        }
-    }
+    private Admin admin;
 
     @Test
     void nodesThatJoinTaintedAreLaunchedOnlyAsTrialsAndThePodsRunOnceNodesJoinUntainted() throws IOException {

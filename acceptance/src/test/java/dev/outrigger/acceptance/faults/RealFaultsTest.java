@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,15 +34,10 @@ class RealFaultsTest {
     @TempDir
     Path folder;
 
+    @AutoClose
     private Installation outrigger;
-    private Admin admin;
 
-    @AfterEach
-    void uninstall() throws IOException {
-        if (outrigger != null) {
-            outrigger.close();
-        }
-    }
+    private Admin admin;
 
     @ParameterizedTest(name = "the cloud took the order: {0}")
     @ValueSource(booleans = {false, true})

@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,15 +76,10 @@ class SchedulerFeaturesTest {
     @TempDir
     Path folder;
 
+    @AutoClose
     private Installation outrigger;
-    private Admin admin;
 
-    @AfterEach
-    void uninstall() throws IOException {
-        if (outrigger != null) {
-            outrigger.close();
-        }
-    }
+    private Admin admin;
 
     @Test
     void aGroupWithDevicesGrowsFromZeroAndReturnsToIt() throws IOException {

@@ -83,11 +83,13 @@ class ArchiveTest {
 
     @Test
     void mapsItsClassesFromAnArchiveThatItMakesItself() throws IOException {
-        run("JAVA_OPTS=-Xlog:class+load:file=classes.log outrigger " + PLAN).output();
+        // Java 17 archives no class whose path has a space.
+        run("cp -R 'my tools' tools; JAVA_OPTS=-Xlog:class+load:file=classes.log tools/bin/outrigger " + PLAN)
+                .output();
 
         assertThat(folder.resolve("classes.log"))
                 .content()
-                .contains("dev.outrigger.engine.Engine source: shared objects file");
+                .contains("dev.outrigger.engine.plan.Engine source: shared objects file");
     }
 
     @Test

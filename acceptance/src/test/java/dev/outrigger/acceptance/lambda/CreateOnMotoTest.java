@@ -31,6 +31,7 @@ class CreateOnMotoTest {
                     "aws_scheduler_schedule.minute",
                     "aws_iam_role_policy.scheduler",
                     "aws_cloudwatch_event_target.interruption",
+                    "aws_ssm_parameter.configuration",
                     "aws_lambda_invocation.marks_undone")
             .map(resource -> "-target=module.outrigger." + resource)
             .toList();
@@ -77,6 +78,7 @@ class CreateOnMotoTest {
 
             assertThat(apply(terraform, 1, "scanIntervall: 5s")).contains("scanIntervall");
             assertThat(parameter("/outrigger/outrigger/configuration/prod")).isEqualTo(stored);
+            assertThat(terraform.endsWith(0, "state", "list")).contains("aws_s3_object.configuration[0]");
         }
     }
 

@@ -28,6 +28,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,7 @@ class RunLoopTest {
                 ControlPlane.of(KubernetesVersion.NEWEST).withWorkloads().shared();
         MachineApi api = MachineApi.install(plane.admin(), Release.CLUSTER_API_1_14, "clusters");
         api.grantShippedRoles();
+        plane.admin().apply(Programs.projectRoot().resolve("infra/rbac.yaml"));
         api.createGroup("MachineDeployment", "workers", 0);
         api.setBounds("MachineDeployment", "workers", 0, 5);
         api.describeNodes("MachineDeployment", "workers");
@@ -77,6 +79,7 @@ class RunLoopTest {
             assertThat(query("cluster_autoscaler_nodes_count{state='unregistered'}"))
                     .containsExactly("2");
             everyQueryOfTheDashboardRunsOnMetricsThatExist();
+            assertThat(alertsIn(Duration.ZERO)).isEmpty();
 
             configure(", pasued: true");
             Poll.until(
@@ -91,6 +94,8 @@ class RunLoopTest {
 
             assertThat(loop.stop()).as(loop::output).isZero();
             assertThat(prometheus.isAlive()).isTrue();
+            assertThat(alertsIn(Duration.ofMinutes(10))).isEmpty();
+            assertThat(alertsIn(Duration.ofMinutes(20))).containsExactly("OutriggerNoScan", "OutriggerSilent");
         }
         assertThat(log(folder)
                         .lines()
@@ -105,20 +110,24 @@ class RunLoopTest {
                 .isNull();
     }
 
-    @Test
-    void theAlertRulesPassTheirOwnTest() {
-        try (ChildProcess promtool = ChildProcess.start(ChildProcess.command(
-                        Programs.installed("prometheus", "promtool"), List.of("test", "rules", "alerts-test.yaml"))
-                .directory(MONITORING.toFile()))) {
-            assertThat(promtool.awaitExit()).as(promtool::output).isZero();
-        }
+    /** Evaluates the rules that Prometheus has loaded as of a later time, with no regard to their {@code for}. */
+    private List<String> alertsIn(Duration wait) {
+        Instant later = Instant.now().plus(wait);
+        return Json.parse(get(prometheusPort, "/api/v1/rules").body())
+                .at("/data/groups/0/rules")
+                .valueStream()
+                .filter(rule -> !ask(rule.get("query").asText(), later)
+                        .at("/data/result")
+                        .isEmpty())
+                .map(rule -> rule.get("name").asText())
+                .toList();
     }
 
     private void everyQueryOfTheDashboardRunsOnMetricsThatExist() throws IOException {
         String dashboard = Files.readString(MONITORING.resolve("grafana-dashboard.json"));
         assertThat(Json.parse(dashboard).findValuesAsText("expr"))
                 .hasSizeGreaterThan(10)
-                .allSatisfy(expression -> assertThat(ask(expression.replace("$cluster", ".*"))
+                .allSatisfy(expression -> assertThat(ask(expression.replace("$cluster", ".*"), Instant.now())
                                 .path("status")
                                 .asText())
                         .as(expression)
@@ -173,17 +182,19 @@ class RunLoopTest {
     }
 
     private List<String> query(String expression) {
-        return ask(expression)
+        return ask(expression, Instant.now())
                 .at("/data/result")
                 .valueStream()
                 .map(series -> series.at("/value/1").asText())
                 .toList();
     }
 
-    private JsonNode ask(String expression) {
-        return Json.parse(
-                get(prometheusPort, "/api/v1/query?query=" + URLEncoder.encode(expression, StandardCharsets.UTF_8))
-                        .body());
+    private JsonNode ask(String expression, Instant time) {
+        return Json.parse(get(
+                        prometheusPort,
+                        "/api/v1/query?time=" + time + "&query="
+                                + URLEncoder.encode(expression, StandardCharsets.UTF_8))
+                .body());
     }
 
     private HttpResponse<String> get(int at, String path) {

@@ -62,12 +62,24 @@ final class ScaleUpCauses {
         byPool.forEach((name, own) -> {
             NodePool pool = Objects.requireNonNull(snapshot.cluster().pool(name));
             Need need = needOf(pool);
-            List<Option> chosen = own.stream()
-                    .map(launch -> option(pool.offeringOf(launch), true, launch.count(), null))
-                    .toList();
+            List<Option> chosen =
+                    own.stream().map(launch -> chosen(pool, launch)).toList();
             causes.add(new ScaleUpCause(name, need.pods(), Lists.join(chosen, others(need, chosen))));
         });
         return causes;
+    }
+
+    /** A group with no template has no offering, and can still grow to its minimum or by a trial node. */
+    private static Option chosen(NodePool pool, Launch launch) {
+        return pool.isNodeGroup()
+                ? new Option(
+                        pool.name(),
+                        null,
+                        true,
+                        launch.count(),
+                        pool.hourlyPrice().orElse(null),
+                        null)
+                : option(pool.offeringOf(launch), true, launch.count(), null);
     }
 
     private Need needOf(NodePool pool) {

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -63,16 +64,7 @@ public record Timers(
     public Timers withFailedDrain(String nodeUid, Function<@Nullable Backoff, Backoff> next) {
         Map<String, Backoff> changed = new TreeMap<>(failedDrains);
         changed.compute(Digest.of(nodeUid), (unused, earlier) -> next.apply(earlier));
-        return new Timers(
-                settingsDigest,
-                unneeded,
-                changed,
-                jobEvictions,
-                unhealthySince,
-                load,
-                waste,
-                deletionCostsDeniedAt,
-                gangs);
+        return edit(draft -> draft.failedDrains = changed);
     }
 
     /**
@@ -97,59 +89,64 @@ public record Timers(
     public Timers withJobEviction(String job, Instant time) {
         Map<String, Instant> changed = new TreeMap<>(jobEvictions);
         changed.put(job, time);
-        return new Timers(
-                settingsDigest,
-                unneeded,
-                failedDrains,
-                changed,
-                unhealthySince,
-                load,
-                waste,
-                deletionCostsDeniedAt,
-                gangs);
+        return edit(draft -> draft.jobEvictions = changed);
     }
 
     public Timers withLoad(LoadChecksum value) {
-        return new Timers(
-                settingsDigest,
-                unneeded,
-                failedDrains,
-                jobEvictions,
-                unhealthySince,
-                value,
-                waste,
-                deletionCostsDeniedAt,
-                gangs);
+        return edit(draft -> draft.load = value);
     }
 
     public Timers withGangs(Map<String, GangOrder> value) {
-        return new Timers(
-                settingsDigest,
-                unneeded,
-                failedDrains,
-                jobEvictions,
-                unhealthySince,
-                load,
-                waste,
-                deletionCostsDeniedAt,
-                value.isEmpty() ? null : value);
+        return edit(draft -> draft.gangs = value.isEmpty() ? null : value);
     }
 
     public Timers withWaste(Waste value) {
-        return new Timers(
-                settingsDigest,
-                unneeded,
-                failedDrains,
-                jobEvictions,
-                unhealthySince,
-                load,
-                value,
-                deletionCostsDeniedAt,
-                gangs);
+        return edit(draft -> draft.waste = value);
     }
 
     public Timers withDeletionCostsDeniedAt(Instant time) {
+        return edit(draft -> draft.deletionCostsDeniedAt = time);
+    }
+
+    private Timers edit(Consumer<Draft> change) {
+        Draft draft = new Draft(this);
+        change.accept(draft);
         return new Timers(
-                settingsDigest, unneeded, failedDrains, jobEvictions, unhealthySince, load, waste, time, gangs);
+                settingsDigest,
+                unneeded,
+                draft.failedDrains,
+                draft.jobEvictions,
+                unhealthySince,
+                draft.load,
+                draft.waste,
+                draft.deletionCostsDeniedAt,
+                draft.gangs);
+    }
+
+    /** A mutable copy of the parts that change one at a time. */
+    private static final class Draft {
+        Map<String, Backoff> failedDrains;
+        Map<String, Instant> jobEvictions;
+
+        @Nullable
+        LoadChecksum load;
+
+        @Nullable
+        Waste waste;
+
+        @Nullable
+        Instant deletionCostsDeniedAt;
+
+        @Nullable
+        Map<String, GangOrder> gangs;
+
+        Draft(Timers timers) {
+            failedDrains = timers.failedDrains;
+            jobEvictions = timers.jobEvictions;
+            load = timers.load;
+            waste = timers.waste;
+            deletionCostsDeniedAt = timers.deletionCostsDeniedAt;
+            gangs = timers.gangs;
+        }
     }
 }

@@ -50,6 +50,7 @@ class PauseTest extends SimulatedFunction {
 
     @Test
     void havingNoGroupShowsInTheSameWays() {
+        configuration = "{provider: aws, clusterName: prod}";
         groups = new Simulation().ports().groups();
         mode = "observe";
 

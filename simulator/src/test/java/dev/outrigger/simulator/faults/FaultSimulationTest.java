@@ -78,6 +78,7 @@ class FaultSimulationTest {
 
     @ParameterizedTest(name = "{1}")
     @CsvSource({
+        "798, a group with no template grows",
         "1351, a pod from a drained node is not one that has long been pending",
         "28153, an evicted DaemonSet pod is still stopping",
         "30635, a resize with no answer lands late",
