@@ -115,9 +115,13 @@ class LiveClusterTest extends LiveCluster {
     @Test
     void doctorNamesAMissingPermissionAndItsFix() throws IOException {
         Path config = group("checked", 1);
-        assertThat(run("doctor", "--config", config, "--state", folder.resolve("state"))
-                        .prose())
-                .contains("checks passed", "next node of checked: from the provider (expected): resource cpu");
+        assertThat(run("doctor", "--config", config).out()).containsSubsequence("FAIL", "scaling", "match no node");
+        nodesOf("checked").forEach(admin::create);
+        Run passing = Poll.until(
+                "the node is seen",
+                () -> run("doctor", "--config", config, "--state", folder.resolve("state")),
+                run -> run.code() == 0);
+        assertThat(passing.prose()).contains("checks passed", "next node of checked: from", "resource cpu");
 
         admin.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/outrigger-act");
 

@@ -8,6 +8,7 @@ import dev.outrigger.testbed.Programs;
 import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.cluster.ControlPlane;
 import dev.outrigger.testbed.cluster.KubernetesVersion;
+import dev.outrigger.testbed.cluster.TestNode;
 import dev.outrigger.testbed.cluster.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,6 +67,10 @@ class ManualTest {
             run("outrigger scan --config outrigger.yaml --state dynamodb://TABLE/prod --now "
                     + Instant.now().minus(Duration.ofMinutes(minutesAgo)));
         }
+        plane.admin()
+                .create(TestNode.named("general-1")
+                        .providerId(AWS.account().providerIds("general").get(0))
+                        .size("1930m", "6Gi"));
     }
 
     static Stream<String> commands() throws IOException {

@@ -3,6 +3,7 @@ package dev.outrigger.acceptance.lambda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.outrigger.testbed.FakeCollector;
 import dev.outrigger.testbed.aws.AwsEmulator;
 import dev.outrigger.testbed.cluster.Admin;
 import dev.outrigger.testbed.cluster.ControlPlane;
@@ -18,7 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Prints the processor time and the memory that the packaged function takes, with and without priming and for each set of JVM flags. */
+/** Prints the processor time and the memory that the packaged function takes, with and without priming, history and OTLP, and for each set of JVM flags. */
 class LambdaBenchmark {
     @RegisterExtension
     static final AwsEmulator AWS = new AwsEmulator();
@@ -28,11 +29,12 @@ class LambdaBenchmark {
     private static final int WARM_SCANS = 10;
     private static final int QUIET_TICKS = 20;
 
-    private record Variant(String flags, boolean primed) {}
+    private record Variant(String flags, boolean primed, String configuration) {}
 
     @Test
     void measure() throws IOException {
-        try (EksCluster cluster = new EksCluster(AWS, "prod", ControlPlane.of(KubernetesVersion.NEWEST))) {
+        try (EksCluster cluster = new EksCluster(AWS, "prod", ControlPlane.of(KubernetesVersion.NEWEST));
+                FakeCollector collector = new FakeCollector()) {
             populate(cluster);
             DeployedStack deployed = new DeployedStack(AWS, "outrigger", Map.of("ClusterName", cluster.name));
             cluster.admit(deployed.stack());
@@ -41,12 +43,19 @@ class LambdaBenchmark {
                     "Java %s; package %.1f MB%n",
                     Runtime.version(), Files.size(LambdaPackage.zip(deployed.stack())) / 1e6);
             System.out.println(
-                    "| JVM flags | Primed | Start, ms | First scan, ms | Warm scan, ms | Quiet tick, ms | Peak RSS, MiB |");
+                    "| JVM flags | Primed | Configuration | Start, ms | First scan, ms | Warm scan, ms | Quiet tick, ms | Peak RSS, MiB |");
             for (Variant variant : List.of(
-                    new Variant(shipped, true), new Variant(shipped, false), new Variant("-XX:+UseSerialGC", true))) {
+                    new Variant(shipped, true, "{}"),
+                    new Variant(shipped, true, "historyDays: 0"),
+                    new Variant(shipped, true, "otlpEndpoint: " + collector.endpoint()),
+                    new Variant(shipped, false, "{}"),
+                    new Variant("-XX:+UseSerialGC", true, "{}"))) {
+                deployed.update(Map.of("Configuration", variant.configuration()));
                 String figures =
                         run(deployed, variant).stream().map(String::valueOf).collect(Collectors.joining(" | "));
-                System.out.printf("| `%s` | %s | %s |%n", variant.flags(), variant.primed() ? "yes" : "no", figures);
+                System.out.printf(
+                        "| `%s` | %s | `%s` | %s |%n",
+                        variant.flags(), variant.primed() ? "yes" : "no", variant.configuration(), figures);
             }
         }
     }

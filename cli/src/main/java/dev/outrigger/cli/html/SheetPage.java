@@ -61,7 +61,9 @@ public final class SheetPage {
 
     private static Card card(Sheet.Section section) {
         int more = section.rows().size() - MOST_ROWS;
-        boolean wide = section.columns().size() > 4;
+        // A table with no column of numbers holds sentences, which need the room.
+        boolean wide = section.columns().size() > 4
+                || section.columns().stream().allMatch(column -> column.equals(titleOf(column)));
         return new Card(
                 section.title(),
                 section.method(),

@@ -81,12 +81,16 @@ public record PlanDifference(String firstName, Report first, String secondName, 
                 .toList();
     }
 
+    private static String inWords(double hourlyChange) {
+        return hourlyChange == 0
+                ? "stays the same."
+                : (hourlyChange < 0 ? "falls" : "rises") + " by " + Phrases.price(Math.abs(hourlyChange)) + " an hour.";
+    }
+
     private static String summary(Report report) {
         return Summary.decision(report)
                 + hourlyChange(report)
-                        .map(change ->
-                                " With all that is planned or unneeded, the cost " + (change < 0 ? "falls" : "rises")
-                                        + " by " + Phrases.price(Math.abs(change)) + " an hour.")
+                        .map(change -> " With all that is planned or unneeded, the cost " + inWords(change))
                         .orElse("");
     }
 
