@@ -31,6 +31,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RunLoopTest {
     private static final Path MONITORING = Programs.projectRoot().resolve("infra/monitoring");
     private static final String CONFIGURATION =
-            "{provider: clusterapi, nodeGroupAutoDiscovery: 'clusterapi:namespace=clusters', scanInterval: 1s%s}";
+            "{provider: clusterapi, nodeGroupAutoDiscovery: 'clusterapi:namespace=clusters', scanInterval: 1s, v: 1%s}";
 
     private final HttpClient http = HttpClient.newHttpClient();
     private final int port = Loopback.freePort();
@@ -65,12 +66,10 @@ class RunLoopTest {
             try (ChildProcess second = run(Files.createDirectory(folder.resolve("second")), 0)) {
                 plane.admin().create(Workload.named("web").requests("3", "1Gi").deployment(2));
                 Poll.until("the group grows", () -> api.replicas("MachineDeployment", "workers") == 2);
-                Poll.until(
-                        "both have scanned",
-                        () -> log(folder).contains("scan completed")
-                                && log(folder.resolve("second")).contains("scan completed"));
+                Poll.until("both have ticked", () -> hasTicked(folder) && hasTicked(folder.resolve("second")));
                 assertThat(second.stop()).as(second::output).isZero();
             }
+            causeAScan(plane, "first");
             Poll.until(
                     "Prometheus has the scale-up, once",
                     () -> query("cluster_autoscaler_scaled_up_nodes_total").equals(List.of("2")));
@@ -82,6 +81,7 @@ class RunLoopTest {
             assertThat(alertsIn(Duration.ZERO)).isEmpty();
 
             configure(", pasued: true");
+            causeAScan(plane, "second");
             Poll.until(
                     "the wrong edit pauses, and shows",
                     () -> query("outrigger_halted + outrigger_bad_configuration")
@@ -171,6 +171,16 @@ class RunLoopTest {
                 .await(
                         "Prometheus is ready",
                         () -> get(prometheusPort, "/-/ready").statusCode() == 200);
+    }
+
+    /** A new pending pod does, and no group grows for this one. Otherwise the next scan may be a minute away. */
+    private static void causeAScan(ControlPlane plane, String name) {
+        plane.admin().create(Workload.named(name).requests("999", "1Gi"));
+    }
+
+    /** Whichever process ticks first takes the lease, so the other may never scan. */
+    private static boolean hasTicked(Path own) {
+        return Stream.of("\"scan\"", "\"quiet\"", "\"yielded\"").anyMatch(log(own)::contains);
     }
 
     private static String log(Path own) {
