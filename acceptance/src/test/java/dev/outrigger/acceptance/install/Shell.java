@@ -16,7 +16,10 @@ record Shell(int code, String out, String err) {
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile());
         shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        shell.environment().put("XDG_CACHE_HOME", folder.resolve("cache").toString());
+        shell.environment()
+                .put(
+                        "XDG_CACHE_HOME",
+                        Path.of("target", "cache").toAbsolutePath().toString());
         shell.environment().putAll(environment);
         try (ChildProcess child = ChildProcess.start(shell)) {
             return new Shell(child.awaitExit(), Files.readString(out), child.output());
