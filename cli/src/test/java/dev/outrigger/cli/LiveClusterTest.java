@@ -115,7 +115,9 @@ class LiveClusterTest extends LiveCluster {
     @Test
     void doctorNamesAMissingPermissionAndItsFix() throws IOException {
         Path config = group("checked", 1);
-        assertThat(run("doctor", "--config", config).out()).containsSubsequence("FAIL", "scaling", "match no node");
+        assertThat(run("doctor", "--config", config).out().replaceAll("\\s+", " "))
+                .containsSubsequence("FAIL", "scaling", "match no node")
+                .contains("next node of checked: from the provider (expected): resource cpu");
         nodesOf("checked").forEach(admin::create);
         Run passing = Poll.until(
                 "the node is seen",
